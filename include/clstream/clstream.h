@@ -1,0 +1,172 @@
+/* clstream: device memory, streams, events and batches of small matrix products on any OpenCL device.
+ *
+ * Every function may be called from any thread, with no set-up before it. A call that fails returns a negative
+ * status, leaves a message for clstream_last_error() and, unless the status is CLSTREAM_DEVICE_LOST, changes nothing.
+ * A null device is the default device. A null stream is the default stream of the device that holds the call's
+ * memory, or else of the default device; it is an ordinary stream and waits for no other. */
+#ifndef CLSTREAM_CLSTREAM_H
+#define CLSTREAM_CLSTREAM_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Errors */
+
+typedef enum clstream_status {
+  CLSTREAM_OK = 0,
+  CLSTREAM_INVALID_ARGUMENT = -1,
+  CLSTREAM_INVALID_SETTING = -2, /* an environment variable, or a file that one names */
+  CLSTREAM_NO_DEVICE = -3,
+  CLSTREAM_UNSUPPORTED = -4, /* the device cannot do this, such as double precision */
+  CLSTREAM_OUT_OF_MEMORY = -5,
+  CLSTREAM_BUILD_FAILED = -6, /* the message holds the compiler's log */
+  CLSTREAM_DRIVER_ERROR = -7,
+  CLSTREAM_DEVICE_LOST = -8, /* queued work failed: no result on that device can be trusted, and it stays unusable */
+  CLSTREAM_INTERNAL_ERROR = -9
+} clstream_status;
+
+/* The message of this thread's latest failure, or "". Valid until its next one. */
+const char* clstream_last_error(void);
+/* The enumerator's name, such as "CLSTREAM_NO_DEVICE". */
+const char* clstream_status_name(clstream_status status);
+/* The library's version, as "major.minor.patch". */
+const char* clstream_version(void);
+
+/* Devices */
+
+typedef struct clstream_device clstream_device; /* lives as long as the process */
+
+/* Owned by the library. Later versions may add members at the end. */
+typedef struct clstream_device_info {
+  const char* name;
+  const char* vendor;
+  const char* platform;
+  const char* driver;
+  size_t memory_bytes;
+  int index;
+  int compute_units;
+  int is_gpu;
+  int has_fp64;
+} clstream_device_info;
+
+/* Counts the visible devices (see CLSTREAM_DEVICE). With no driver the count is 0 and the call succeeds. */
+clstream_status clstream_device_count(int* out_count);
+clstream_status clstream_device_get(int index, clstream_device** out_device);
+/* Makes this the calling thread's default device, and that of all threads that have chosen none. */
+clstream_status clstream_device_set_default(clstream_device* device);
+clstream_status clstream_device_describe(clstream_device* device, const clstream_device_info** out_info);
+/* The device's memory, and that less what this process has allocated: OpenCL does not show what others hold. */
+clstream_status clstream_device_memory(clstream_device* device, size_t* out_free_bytes, size_t* out_total_bytes);
+/* Waits for all work queued so far on the device, by any thread on any stream. */
+clstream_status clstream_device_sync(clstream_device* device);
+
+/* Streams: work on one stream runs in order, and work on different streams may overlap. */
+
+typedef struct clstream_stream clstream_stream;
+
+/* Priorities are hints, which many drivers ignore. */
+enum { CLSTREAM_STREAM_LOW_PRIORITY = 1, CLSTREAM_STREAM_HIGH_PRIORITY = 2 };
+
+/* `name` labels the stream in diagnostics; it is copied and may be null. `flags` is 0 or CLSTREAM_STREAM_ values. */
+clstream_status clstream_stream_create(clstream_device* device, const char* name, int flags,
+                                       clstream_stream** out_stream);
+/* Queued work still runs to its end. Null succeeds. */
+clstream_status clstream_stream_destroy(clstream_stream* stream);
+/* Waits for all work queued so far on the stream. */
+clstream_status clstream_stream_sync(clstream_stream* stream);
+
+/* Events: an event stands for the work that a stream held when the event was last recorded there.
+ * One that was never recorded counts as done. */
+
+typedef struct clstream_event clstream_event;
+
+clstream_status clstream_event_create(clstream_event** out_event);
+/* Waits that were already queued stay in force. Null succeeds. */
+clstream_status clstream_event_destroy(clstream_event* event);
+/* Replaces the earlier record. The recorded work makes progress with no further call. */
+clstream_status clstream_event_record(clstream_event* event, clstream_stream* stream);
+clstream_status clstream_event_query(clstream_event* event, int* out_done);
+clstream_status clstream_event_sync(clstream_event* event);
+/* Later work on the stream waits for the event's present record. The call blocks only if that is on another device. */
+clstream_status clstream_stream_wait(clstream_stream* stream, clstream_event* event);
+
+/* Memory. A device pointer takes ordinary pointer arithmetic, but the host cannot dereference it. Every call checks
+ * its range. Zero bytes always succeed, with any pointers, and allocating them gives null. */
+
+/* The contents are undefined. */
+clstream_status clstream_memory_allocate(clstream_device* device, size_t bytes, void** out_pointer);
+/* Does not wait: queued work keeps the memory for as long as it needs it. Null succeeds. */
+clstream_status clstream_memory_free(void* pointer);
+/* Host memory that the device can copy to and from asynchronously, and at full speed. */
+clstream_status clstream_pinned_allocate(clstream_device* device, size_t bytes, void** out_pointer);
+/* First waits for all queued work, which may still use the memory. Null succeeds. */
+clstream_status clstream_pinned_free(void* pointer);
+
+/* Copies to or from pinned memory are asynchronous. Other host memory is done with when the call returns. */
+clstream_status clstream_memory_upload(clstream_stream* stream, void* to_device, const void* from_host, size_t bytes);
+clstream_status clstream_memory_download(clstream_stream* stream, void* to_host, const void* from_device, size_t bytes);
+/* Copies within one device, asynchronously. The ranges may overlap. */
+clstream_status clstream_memory_copy(clstream_stream* stream, void* to_device, const void* from_device, size_t bytes);
+/* Sets each byte to the lowest byte of `value`, asynchronously. */
+clstream_status clstream_memory_fill(clstream_stream* stream, void* to_device, int value, size_t bytes);
+
+/* Batches: C += alpha A B for each entry of a list, asynchronously.
+ *
+ * Blocks are column-major and unpadded: A is m x k, B is k x n and C is m x n, each of 1 to 2^30 elements. An entry
+ * gives their offsets, in elements, from the device pointers a, b and c. Entries come in any order and may share a C.
+ * C blocks are identical or disjoint, overlap no A or B, and have one writing stream at a time.
+ * Offsets are the caller's responsibility; CLSTREAM_CHECK=1 checks each of them. */
+
+typedef enum clstream_type {
+  CLSTREAM_FLOAT = 1,
+  CLSTREAM_DOUBLE = 2,
+  CLSTREAM_COMPLEX_FLOAT = 3, /* real part, then imaginary part */
+  CLSTREAM_COMPLEX_DOUBLE = 4
+} clstream_type;
+
+enum {
+  CLSTREAM_BATCH_B_TRANSPOSED = 1, /* B blocks are stored n x k (and not conjugated) */
+  CLSTREAM_BATCH_ONE_BASED = 2     /* offsets count from 1 */
+};
+
+/* `imag` must be 0 for the real types. */
+typedef struct clstream_scalar {
+  double real, imag;
+} clstream_scalar;
+
+typedef struct clstream_offsets {
+  int a, b, c;
+} clstream_offsets;
+
+typedef struct clstream_task {
+  int m, n, k, a, b, c;
+} clstream_task;
+
+/* Products of one shape. `entries` is in device memory, or in host memory, which is copied before the call returns. */
+clstream_status clstream_batch_multiply(clstream_stream* stream, clstream_type type, int flags, int m, int n, int k,
+                                        clstream_scalar alpha, const void* a, const void* b, void* c,
+                                        const clstream_offsets* entries, int count);
+/* Products of any shapes. `tasks` is in host memory, and is copied before the call returns. */
+clstream_status clstream_batch_multiply_mixed(clstream_stream* stream, clstream_type type, int flags,
+                                              clstream_scalar alpha, const void* a, const void* b, void* c,
+                                              const clstream_task* tasks, int count);
+/* Names the kernel family that multiplies this type on this device, such as "mma", "cpu" or "portable". */
+clstream_status clstream_batch_family(clstream_device* device, clstream_type type, const char** out_name);
+
+/* Blocks of one array, at offsets in elements from 0. All pointers are device pointers; the calls are asynchronous. */
+
+/* Turns each of the disjoint m x n blocks into its n x m transpose, in place. */
+clstream_status clstream_blocks_transpose(clstream_stream* stream, clstream_type type, int m, int n, void* data,
+                                          const int* offsets, int count);
+/* Sums the squared magnitudes of each block's `sizes[i]` elements. No root is taken. */
+clstream_status clstream_blocks_squared_norms(clstream_stream* stream, clstream_type type, const void* data,
+                                              const int* offsets, const int* sizes, int count, float* out_norms);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,16 @@
+// Chooses how clstream/atomics.h adds floating-point numbers on a device.
+#pragma once
+
+#include "runtime/device.hpp"
+#include "runtime/source.hpp"
+
+namespace clstream {
+
+enum class Precision { fp32, fp64 };
+
+constexpr const char* real_name(Precision precision) { return precision == Precision::fp64 ? "double" : "float"; }
+
+// Adds the options that make the header use the fastest method that has passed its self-test there.
+void use_atomics(Source& source, Device& device, Precision precision);
+
+}  // namespace clstream

@@ -1,0 +1,19 @@
+// The disk cache of built programs and self-test verdicts. Any trouble with it counts as a miss.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "runtime/hardware.hpp"
+
+namespace clstream {
+
+// A name for whatever this version of the library derives from `parts` on this device and driver.
+std::string cache_key(const Hardware& hardware, std::initializer_list<std::string_view> parts);
+
+std::optional<std::string> cache_load(const std::string& key);
+void cache_store(const std::string& key, std::string_view contents);
+
+}  // namespace clstream

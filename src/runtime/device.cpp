@@ -1,0 +1,86 @@
+#include "runtime/device.hpp"
+
+#include "runtime/log.hpp"
+#include "runtime/settings.hpp"
+
+namespace clstream {
+namespace {
+
+std::atomic<Device*> process_default = nullptr;
+thread_local Device* thread_default = nullptr;
+
+std::deque<Device> find_visible_devices() {
+  const std::string& wish = settings().device;
+  std::deque<Device> devices;
+  for (Hardware& hardware : choose_hardware(discover_hardware(), wish)) {
+    devices.emplace_back(std::move(hardware), static_cast<int>(devices.size()));
+  }
+  return devices;
+}
+
+int device_count_or_fail() {
+  if (visible_devices().empty()) {
+    fail(CLSTREAM_NO_DEVICE,
+         "no OpenCL device was found. Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU "
+         "(Debian and Ubuntu: apt install pocl-opencl-icd)");
+  }
+  return static_cast<int>(visible_devices().size());
+}
+
+}  // namespace
+
+Device::Device(Hardware hardware, int index)
+    : hardware_(std::move(hardware)),
+      info_{.name = hardware_.name.c_str(),
+            .vendor = hardware_.vendor.c_str(),
+            .platform = hardware_.platform.c_str(),
+            .driver = hardware_.driver.c_str(),
+            .memory_bytes = hardware_.memory_bytes,
+            .index = index,
+            .compute_units = hardware_.compute_units,
+            .is_gpu = hardware_.kind == Hardware::Kind::gpu ? 1 : 0,
+            .has_fp64 = hardware_.fp64 ? 1 : 0} {}
+
+const Device::Connection& Device::connection() {
+  return connection_.get([&] {
+    const TrapsSuspended quiet;
+    const cl::Context context(hardware_.handle);
+    if (wants(Detail::summary)) say("device {}: {} ({})", index(), hardware_.name, hardware_.platform);
+    return Connection{context, cl::CommandQueue(context, hardware_.handle)};
+  });
+}
+
+void Device::lose(const Failure& cause) {
+  throw Failure(loss_.get([&] {
+    return Failure(CLSTREAM_DEVICE_LOST,
+                   fmt::format("work on {} failed, and its results are lost: {}. If an offset may be out of range, "
+                               "CLSTREAM_CHECK=1 finds it",
+                               hardware_.name, cause.what()));
+  }));
+}
+
+void Device::require_alive() {
+  if (is_lost()) lose({CLSTREAM_DEVICE_LOST, "the first cause stands"});
+}
+
+std::deque<Device>& visible_devices() { return immortal<Once<std::deque<Device>>>().get(find_visible_devices); }
+
+Device& device_at(int index) {
+  const int count = device_count_or_fail();
+  require(index >= 0 && index < count, "there is no device {}: the visible ones are 0 to {}", index, count - 1);
+  return visible_devices()[index];
+}
+
+Device& default_device() {
+  if (thread_default != nullptr) return *thread_default;
+  Device* chosen = process_default;
+  return chosen != nullptr ? *chosen : device_at(0);
+}
+
+void set_default_device(Device& device) {
+  thread_default = &device;
+  // Hosts repeat this call from every thread, all the time; a load does not make the cores fight for the line.
+  if (process_default != &device) process_default = &device;
+}
+
+}  // namespace clstream

@@ -1,0 +1,68 @@
+// The visible devices, and which of them a thread uses when it names none.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <utility>
+
+#include "runtime/error.hpp"
+#include "runtime/hardware.hpp"
+#include "runtime/once.hpp"
+
+namespace clstream {
+
+class Device {
+public:
+  Device(Hardware hardware, int index);
+
+  [[nodiscard]] const Hardware& hardware() const { return hardware_; }
+  [[nodiscard]] const clstream_device_info& info() const { return info_; }
+  [[nodiscard]] int index() const { return info_.index; }
+
+  // The device is opened by the first call of either, so that a rank leaves its neighbours' GPUs alone.
+  const cl::Context& context() { return connection().context; }
+  // For the runtime's own short commands, which must not wait behind the host's work.
+  const cl::CommandQueue& service_queue() { return connection().service_queue; }
+  [[nodiscard]] bool is_open() const { return connection_.ready(); }
+
+  // Runs a driver call that waits for or submits queued work. If it fails, nobody knows which commands have run, so
+  // the device is lost for good: a later wait must not report that work as done.
+  template <class Call>
+  void settle(Call&& call) {
+    require_alive();
+    try {
+      std::forward<Call>(call)();
+    } catch (const cl::Error&) {
+      lose(current_failure());
+    }
+  }
+  [[noreturn]] void lose(const Failure& cause);
+  void require_alive();
+  [[nodiscard]] bool is_lost() const { return loss_.ready(); }
+
+private:
+  struct Connection {
+    cl::Context context;
+    cl::CommandQueue service_queue;
+  };
+  const Connection& connection();
+
+  Hardware hardware_;
+  clstream_device_info info_;
+  Once<Connection> connection_;
+  Once<Failure> loss_;
+};
+
+std::deque<Device>& visible_devices();
+Device& device_at(int index);
+Device& default_device();
+void set_default_device(Device& device);
+
+// The one State that belongs to a device. Each part of the library keeps its own, out of the others' sight.
+template <class State>
+State& state_of(const Device& device) {
+  static auto* const states = new std::deque<State>(visible_devices().size());
+  return (*states)[device.index()];
+}
+
+}  // namespace clstream

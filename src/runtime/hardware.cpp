@@ -1,0 +1,142 @@
+#include "runtime/hardware.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <iterator>
+#include <tuple>
+
+#include "runtime/error.hpp"
+#include "runtime/log.hpp"
+#include "runtime/text.hpp"
+
+namespace clstream {
+namespace {
+
+Hardware::Kind kind_of(cl_device_type type) {
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return Hardware::Kind::gpu;
+  return (type & CL_DEVICE_TYPE_CPU) != 0 ? Hardware::Kind::cpu : Hardware::Kind::other;
+}
+
+Hardware inspect(const cl::Platform& platform, const cl::Device& device) {
+  Hardware found;
+  found.handle = device;
+  found.platform_handle = platform();
+  found.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+  found.vendor = trimmed(device.getInfo<CL_DEVICE_VENDOR>());
+  found.platform = platform.getInfo<CL_PLATFORM_NAME>();
+  found.driver = device.getInfo<CL_DRIVER_VERSION>();
+  found.extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
+  found.kind = kind_of(device.getInfo<CL_DEVICE_TYPE>());
+  found.discrete = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_FALSE;
+  found.fp64 = found.has("cl_khr_fp64");
+  found.compute_units = static_cast<int>(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
+  found.vector_bytes = static_cast<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>() * sizeof(float));
+  found.max_group_items = static_cast<int>(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
+  found.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
+  found.max_allocation_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  found.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  if (found.has("cl_nv_device_attribute_query")) {
+    found.nvidia_sm = static_cast<int>(10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
+                                       device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
+  }
+  return found;
+}
+
+std::vector<cl::Platform> platforms() {
+  // Some releases of the Khronos loader cut this list up where it lies, so that the host's child processes would see
+  // only the first driver.
+  char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole_list = drivers != nullptr ? drivers : "";
+  std::vector<cl::Platform> found;
+  try {
+    cl::Platform::get(&found);
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_PLATFORM_NOT_FOUND_KHR) throw;
+  }
+  if (drivers != nullptr && drivers != whole_list) whole_list.copy(drivers, whole_list.size());
+  return found;
+}
+
+// One broken driver must not hide the devices of the others.
+void add_devices(const cl::Platform& platform, std::vector<Hardware>& found) {
+  try {
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (const cl::Device& device : devices) found.push_back(inspect(platform, device));
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_DEVICE_NOT_FOUND) say("skipping an OpenCL platform: {}", current_failure().what());
+  }
+}
+
+// Less is better. Names break ties, because the order of platforms means nothing and differs between nodes.
+auto standing(const Hardware& device) {
+  const bool gpu = device.kind == Hardware::Kind::gpu;
+  return std::tuple(device.kind == Hardware::Kind::other, !device.fp64, !gpu, gpu && !device.discrete,
+                    gpu ? -device.compute_units : 0, std::string_view(device.platform));
+}
+
+bool matches(const Hardware& device, std::string_view wish) {
+  if (wish == "gpu") return device.kind == Hardware::Kind::gpu;
+  if (wish == "cpu") return device.is_cpu();
+  return wish == "auto" || contains(lowercase(device.name), wish) || contains(lowercase(device.vendor), wish) ||
+         contains(lowercase(device.platform), wish);
+}
+
+// Hosts deal their ranks out over the visible devices, so those should be equally fast.
+bool alike(const Hardware& one, const Hardware& other) {
+  return one.platform_handle == other.platform_handle && one.kind == other.kind &&
+         (one.is_cpu() || one.name == other.name);
+}
+
+[[noreturn]] void refuse(const std::vector<Hardware>& present, std::string_view wish) {
+  std::string choices;
+  for (size_t i = 0; i < present.size(); ++i) {
+    choices += fmt::format("\n  {}: {} ({}, {})", i, present[i].name, present[i].vendor, present[i].platform);
+  }
+  fail(CLSTREAM_INVALID_SETTING,
+       "CLSTREAM_DEVICE=\"{}\" matches no device. Give gpu, cpu, indices, or part of a name or vendor:{}", wish,
+       choices);
+}
+
+// Empty unless the wish is a list of numbers.
+std::vector<int> indices_in(std::string_view wish) {
+  std::vector<int> indices;
+  for (const std::string_view word : split(wish, ",;: \t")) {
+    const auto index = parse_int(word);
+    if (!index) return {};
+    if (std::ranges::find(indices, *index) == indices.end()) indices.push_back(*index);
+  }
+  return indices;
+}
+
+}  // namespace
+
+bool Hardware::has(std::string_view extension) const {
+  const auto names = split(extensions, " ");
+  return std::ranges::find(names, extension) != names.end();
+}
+
+std::vector<Hardware> discover_hardware() {
+  const TrapsSuspended quiet;
+  std::vector<Hardware> found;
+  for (const cl::Platform& platform : platforms()) add_devices(platform, found);
+  std::ranges::stable_sort(found, {}, standing);
+  return found;
+}
+
+std::vector<Hardware> choose_hardware(const std::vector<Hardware>& present, std::string_view wish) {
+  std::vector<Hardware> chosen;
+  if (present.empty()) return chosen;
+  for (const int index : indices_in(wish)) {
+    if (index < 0 || index >= std::ssize(present)) refuse(present, wish);
+    chosen.push_back(present[index]);
+  }
+  if (!chosen.empty()) return chosen;
+  const auto best = std::ranges::find_if(present, [&](const Hardware& device) { return matches(device, wish); });
+  if (best == present.end()) refuse(present, wish);
+  std::ranges::copy_if(present, std::back_inserter(chosen),
+                       [&](const Hardware& device) { return alike(device, *best) && matches(device, wish); });
+  return chosen;
+}
+
+}  // namespace clstream

@@ -1,0 +1,43 @@
+// What the drivers offer, and which of it the host gets to see.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/opencl.hpp"
+
+namespace clstream {
+
+struct Hardware {
+  enum class Kind { gpu, cpu, other };
+
+  cl::Device handle;
+  cl_platform_id platform_handle = nullptr;
+  std::string name;
+  std::string vendor;
+  std::string platform;
+  std::string driver;
+  std::string extensions;
+  Kind kind = Kind::other;
+  bool discrete = false;
+  bool fp64 = false;
+  int compute_units = 1;
+  int vector_bytes = 0;
+  int max_group_items = 1;
+  int nvidia_sm = 0;  // 90 for compute capability 9.0, and 0 on other vendors' devices
+  size_t memory_bytes = 0;
+  size_t max_allocation_bytes = 0;
+  size_t local_memory_bytes = 0;
+
+  [[nodiscard]] bool is_cpu() const { return kind == Kind::cpu; }
+  [[nodiscard]] bool has(std::string_view extension) const;
+};
+
+// Every device of every platform, best first. CLSTREAM_DEVICE's indices count through this list.
+std::vector<Hardware> discover_hardware();
+
+// The devices that a value of CLSTREAM_DEVICE selects. Throws if it matches none of those present.
+std::vector<Hardware> choose_hardware(const std::vector<Hardware>& present, std::string_view wish);
+
+}  // namespace clstream

@@ -1,0 +1,57 @@
+// Device memory behind pointers: each allocation owns a range of addresses, which resolve to a buffer and an offset.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "runtime/device.hpp"
+
+namespace clstream {
+
+// Buffers are this much longer than asked, so that a kernel may load a whole vector at a block's last element.
+constexpr size_t buffer_padding_bytes = 64;
+
+// A buffer that the driver has really provided, counted against the device's memory.
+class Allocation {
+public:
+  Allocation(Device& device, size_t bytes);
+  ~Allocation();
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
+  [[nodiscard]] size_t bytes() const { return bytes_; }
+
+private:
+  Device& device_;
+  size_t bytes_;
+  cl::Buffer buffer_;
+};
+
+// A place in device memory. It keeps the allocation alive, in case another thread frees it meanwhile.
+struct Region {
+  std::shared_ptr<const Allocation> allocation;
+  size_t offset = 0;
+
+  static Region allocate(Device& device, size_t bytes) { return {std::make_shared<Allocation>(device, bytes)}; }
+  [[nodiscard]] const cl::Buffer& buffer() const { return allocation->buffer(); }
+  // From here to the end of the allocation.
+  [[nodiscard]] size_t bytes() const { return allocation ? allocation->bytes() - offset : 0; }
+};
+
+void* allocate_memory(Device& device, size_t bytes);
+void free_memory(void* pointer);
+
+// Whether the address lies where device pointers do, be it live or not.
+bool is_device_address(const void* pointer);
+// Throws unless `pointer` is followed by `bytes` of live device memory. `role` names the argument in the message.
+Region locate(const void* pointer, size_t bytes, std::string_view role);
+// Also throws unless the memory is on `device`.
+Region locate(const Device& device, const void* pointer, size_t bytes, std::string_view role);
+
+// What this process holds on the device, and the rest of its memory.
+size_t allocated_bytes(const Device& device);
+size_t available_bytes(const Device& device);
+
+}  // namespace clstream

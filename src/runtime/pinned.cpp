@@ -1,0 +1,82 @@
+#include "runtime/pinned.hpp"
+
+#include <map>
+#include <memory>
+#include <shared_mutex>
+
+#include "runtime/memory.hpp"
+#include "runtime/stream.hpp"
+
+namespace clstream {
+namespace {
+
+struct Registry {
+  std::shared_mutex mutex;
+  std::map<const void*, std::unique_ptr<PinnedBuffer>> live;
+};
+
+std::unique_ptr<PinnedBuffer> take_from_registry(void* pointer) {
+  auto& registry = immortal<Registry>();
+  const std::lock_guard lock(registry.mutex);
+  auto node = registry.live.extract(pointer);
+  require(!node.empty(), "the pointer {} is not the start of a live pinned allocation{}", pointer,
+          is_device_address(pointer) ? ": it is a device pointer" : "");
+  return std::move(node.mapped());
+}
+
+}  // namespace
+
+PinnedBuffer::PinnedBuffer(Device& device, size_t bytes) : device_(device), bytes_(bytes) {
+  const cl::Context& context = device.context();
+  try {
+    buffer_ = cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
+    data_ = static_cast<std::byte*>(
+        device.service_queue().enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes));
+  } catch (const cl::Error&) {
+    fail(CLSTREAM_OUT_OF_MEMORY, "cannot pin {} bytes for {}: {}. The driver's limit for one allocation is {}", bytes,
+         device.hardware().name, current_failure().what(), device.hardware().max_allocation_bytes);
+  }
+}
+
+PinnedBuffer::~PinnedBuffer() {
+  // The C calls, because a failure here can only be ignored.
+  cl_command_queue queue = device_.service_queue()();
+  clEnqueueUnmapMemObject(queue, buffer_(), data_, 0, nullptr, nullptr);
+  clFinish(queue);
+}
+
+void* allocate_pinned(Device& device, size_t bytes) {
+  auto buffer = std::make_unique<PinnedBuffer>(device, bytes);
+  void* pointer = buffer->data();
+  auto& registry = immortal<Registry>();
+  const std::lock_guard lock(registry.mutex);
+  registry.live.emplace(pointer, std::move(buffer));
+  return pointer;
+}
+
+void free_pinned(void* pointer) {
+  if (pointer == nullptr) return;
+  const auto buffer = take_from_registry(pointer);
+  // The driver does not know that a queued copy's host pointer is this buffer, so it would not keep it alive.
+  for (Device& device : visible_devices()) {
+    if (!device.is_lost()) sync_all_streams(device);
+  }
+}
+
+bool check_host_range(const void* pointer, size_t bytes, std::string_view role) {
+  require(pointer != nullptr, "{} is null", role);
+  require(!is_device_address(pointer), "{} {} is a device pointer, but must be host memory", role, pointer);
+  auto& registry = immortal<Registry>();
+  const std::shared_lock lock(registry.mutex);
+  auto after = registry.live.upper_bound(pointer);
+  if (after == registry.live.begin()) return false;
+  const PinnedBuffer& buffer = *(--after)->second;
+  const size_t offset = reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(buffer.data());
+  if (offset >= buffer.bytes()) return false;
+  require(bytes <= buffer.bytes() - offset,
+          "{} {} is out of range: {} bytes at offset {} of a pinned allocation of {} bytes", role, pointer, bytes,
+          offset, buffer.bytes());
+  return true;
+}
+
+}  // namespace clstream

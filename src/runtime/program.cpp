@@ -1,0 +1,74 @@
+#include "runtime/program.hpp"
+
+#include <chrono>
+
+#include "runtime/cache.hpp"
+#include "runtime/log.hpp"
+
+namespace clstream {
+namespace {
+
+using Programs = Slots<std::string, Once<cl::Program>>;
+
+std::string key_of(const Device& device, const Source& source) {
+  return cache_key(device.hardware(), {"program", source.text, source.options});
+}
+
+std::optional<cl::Program> load(Device& device, const Source& source, const std::string& key) {
+  const auto binary = cache_load(key);
+  if (!binary) return std::nullopt;
+  try {
+    cl::Program program(device.context(), {device.hardware().handle}, {{binary->begin(), binary->end()}});
+    program.build(source.options.c_str());
+    return program;
+  } catch (const cl::Error&) {
+    return std::nullopt;  // the driver no longer likes its own binary
+  }
+}
+
+void store(const cl::Program& program, const std::string& key) {
+  try {
+    const auto binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+    if (!binary.empty()) cache_store(key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
+  } catch (const cl::Error&) {
+    return;  // the next process compiles again
+  }
+}
+
+// Builds fail now and then when processes share PoCL's own cache, so a failure counts only the second time.
+cl::Program compile(Device& device, const Source& source) {
+  for (int attempt = 1;; ++attempt) {
+    cl::Program program(device.context(), source.text);
+    cl_device_id handle = device.hardware().handle();
+    const cl_int code = clBuildProgram(program(), 1, &handle, source.options.c_str(), nullptr, nullptr);
+    if (code == CL_SUCCESS) return program;
+    if (attempt == 2) {
+      fail(CLSTREAM_BUILD_FAILED, "{}{} does not build for {} (OpenCL error {}):\n{}", source.name, source.options,
+           device.hardware().name, code, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.hardware().handle));
+    }
+  }
+}
+
+cl::Program load_or_compile(Device& device, const Source& source, const std::string& key) {
+  const TrapsSuspended quiet;
+  const auto start = std::chrono::steady_clock::now();
+  const auto loaded = load(device, source, key);
+  cl::Program program = loaded ? *loaded : compile(device, source);
+  if (!loaded && !settings().cache_dir.empty()) store(program, key);
+  if (wants(Detail::builds)) {
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    say("{} {}{} in {:.2f} s", loaded ? "loaded" : "built", source.name, source.options, time.count());
+  }
+  return program;
+}
+
+}  // namespace
+
+const cl::Program& program_for(Device& device, const Source& source) {
+  const std::string key = key_of(device, source);
+  return state_of<Programs>(device)[key].get([&] { return load_or_compile(device, source, key); });
+}
+
+bool is_cached(const Device& device, const Source& source) { return cache_load(key_of(device, source)).has_value(); }
+
+}  // namespace clstream

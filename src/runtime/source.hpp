@@ -1,0 +1,36 @@
+// OpenCL C source, ready for a driver.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace clstream {
+
+struct EmbeddedFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+// The files of src/kernels, which the build compiles into the library.
+std::span<const EmbeddedFile> embedded_files();
+
+struct Source {
+  std::string name;
+  std::string text;  // self-contained, so that the cache key covers all of it
+  std::string options;
+
+  // One of our kernel files, with the files that it includes written out.
+  static Source embedded(std::string_view name);
+
+  template <class Value>
+  Source& define(std::string_view macro, const Value& value) {
+    options += fmt::format(" -D{}={}", macro, value);
+    return *this;
+  }
+  Source& define(std::string_view macro, bool value) { return define(macro, value ? 1 : 0); }
+};
+
+}  // namespace clstream

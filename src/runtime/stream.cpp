@@ -1,0 +1,144 @@
+#include "runtime/stream.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <vector>
+
+namespace clstream {
+namespace {
+
+constexpr size_t max_idle_streams = 64;
+
+struct Streams {
+  std::mutex mutex;
+  std::set<std::shared_ptr<Stream>> all;
+  std::vector<std::shared_ptr<Stream>> idle;
+  Once<std::shared_ptr<Stream>> default_stream;
+};
+
+// Null where the driver has no priorities.
+cl_command_queue create_queue_with_priority(Device& device, Priority priority) {
+  const Hardware& hardware = device.hardware();
+  if (priority == Priority::normal || !hardware.has("cl_khr_priority_hints")) return nullptr;
+  using Create = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, const cl_ulong*, cl_int*);
+  const auto create = reinterpret_cast<Create>(
+      clGetExtensionFunctionAddressForPlatform(hardware.platform_handle, "clCreateCommandQueueWithPropertiesKHR"));
+  const cl_ulong level = priority == Priority::high ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR;
+  const std::array<cl_ulong, 3> properties{CL_QUEUE_PRIORITY_KHR, level, 0};
+  return create != nullptr ? create(device.context()(), hardware.handle(), properties.data(), nullptr) : nullptr;
+}
+
+cl::CommandQueue create_queue(Device& device, Priority priority) {
+  const TrapsSuspended quiet;
+  if (cl_command_queue queue = create_queue_with_priority(device, priority)) return cl::CommandQueue(queue);
+  return {device.context(), device.hardware().handle};
+}
+
+std::shared_ptr<Stream> take_idle(Streams& streams, Priority priority) {
+  const std::lock_guard lock(streams.mutex);
+  const auto found = std::ranges::find(streams.idle, priority, &Stream::priority);
+  if (found == streams.idle.end()) return nullptr;
+  auto stream = std::move(*found);
+  streams.idle.erase(found);
+  return stream;
+}
+
+bool keep_idle(Streams& streams, const std::shared_ptr<Stream>& stream) {
+  const std::lock_guard lock(streams.mutex);
+  if (streams.idle.size() >= max_idle_streams) return false;
+  streams.idle.push_back(stream);
+  return true;
+}
+
+}  // namespace
+
+bool Marker::reached() const {
+  if (device == nullptr) return true;
+  cl_int state = CL_QUEUED;
+  device->settle([&] {
+    state = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+    if (state < 0) throw cl::Error(state, "a queued command");
+  });
+  return state == CL_COMPLETE;
+}
+
+void Marker::wait() const {
+  if (device != nullptr) device->settle([&] { event.wait(); });
+}
+
+Stream::Stream(Device& device, Priority priority)
+    : device_(device), priority_(priority), queue_(create_queue(device, priority)), workspace_(*this) {}
+
+const cl::CommandQueue& Stream::queue() {
+  device_.require_alive();
+  return queue_;
+}
+
+void Stream::flush() {
+  device_.settle([&] { queue_.flush(); });
+}
+
+void Stream::sync() {
+  device_.settle([&] { queue_.finish(); });
+}
+
+Marker Stream::mark() {
+  Marker marker{&device_, {}};
+  queue().enqueueMarkerWithWaitList(nullptr, &marker.event);
+  // Another queue may only wait for a flushed command, and hosts poll events with no other call.
+  flush();
+  return marker;
+}
+
+void Stream::wait_for(const Marker& marker) {
+  // An OpenCL event means nothing in another device's context, so there the host has to wait.
+  if (marker.device != &device_) return marker.wait();
+  const std::vector<cl::Event> events{marker.event};
+  queue().enqueueBarrierWithWaitList(&events);
+}
+
+void Event::record(Stream& stream) {
+  Marker latest = stream.mark();
+  const std::lock_guard lock(mutex_);
+  std::swap(marker_, latest);
+}
+
+Marker Event::marker() {
+  const std::lock_guard lock(mutex_);
+  return marker_;
+}
+
+std::shared_ptr<Stream> open_stream(Device& device, std::string name, Priority priority) {
+  auto& streams = state_of<Streams>(device);
+  auto stream = take_idle(streams, priority);
+  if (!stream) stream = std::make_shared<Stream>(device, priority);
+  stream->name = std::move(name);
+  const std::lock_guard lock(streams.mutex);
+  streams.all.insert(stream);
+  return stream;
+}
+
+void close_stream(const std::shared_ptr<Stream>& stream) {
+  auto& streams = state_of<Streams>(stream->device());
+  stream->flush();
+  if (keep_idle(streams, stream)) return;
+  stream->sync();
+  const std::lock_guard lock(streams.mutex);
+  streams.all.erase(stream);
+}
+
+const std::shared_ptr<Stream>& default_stream(Device& device) {
+  return state_of<Streams>(device).default_stream.get([&] { return open_stream(device, "default", Priority::normal); });
+}
+
+void sync_all_streams(Device& device) {
+  auto& streams = state_of<Streams>(device);
+  std::unique_lock lock(streams.mutex);
+  const std::vector snapshot(streams.all.begin(), streams.all.end());
+  lock.unlock();
+  for (const auto& stream : snapshot) stream->flush();
+  for (const auto& stream : snapshot) stream->sync();
+}
+
+}  // namespace clstream

@@ -1,0 +1,68 @@
+#include "runtime/transfer.hpp"
+
+#include <algorithm>
+
+namespace clstream {
+namespace {
+
+bool overlap(const Region& one, const Region& other, size_t bytes) {
+  return one.allocation == other.allocation && one.offset < other.offset + bytes && other.offset < one.offset + bytes;
+}
+
+void enqueue_copy(Stream& stream, const Region& to, const Region& from, size_t bytes) {
+  stream.queue().enqueueCopyBuffer(from.buffer(), to.buffer(), from.offset, to.offset, bytes);
+}
+
+template <class Pattern>
+void enqueue_fill(Stream& stream, const cl::Buffer& buffer, Pattern pattern, size_t begin, size_t end) {
+  if (begin < end) stream.queue().enqueueFillBuffer(buffer, pattern, begin, end - begin);
+}
+
+}  // namespace
+
+void write_now(Stream& stream, const Region& to, const void* from, size_t bytes) {
+  stream.device().settle([&] { stream.queue().enqueueWriteBuffer(to.buffer(), CL_TRUE, to.offset, bytes, from); });
+}
+
+void read_now(Stream& stream, void* to, const Region& from, size_t bytes) {
+  stream.device().settle([&] { stream.queue().enqueueReadBuffer(from.buffer(), CL_TRUE, from.offset, bytes, to); });
+}
+
+void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes) {
+  const Region to = locate(stream.device(), to_device, bytes, "the destination");
+  if (!check_host_range(from_host, bytes, "the source")) return write_now(stream, to, from_host, bytes);
+  stream.queue().enqueueWriteBuffer(to.buffer(), CL_FALSE, to.offset, bytes, from_host);
+}
+
+void download(Stream& stream, void* to_host, const void* from_device, size_t bytes) {
+  const Region from = locate(stream.device(), from_device, bytes, "the source");
+  if (!check_host_range(to_host, bytes, "the destination")) return read_now(stream, to_host, from, bytes);
+  stream.queue().enqueueReadBuffer(from.buffer(), CL_FALSE, from.offset, bytes, to_host);
+}
+
+void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes) {
+  const Region to = locate(stream.device(), to_device, bytes, "the destination");
+  const Region from = locate(stream.device(), from_device, bytes, "the source");
+  if (!overlap(to, from, bytes)) return enqueue_copy(stream, to, from, bytes);
+  // OpenCL refuses overlapping ranges.
+  const Region between = Region::allocate(stream.device(), bytes);
+  enqueue_copy(stream, between, from, bytes);
+  enqueue_copy(stream, to, between, bytes);
+}
+
+void fill(Stream& stream, void* to_device, unsigned char value, size_t bytes) {
+  const Region to = locate(stream.device(), to_device, bytes, "the destination");
+  const size_t end = to.offset + bytes;
+  // A wide pattern fills seven times as fast, but needs alignment. Short fills are not worth three commands.
+  constexpr size_t width = sizeof(cl_uchar16);
+  constexpr size_t short_fill_bytes = 1 << 16;
+  const size_t wide_begin = bytes < short_fill_bytes ? end : (to.offset + width - 1) / width * width;
+  const size_t wide_end = std::max(wide_begin, end / width * width);
+  cl_uchar16 wide;
+  std::ranges::fill(wide.s, value);
+  enqueue_fill(stream, to.buffer(), value, to.offset, wide_begin);
+  enqueue_fill(stream, to.buffer(), wide, wide_begin, wide_end);
+  enqueue_fill(stream, to.buffer(), value, wide_end, end);
+}
+
+}  // namespace clstream

@@ -1,0 +1,46 @@
+#include "runtime/workspace.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/stream.hpp"
+
+namespace clstream {
+namespace {
+
+// Headroom, so that slowly growing requests do not allocate each time.
+size_t roomy(size_t bytes) { return std::max<size_t>(bytes + bytes / 4, 1 << 16); }
+
+}  // namespace
+
+Region Workspace::at_least(Region& region, size_t bytes) {
+  if (region.bytes() < bytes) region = Region::allocate(stream_.device(), roomy(bytes));
+  return region;
+}
+
+Region Workspace::scratch(size_t bytes) { return at_least(scratch_, bytes); }
+
+const cl::Buffer& Workspace::counters() {
+  if (!counters_.allocation) {
+    const Region fresh = Region::allocate(stream_.device(), counter_count * sizeof(cl_int));
+    stream_.queue().enqueueFillBuffer(fresh.buffer(), cl_int{0}, 0, fresh.bytes());
+    counters_ = fresh;
+  }
+  return counters_.buffer();
+}
+
+Region Workspace::upload(std::span<const std::byte> data) {
+  Device& device = stream_.device();
+  Staging& slot = staging_[uploads_++ % staging_.size()];
+  if (slot.read_by() != nullptr) Marker{&device, slot.read_by}.wait();
+  if (!slot.memory || slot.memory->bytes() < data.size()) {
+    slot.memory = std::make_unique<PinnedBuffer>(device, roomy(data.size()));
+  }
+  std::memcpy(slot.memory->data(), data.data(), data.size());
+  Region target = at_least(uploaded_, data.size());
+  stream_.queue().enqueueWriteBuffer(target.buffer(), CL_FALSE, 0, data.size(), slot.memory->data(), nullptr,
+                                     &slot.read_by);
+  return target;
+}
+
+}  // namespace clstream

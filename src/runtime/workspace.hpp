@@ -1,0 +1,49 @@
+// The temporary memory of one stream. The stream's order makes it safe to reuse from one operation to the next.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "runtime/memory.hpp"
+#include "runtime/pinned.hpp"
+
+namespace clstream {
+
+class Stream;
+
+class Workspace {
+public:
+  static constexpr int counter_count = 1 << 14;
+
+  explicit Workspace(Stream& stream) : stream_(stream) {}
+
+  // Threads may share a stream, so an operation holds this from its first request to its last enqueue.
+  [[nodiscard]] std::unique_lock<std::mutex> claim() { return std::unique_lock(mutex_); }
+
+  // Device memory with undefined contents.
+  Region scratch(size_t bytes);
+  // Ints that are 0 when a kernel starts. The kernel must leave them so.
+  const cl::Buffer& counters();
+  // Queues a copy of host data to the device. The data may change as soon as this returns.
+  Region upload(std::span<const std::byte> data);
+
+private:
+  struct Staging {
+    std::unique_ptr<PinnedBuffer> memory;
+    cl::Event read_by;
+  };
+
+  Region at_least(Region& region, size_t bytes);
+
+  Stream& stream_;
+  std::mutex mutex_;
+  Region scratch_;
+  Region counters_;
+  Region uploaded_;
+  std::array<Staging, 4> staging_;  // the host may run this many uploads ahead of the device
+  size_t uploads_ = 0;
+};
+
+}  // namespace clstream
