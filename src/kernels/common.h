@@ -1,0 +1,24 @@
+// What all our kernels share.
+// Defines: REAL (float or double), where the kernel does arithmetic.
+#ifndef CLSTREAM_COMMON_H
+#define CLSTREAM_COMMON_H
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+// A loop with a constant count, unrolled so that the arrays it indexes can live in registers.
+#define UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); ++i)
+#define ROLLED _Pragma("nounroll") for
+#define CEIL_DIV(a, b) (((a) + (b)-1) / (b))
+#define LARGER(a, b) ((a) > (b) ? (a) : (b))
+#define JOIN_TOKENS(a, b) a##b
+#define JOIN(a, b) JOIN_TOKENS(a, b)
+
+#ifdef REAL
+typedef REAL real;
+#define atomic_add_real JOIN(clstream_atomic_add_, REAL)
+#endif
+
+#endif

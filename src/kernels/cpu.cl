@@ -1,0 +1,150 @@
+// A batch of any type on a CPU device.
+// The batch is cut into pieces that share no C, so C needs neither atomics nor locks, and results are reproducible.
+// Work-items draw pieces by ticket, because PoCL deals work-groups out unevenly.
+// Defines: those of cpu_panel.h.
+// Launch:  work-groups of one item, about as many as there are cores. `teams` is the number of pieces.
+// Data:    `counter` is 0 before and after; `sorted` has room for all records.
+#include "cpu_panel.h"
+
+#define BINS 4093  // prime, so that no pattern of offsets crowds into a few
+
+#if FIXED_SHAPE
+// Runs `body` on the fewest, and then most equal, parts of `total` that are at most `most` wide.
+#define CUT(start, width, total, most, body)                                                                 \
+  {                                                                                                          \
+    enum { wide = WIDEST(total, most), narrow_end = (CEIL_DIV(total, most) * wide - (total)) * (wide - 1) }; \
+    ROLLED(int start = 0; start < narrow_end; start += wide - 1) {                                           \
+      const int width = wide - 1;                                                                            \
+      body;                                                                                                  \
+    }                                                                                                        \
+    ROLLED(int start = narrow_end; start < (total); start += wide) {                                         \
+      const int width = wide;                                                                                \
+      body;                                                                                                  \
+    }                                                                                                        \
+  }
+#define VECTORS_DOWN (int)CEIL_DIV((long)(M - EDGE) * COMPONENTS, WIDTH)
+
+INLINE void multiply_stretch(Stretch stretch) {
+  stretch.panels = CEIL_DIV(VECTORS_DOWN, TILE_M) * CEIL_DIV(N, TILE_N) + CEIL_DIV(VECTORS_ACROSS, EDGE_TILE);
+  int index = 0;
+  CUT(i, vectors, VECTORS_DOWN, TILE_M,
+      CUT(j, lines, N, TILE_N, multiply_panel(&stretch, (Panel){false, vectors, lines, (long)i * WIDTH, j, index++})))
+#if EDGE
+  CUT(i, vectors, VECTORS_ACROSS, EDGE_TILE,
+      multiply_panel(&stretch, (Panel){true, vectors, EDGE, (long)i * WIDTH, M - EDGE, index++}))
+#endif
+}
+#else
+INLINE void multiply_stretch(Stretch stretch) {
+  const Product p = product_at(stretch.batch, stretch.first);
+  const int vectors_down = CEIL_DIV((long)p.m * COMPONENTS, WIDTH);
+  int index = 0;
+  for (int i = 0; i < vectors_down; i += TILE_M) {
+    for (int j = 0; j < p.n; j += TILE_N, ++index) {
+      UNROLLED(fewer, TILE_M) {
+        const Panel panel = {false, TILE_M - fewer, TILE_N, (long)i * WIDTH, j, index};
+        if (panel.vectors == min(vectors_down - i, TILE_M)) multiply_panel(&stretch, panel);
+      }
+    }
+  }
+}
+#endif
+
+INLINE void multiply_piece(const Batch* batch, int begin, int end) {
+  for (int first = begin, stop; first < end; first = stop) {
+    stop = end_of_same_c(batch, first, min(first + batch->is.run, end));
+    multiply_stretch((Stretch){batch, first, stop, min(batch->is.run, 8), end - 1, 1});
+  }
+}
+
+INLINE int c_offset(const Batch* batch, int index) { return record_at(batch, index)[2]; }
+
+INLINE bool is_sorted_by_c(const Batch* batch) {
+  for (int first = 1; first < batch->is.count; first += 256) {
+    const int stop = min(first + 256, batch->is.count);
+    int falls = 0;
+    for (int t = first; t < stop; ++t) falls |= c_offset(batch, t) < c_offset(batch, t - 1);
+    if (falls) return false;
+  }
+  return true;
+}
+
+INLINE int even_share(const Batch* batch, int piece, int pieces) { return (long)batch->is.count * piece / pieces; }
+
+// Where a piece of a sorted batch begins: at the first new C from its even share on.
+INLINE int sorted_boundary(const Batch* batch, int piece, int pieces) {
+  int t = even_share(batch, piece, pieces);
+  while (t > 0 && t < batch->is.count && c_offset(batch, t) == c_offset(batch, t - 1)) ++t;
+  return t;
+}
+
+// The division is a multiplication, by 2^32 / bin_width.
+INLINE uint bin_of(const Batch* batch, int index, ulong reciprocal) {
+  return (uint)((uint)c_offset(batch, index) * reciprocal >> 32) % BINS;
+}
+
+// Every work-item counts for itself, so that all agree on the pieces without waiting for each other.
+INLINE void find_bin_starts(const Batch* batch, ulong reciprocal, int starts[BINS + 1]) {
+  for (int bin = 0; bin <= BINS; ++bin) starts[bin] = 0;
+  for (int t = 0; t < batch->is.count; ++t) ++starts[bin_of(batch, t, reciprocal) + 1];
+  for (int bin = 0; bin < BINS; ++bin) starts[bin + 1] += starts[bin];
+}
+
+INLINE uint first_bin(const Batch* batch, const int starts[BINS + 1], int piece, int pieces) {
+  const int share = even_share(batch, piece, pieces);
+  uint bin = 0;
+  while (starts[bin] < share) ++bin;
+  return bin;
+}
+
+// Copies the records of the bins from `low` to `high` to their places, in their original order within each bin.
+INLINE void gather_bins(const Batch* batch, ulong reciprocal, const int starts[BINS + 1], uint low, uint high,
+                        global int* sorted) {
+  int places[BINS];
+  for (uint bin = low; bin < high; ++bin) places[bin] = starts[bin];
+  for (int first = 0; first < batch->is.count; first += 256) {
+    // Picking first and copying afterwards avoids a branch that no predictor can guess.
+    int picked[256], count = 0;
+    for (int t = first; t < min(first + 256, batch->is.count); ++t) {
+      picked[count] = t;
+      count += bin_of(batch, t, reciprocal) - low < high - low;
+    }
+    for (int i = 0; i < count; ++i) {
+      global const int* from = record_at(batch, picked[i]);
+      global int* to = sorted + (long)places[bin_of(batch, picked[i], reciprocal)]++ * batch->is.stride;
+      UNROLLED(field, 3) to[field] = from[field];
+      if (!FIXED_SHAPE && batch->is.stride > 3)
+        UNROLLED(field, 3) to[field - 3] = from[field - 3];
+    }
+  }
+}
+
+// Without the attribute PoCL 7 splits each 512-bit vector in two, and spills.
+__attribute__((min_vector_width(8 * sizeof(vector)))) kernel __attribute__((reqd_work_group_size(1, 1, 1))) void
+multiply_batch(BATCH_PARAMETERS, volatile global int* counter, global int* sorted) {
+  const Batch given = BATCH_FROM_PARAMETERS;
+  const bool in_order = is_sorted_by_c(&given);
+  const ulong reciprocal = CEIL_DIV(1UL << 32, arguments.bin_width);
+  // Pieces of a sorted batch cost nothing to find, so there can be many. The others cost a pass over all records.
+  const int pieces = in_order ? 16 * get_global_size(0) : arguments.teams;
+  global int* sorted_records = sorted + (arguments.stride > 3 ? 3 : 0);
+  Batch batch = given;
+  int starts[BINS + 1];
+  if (!in_order) {
+    find_bin_starts(&given, reciprocal, starts);
+    batch.records = sorted_records;
+  }
+  int piece;
+  while ((piece = atomic_inc(counter)) < pieces) {
+    int begin, end;
+    if (in_order) {
+      begin = sorted_boundary(&given, piece, pieces), end = sorted_boundary(&given, piece + 1, pieces);
+    } else {
+      const uint low = first_bin(&given, starts, piece, pieces), high = first_bin(&given, starts, piece + 1, pieces);
+      gather_bins(&given, reciprocal, starts, low, high, sorted_records);
+      begin = starts[low], end = starts[high];
+    }
+    multiply_piece(&batch, begin, end);
+  }
+  if (piece == pieces + get_global_size(0) - 1) atomic_xchg(counter, 0);
+}

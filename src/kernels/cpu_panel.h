@@ -1,0 +1,141 @@
+// The inner tile of the CPU family: a panel of C that stays in vector registers over a stretch of products.
+// Defines: those of batch.h;
+//          WIDTH           reals per vector
+//          TILE_M, TILE_N  the largest panel, in vectors down and columns across
+//          DEPTH           steps along k that are unrolled
+//          EDGE            rows at the bottom that would leave a vector mostly empty; their vectors run across
+//                          instead, which needs a fixed shape and a transposed B
+// Data:    The last vector of a column may read past the block, into the buffer's padding at worst. Those lanes are
+//          never stored.
+#include "batch.h"
+
+// The width of the fewest, and then most equal, parts of `total` that are at most `most` wide.
+#define WIDEST(total, most) CEIL_DIV(total, LARGER(CEIL_DIV(total, most), 1))
+
+#if EDGE
+#define VECTORS_ACROSS (int)CEIL_DIV((long)N* COMPONENTS, WIDTH)
+#define EDGE_TILE WIDEST(VECTORS_ACROSS, LARGER(12 / (EDGE * COMPONENTS), 1))
+#else
+#define VECTORS_ACROSS 0
+#define EDGE_TILE 1
+#endif
+#define MOST_VECTORS LARGER(TILE_M, EDGE_TILE)
+#define MOST_LINES LARGER(TILE_N, EDGE)
+#define LINE_REALS (64 / (int)sizeof(real))
+
+typedef JOIN(REAL, WIDTH) vector;
+typedef vector __attribute__((aligned(sizeof(real)))) unaligned_vector;
+typedef union {
+  vector all;
+  real lane[WIDTH];
+} Lanes;
+
+// Records that share one C.
+typedef struct {
+  const Batch* batch;
+  int first, stop;
+  int ahead;  // how many records ahead to prefetch
+  int last;   // the last record that may be looked at
+  int panels;
+} Stretch;
+
+// `lines` columns of `vectors` vectors each or, across, as many rows. The counts are constants after inlining.
+typedef struct {
+  bool across;
+  int vectors, lines;
+  long first_real;  // along the vectors
+  int first_line;
+  int index;  // among the panels of the block
+} Panel;
+
+// For complex numbers, sums[j][r] is the vector operand times component r of the other one.
+typedef vector Sums[MOST_LINES][COMPONENTS][MOST_VECTORS];
+
+// A panel that hangs over the last line repeats it, and the repeats are never stored.
+INLINE int line_of(const Product* p, Panel panel, int j) {
+  return FIXED_SHAPE ? panel.first_line + j : min(panel.first_line + j, p->n - 1);
+}
+
+INLINE void multiply_step(Sums sums, const Product* p, Panel panel, long l) {
+  global const real* a = p->a + l * p->m * COMPONENTS;
+  global const real* b = p->b + l * p->b_depth_step * COMPONENTS;
+  global const unaligned_vector* vectors = (global const unaligned_vector*)((panel.across ? b : a) + panel.first_real);
+  UNROLLED(j, MOST_LINES)
+    UNROLLED(r, COMPONENTS)
+      UNROLLED(i, MOST_VECTORS) {
+        if (j >= panel.lines || i >= panel.vectors) continue;
+        const long line = line_of(p, panel, j);
+        const real factor = panel.across ? a[line * COMPONENTS + r] : b[line * p->b_column_step * COMPONENTS + r];
+        sums[j][r][i] += vectors[i] * factor;
+      }
+}
+
+// Each of a block's `turns` fetches its share, so that memory is busy all the time and never in bursts.
+INLINE void prefetch_share(global const real* block, long reals, long turn, int turns) {
+  const int share = FIXED_SHAPE ? min(CEIL_DIV(reals, turns), 8L * LINE_REALS) : LINE_REALS;
+  // OpenCL's own prefetch() does nothing on PoCL.
+  UNROLLED(i, 8) {
+    if (i * LINE_REALS < share) __builtin_prefetch((const void*)(size_t)(block + turn * share + i * LINE_REALS));
+  }
+}
+
+INLINE void multiply_product(Sums sums, const Stretch* stretch, int index, Panel panel) {
+  const Product p = product_at(stretch->batch, index);
+  const Product coming = product_at(stretch->batch, min(index + stretch->ahead, stretch->last));
+  const int groups = p.k / DEPTH;
+  ROLLED(int g = 0; g < groups; ++g) {
+    const long turn = (long)panel.index * groups + g;
+    prefetch_share(coming.a, (long)p.m * p.k * COMPONENTS, turn, stretch->panels * groups);
+    prefetch_share(coming.b, (long)p.n * p.k * COMPONENTS, turn, stretch->panels * groups);
+    UNROLLED(l, DEPTH) multiply_step(sums, &p, panel, g * DEPTH + l);
+  }
+  for (int l = groups * DEPTH; l < p.k; ++l) multiply_step(sums, &p, panel, l);
+}
+
+// alpha times the finished vector i of line j.
+INLINE vector result_of(Sums sums, const Batch* batch, int j, int i) {
+#if COMPONENTS == 2
+  const Lanes by_real = {sums[j][0][i]}, by_imag = {sums[j][1][i]};
+  Lanes result;
+  UNROLLED(e, WIDTH / 2) {
+    real element[2] = {by_real.lane[2 * e] - by_imag.lane[2 * e + 1], by_real.lane[2 * e + 1] + by_imag.lane[2 * e]};
+    scale(batch, element);
+    UNROLLED(r, 2) result.lane[2 * e + r] = element[r];
+  }
+  return result.all;
+#else
+  return batch->is.alpha[0] * sums[j][0][i];
+#endif
+}
+
+// Adds a vector whose lane 0 is real number `start` of the line. No other work-item has this C.
+INLINE void add_vector(const Product* p, Panel panel, long line, long start, vector value) {
+  const long reals = (long)(panel.across ? p->n : p->m - EDGE) * COMPONENTS;
+  global real* c = p->c + (panel.across ? line : line * p->m) * COMPONENTS;
+  if (!panel.across && (start + WIDTH <= reals || (FIXED_SHAPE && reals % WIDTH == 0))) {
+    *(global unaligned_vector*)(c + start) += value;
+    return;
+  }
+  const Lanes lanes = {value};
+  const long element_step = (panel.across ? p->m : 1) * COMPONENTS;
+  UNROLLED(e, WIDTH) {
+    if (start + e < reals) c[(start / COMPONENTS + e / COMPONENTS) * element_step + e % COMPONENTS] += lanes.lane[e];
+  }
+}
+
+INLINE void multiply_panel(const Stretch* stretch, Panel panel) {
+  Sums sums;
+  UNROLLED(j, MOST_LINES)
+    UNROLLED(r, COMPONENTS)
+      UNROLLED(i, MOST_VECTORS) sums[j][r][i] = 0;
+  int index = stretch->first;
+  do {
+    multiply_product(sums, stretch, index, panel);
+  } while (++index < stretch->stop);
+  const Product p = product_at(stretch->batch, stretch->first);
+  UNROLLED(j, MOST_LINES)
+    UNROLLED(i, MOST_VECTORS) {
+      if (j >= panel.lines || i >= panel.vectors || (!FIXED_SHAPE && panel.first_line + j >= p.n)) continue;
+      add_vector(&p, panel, panel.first_line + j, panel.first_real + i * WIDTH, result_of(sums, stretch->batch, j, i));
+    }
+}

@@ -1,0 +1,126 @@
+// A batch of any type on any device.
+// A team is one work-group. It keeps a part of C in registers while the C offset stays the same, and passes slices of
+// A and B through local memory, fetching the next while it multiplies the present one.
+// Defines: those of batch.h and clstream/atomics.h;
+//          ITEMS_M, ITEMS_N  the work-group, as a grid over the part of C
+//          TILE_M, TILE_N    elements of C per work-item, ITEMS_M and ITEMS_N apart
+//          DEPTH             the length of a slice along k
+// Launch:  one work-group for each run and team.
+#include "batch.h"
+#include "clstream/atomics.h"
+
+#define ITEMS (ITEMS_M * ITEMS_N)
+#define PART_M (ITEMS_M * TILE_M)
+#define PART_N (ITEMS_N * TILE_N)
+#define ITEM ((int)get_local_id(0))
+#define SHARE_OF_A CEIL_DIV(PART_M* DEPTH, ITEMS)
+#define SHARE_OF_B CEIL_DIV(PART_N* DEPTH, ITEMS)
+
+typedef struct {
+  real of[COMPONENTS];
+} Element;
+
+typedef Element Sums[TILE_M][TILE_N];
+
+// What one work-item carries of a slice, from global to local memory.
+typedef struct {
+  Element a[SHARE_OF_A], b[SHARE_OF_B];
+} Share;
+
+typedef struct {
+  Element a[DEPTH * PART_M], b[DEPTH * PART_N];
+} Slice;
+
+// Element (x, l) of a slice that is `width` wide, or 0 outside the block, so that no stray NaN gets in.
+INLINE Element fetch_element(global const real* from, int index, int width, int extent, int depth, int x_step,
+                             int depth_step) {
+  const int x = index % width, l = index / width;
+  Element element = {{0}};
+  if (x < extent && l < depth) element = ((global const Element*)from)[x * x_step + l * depth_step];
+  return element;
+}
+
+INLINE void fetch(Share* share, const Product* p, int row, int column, int start) {
+  const int rows = extent_of_part(p->m, row, PART_M), columns = extent_of_part(p->n, column, PART_N);
+  const int depth = extent_of_part(p->k, start, DEPTH);
+  global const real* a = p->a + (long)(row + start * p->m) * COMPONENTS;
+  global const real* b = p->b + (long)(column * p->b_column_step + start * p->b_depth_step) * COMPONENTS;
+  UNROLLED(i, SHARE_OF_A) share->a[i] = fetch_element(a, ITEM + i * ITEMS, PART_M, rows, depth, 1, p->m);
+  UNROLLED(i, SHARE_OF_B) {
+    share->b[i] = fetch_element(b, ITEM + i * ITEMS, PART_N, columns, depth, p->b_column_step, p->b_depth_step);
+  }
+}
+
+INLINE void publish(local Slice* slice, const Share* share) {
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLLED(i, SHARE_OF_A) {
+    if (ITEM + i * ITEMS < DEPTH * PART_M) slice->a[ITEM + i * ITEMS] = share->a[i];
+  }
+  UNROLLED(i, SHARE_OF_B) {
+    if (ITEM + i * ITEMS < DEPTH * PART_N) slice->b[ITEM + i * ITEMS] = share->b[i];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+INLINE void multiply_add(Element* sum, Element x, Element y) {
+  sum->of[0] += x.of[0] * y.of[0];
+#if COMPONENTS == 2
+  sum->of[0] -= x.of[1] * y.of[1];
+  sum->of[1] += x.of[0] * y.of[1];
+  sum->of[1] += x.of[1] * y.of[0];
+#endif
+}
+
+INLINE void multiply_slice(Sums sums, local const Slice* slice) {
+  UNROLLED(l, DEPTH) {
+    Element left[TILE_M], right[TILE_N];
+    UNROLLED(i, TILE_M) left[i] = slice->a[l * PART_M + i * ITEMS_M + ITEM % ITEMS_M];
+    UNROLLED(j, TILE_N) right[j] = slice->b[l * PART_N + j * ITEMS_N + ITEM / ITEMS_M];
+    UNROLLED(i, TILE_M)
+      UNROLLED(j, TILE_N) multiply_add(&sums[i][j], left[i], right[j]);
+  }
+}
+
+INLINE void add_to_c(Sums sums, const Batch* batch, const Product* p, int row, int column) {
+  UNROLLED(j, TILE_N)
+    UNROLLED(i, TILE_M) {
+      const int y = row + i * ITEMS_M + ITEM % ITEMS_M, x = column + j * ITEMS_N + ITEM / ITEMS_M;
+      if (y >= p->m || x >= p->n) continue;
+      scale(batch, sums[i][j].of);
+      UNROLLED(r, COMPONENTS) atomic_add_real(p->c + (long)(x * p->m + y) * COMPONENTS + r, sums[i][j].of[r]);
+    }
+}
+
+// One part of the C that the records from `first` to `stop` share.
+INLINE void multiply_part(const Batch* batch, int first, int stop, int row, int column, local Slice* slice) {
+  Sums sums = {{{{0}}}};
+  Product p = product_at(batch, first);
+  Share share;
+  fetch(&share, &p, row, column, 0);
+  for (int t = first, start = 0; t < stop;) {
+    publish(slice, &share);
+    start += DEPTH;
+    if (start >= p.k) {
+      start = 0;
+      if (++t < stop) p = product_at(batch, t);
+    }
+    if (t < stop) fetch(&share, &p, row, column, start);
+    multiply_slice(sums, slice);
+  }
+  add_to_c(sums, batch, &p, row, column);
+}
+
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_batch(BATCH_PARAMETERS) {
+  local Slice slice;
+  const Batch batch = BATCH_FROM_PARAMETERS;
+  const uint group = get_group_id(0), teams = arguments.teams;
+  const int begin = group / teams * arguments.run, end = min(begin + arguments.run, arguments.count);
+  for (int first = begin, stop; first < end; first = stop) {
+    stop = end_of_same_c(&batch, first, end);
+    const Product head = product_at(&batch, first);
+    const uint parts_m = CEIL_DIV(head.m, PART_M), parts_n = CEIL_DIV(head.n, PART_N);
+    for (uint part = group % teams; part < parts_m * parts_n; part += teams) {
+      multiply_part(&batch, first, stop, part % parts_m * PART_M, part / parts_m % parts_n * PART_N, &slice);
+    }
+  }
+}

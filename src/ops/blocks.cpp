@@ -1,0 +1,98 @@
+#include "ops/blocks.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/kernel.hpp"
+#include "runtime/settings.hpp"
+#include "runtime/transfer.hpp"
+
+namespace clstream {
+namespace {
+
+int items_per_block(const Hardware& hardware) {
+  return hardware.is_cpu() ? 1 : static_cast<int>(std::bit_floor<unsigned>(std::min(64, hardware.max_group_items)));
+}
+
+struct BlockKernels {
+  Once<Kernel*> transpose;
+  Once<Kernel*> norms;
+};
+
+BlockKernels& kernels_for(Device& device, ElementType type) {
+  return state_of<Slots<ElementType, BlockKernels>>(device)[type];
+}
+
+Kernel& transpose_kernel(Device& device, ElementType type) {
+  return *kernels_for(device, type).transpose.get([&] {
+    Source source = Source::embedded("transpose.cl");
+    source.define("WORD", type.precision == Precision::fp64 ? "ulong" : "uint").define("COMPONENTS", type.components);
+    return &Kernel::get(device, source, "transpose_blocks");
+  });
+}
+
+Kernel& norms_kernel(Device& device, ElementType type) {
+  return *kernels_for(device, type).norms.get([&] {
+    Source source = Source::embedded("norms.cl");
+    source.define("REAL", real_name(type.precision)).define("COMPONENTS", type.components);
+    source.define("SUM", device.hardware().fp64 ? "double" : "float");
+    return &Kernel::get(device, source.define("ITEMS", items_per_block(device.hardware())), "squared_norms");
+  });
+}
+
+Array list_of(Stream& stream, const void* pointer, int count, std::string_view role) {
+  static_assert(sizeof(int) == sizeof(float));
+  return {stream.device(), pointer, sizeof(int), sizeof(int) * count, role};
+}
+
+void check_blocks(Stream& stream, const Array& offsets, const std::vector<int>& sizes, size_t capacity) {
+  const auto starts = to_host<int>(stream, offsets.region, sizes.size());
+  for (size_t i = 0; i < sizes.size(); ++i) {
+    require(starts[i] >= 0 && sizes[i] >= 0 && std::cmp_less_equal(int64_t{starts[i]} + sizes[i], capacity),
+            "block {} (counting from 0) is out of range: it has {} elements at offset {}, but the allocation has {} "
+            "from the pointer on",
+            i, sizes[i], starts[i], capacity);
+  }
+}
+
+}  // namespace
+
+void transpose_blocks(Stream& stream, ElementType type, int m, int n, void* data, const int* offsets, int count) {
+  require_count(count);
+  if (count == 0) return;
+  require(is_valid_block(m, n), "the blocks are {} x {}: dimensions must be positive, with at most {} elements", m, n,
+          max_block_elements);
+  Device& device = stream.device();
+  const size_t block_bytes = type.bytes() * m * n;
+  const Array blocks(device, data, type.real_bytes(), block_bytes, "the data");
+  const Array list = list_of(stream, offsets, count, "the list of offsets");
+  if (settings().check) check_blocks(stream, list, std::vector(count, m * n), blocks.region.bytes() / type.bytes());
+  if (m == 1 || n == 1) return;
+  constexpr size_t scratch_bytes = 8 << 20;
+  const size_t most_groups = std::min(count, 32 * device.hardware().compute_units);
+  const Grid grid(std::clamp<size_t>(scratch_bytes / block_bytes, 1, most_groups), items_per_block(device.hardware()));
+  Kernel& kernel = transpose_kernel(device, type);
+  const auto claim = stream.workspace().claim();
+  kernel.launch(stream, grid, blocks.buffer(), blocks.start, list.buffer(), list.start, count, m, n,
+                stream.workspace().scratch(grid.groups * block_bytes).buffer());
+}
+
+void squared_norms(Stream& stream, ElementType type, const void* data, const int* offsets, const int* sizes, int count,
+                   float* norms) {
+  require_count(count);
+  if (count == 0) return;
+  Device& device = stream.device();
+  require_support(device, type);
+  const Array blocks(device, data, type.real_bytes(), 0, "the data");
+  const Array starts = list_of(stream, offsets, count, "the list of offsets");
+  const Array lengths = list_of(stream, sizes, count, "the list of sizes");
+  const Array results = list_of(stream, norms, count, "the list of norms");
+  if (settings().check) {
+    check_blocks(stream, starts, to_host<int>(stream, lengths.region, count), blocks.region.bytes() / type.bytes());
+  }
+  norms_kernel(device, type)
+      .launch(stream, Grid(count, items_per_block(device.hardware())), blocks.buffer(), blocks.start, starts.buffer(),
+              starts.start, lengths.buffer(), lengths.start, results.buffer(), results.start);
+}
+
+}  // namespace clstream

@@ -1,0 +1,84 @@
+// The rule and the launch of kernels/cpu.cl.
+#include <algorithm>
+
+#include "ops/family.hpp"
+
+namespace clstream {
+namespace {
+
+// The widest vector, unless half of it holds a whole column.
+int vector_width(const Hardware& hardware, const Variant& variant) {
+  const int64_t column = int64_t{variant.shape.m} * variant.type.components;
+  int width = std::clamp(hardware.vector_bytes / static_cast<int>(variant.type.real_bytes()), 2, 16);
+  while (variant.fixed_shape && width > 2 && width / 2 >= column) width /= 2;
+  return width;
+}
+
+// Rows that would leave a last vector mostly empty are cheaper with vectors that run across.
+int edge_rows(const Variant& variant, int width) {
+  const Shape shape = variant.shape;
+  const int per_vector = width / variant.type.components;
+  const int rest = shape.m % per_vector;
+  const bool saves_a_quarter = 4 * int64_t{rest} * ceil_div(shape.n, per_vector) <= 3 * int64_t{shape.n};
+  return variant.b_transposed && shape.n > 2 * per_vector && saves_a_quarter ? rest : 0;
+}
+
+// A stretch of products is read once for each panel, while the next one arrives. Both should fit in the L1 cache.
+int stretch_length(const Variant& variant) {
+  constexpr int64_t stretch_bytes = 8192;
+  const Shape shape = variant.shape;
+  const auto product_bytes = static_cast<int64_t>(variant.type.bytes()) * shape.k * (int64_t{shape.m} + shape.n);
+  return static_cast<int>(std::clamp<int64_t>(stretch_bytes / product_bytes, 1, 64));
+}
+
+class CpuFamily final : public Family {
+public:
+  [[nodiscard]] const char* name() const override { return "cpu"; }
+
+  [[nodiscard]] Shape size_class(Shape /*largest*/) const override { return {24, 24, 1}; }
+
+  [[nodiscard]] Tiling rule(const Hardware& hardware, const Variant& variant) const override {
+    const Shape shape = variant.shape;
+    const int components = variant.type.components;
+    const int width = vector_width(hardware, variant);
+    if (!variant.fixed_shape) return {.tile_m = 3, .tile_n = 4 / components, .depth = 1, .run = 4, .width = width};
+    Tiling tiling{.run = stretch_length(variant), .width = width, .edge = edge_rows(variant, width)};
+    const int registers = hardware.vector_bytes >= 64 ? 32 : 16;
+    const int vectors = std::max(ceil_div(int64_t{shape.m - tiling.edge} * components, width), 1);
+    const int most_vectors = registers == 32 || (vectors == 4 && components == 1) ? 4 : 3;
+    tiling.tile_m = even_part(vectors, most_vectors);
+    // What is left after a column of A and an element of B holds the sums.
+    tiling.tile_n = even_part(shape.n, (registers - tiling.tile_m - 1) / (tiling.tile_m * components));
+    tiling.depth = std::min(shape.k, shape.k <= 8 || tiling.tile_m * tiling.tile_n * components <= 8 ? 8 : 4);
+    return tiling;
+  }
+
+  [[nodiscard]] Source source(Device& /*device*/, const Variant& variant, const Tiling& tiling) const override {
+    Source source = batch_source("cpu.cl", variant);
+    source.define("TILE_M", tiling.tile_m).define("TILE_N", tiling.tile_n).define("DEPTH", tiling.depth);
+    source.define("WIDTH", tiling.width).define("EDGE", tiling.edge);
+    return source;
+  }
+
+  void launch(Kernel& kernel, Stream& stream, Job& job, const Tiling& tiling) const override {
+    // Waking a core costs about as much as this many flops, and a piece of a scattered batch this many per record.
+    constexpr double flops_per_core = 2e5;
+    constexpr double flops_per_piece = 1000;
+    const double cores = stream.device().hardware().compute_units;
+    const int items = static_cast<int>(std::clamp(job.flops() / flops_per_core, 1.0, cores));
+    const int pieces_each =
+        static_cast<int>(std::clamp(job.typical.flops(job.type) / flops_per_piece / items, 1.0, 8.0));
+    Workspace& workspace = stream.workspace();
+    launch_batch(kernel, stream, Grid(items, 1), job, tiling.run, items * pieces_each, workspace.counters(),
+                 workspace.scratch(job.layout.bytes()).buffer());
+  }
+};
+
+}  // namespace
+
+const Family& cpu_family() {
+  static constexpr CpuFamily family;
+  return family;
+}
+
+}  // namespace clstream

@@ -1,0 +1,75 @@
+// The rule and the launch of kernels/mma.cl.
+#include <algorithm>
+
+#include "ops/family.hpp"
+#include "ops/grouping.hpp"
+
+namespace clstream {
+namespace {
+
+constexpr int warp_items = 32;
+constexpr int tile_size = 8;
+
+// The swap that spares a multiple of 8 its bank conflicts needs pairs of tiles.
+int tiles_per_part(int size) {
+  const int tiles = even_part(ceil_div(size, tile_size), 4);
+  return size > 4 * tile_size && size % tile_size == 0 ? tiles + tiles % 2 : tiles;
+}
+
+class MmaFamily final : public Family {
+public:
+  constexpr explicit MmaFamily(bool paired_tiles) : paired_tiles_(paired_tiles) {}
+
+  [[nodiscard]] const char* name() const override { return paired_tiles_ ? "mma" : "mma-sm80"; }
+
+  [[nodiscard]] Shape size_class(Shape largest) const override {
+    const int side = std::max(largest.m, largest.n);
+    if (side <= 16) return {16, 16, 8};
+    return side <= 32 ? Shape{16, 32, 8} : Shape{32, 32, 8};
+  }
+
+  [[nodiscard]] Tiling rule(const Hardware& /*hardware*/, const Variant& variant) const override {
+    const Shape shape = variant.shape;
+    const int steps = ceil_div(shape.k, 4);
+    Tiling tiling{
+        .tile_m = tiles_per_part(shape.m), .tile_n = tiles_per_part(shape.n), .depth = 2, .run = 8, .warps = 4};
+    // With several parts, a small group holds those of one product, which share its blocks in the cache.
+    if (!variant.fixed_shape || std::max(shape.m, shape.n) > 4 * tile_size) return tiling;
+    // With one, a large group holds neighbouring products, which share blocks of A.
+    const bool small = shape.m * shape.n < 256;
+    tiling.warps = small ? 8 : 16;
+    tiling.run = small ? 8 : 16;
+    // Small blocks gain more from having many warps in flight than from loading deeply, which takes registers.
+    tiling.depth = std::min(steps, small && tiling.tile_m * tiling.tile_n >= 4 ? 2 : 4);
+    return tiling;
+  }
+
+  [[nodiscard]] Source source(Device& device, const Variant& variant, const Tiling& tiling) const override {
+    Source source = batch_source("mma.cl", variant);
+    source.define("TILE_M", tiling.tile_m).define("TILE_N", tiling.tile_n).define("DEPTH", tiling.depth);
+    source.define("WARPS", tiling.warps).define("PAIRED_TILES", paired_tiles_);
+    use_atomics(source, device, Precision::fp64);
+    return source;
+  }
+
+  void launch(Kernel& kernel, Stream& stream, Job& job, const Tiling& tiling) const override {
+    group_if_worthwhile(stream, job);
+    const int teams = team_count(job, tile_size * tiling.tile_m, tile_size * tiling.tile_n);
+    const int run = balanced_run(stream.device().hardware(), job, teams, tiling.run);
+    const int64_t warps = int64_t{ceil_div(job.count(), run)} * teams;
+    launch_batch(kernel, stream, Grid(ceil_div(warps, tiling.warps), warp_items * tiling.warps), job, run, teams);
+  }
+
+private:
+  bool paired_tiles_;
+};
+
+}  // namespace
+
+const Family& mma_family(bool paired_tiles) {
+  static constexpr MmaFamily paired(true);
+  static constexpr MmaFamily single(false);
+  return paired_tiles ? paired : single;
+}
+
+}  // namespace clstream

@@ -1,0 +1,116 @@
+#include "ops/job.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "ops/survey.hpp"
+#include "runtime/settings.hpp"
+#include "runtime/transfer.hpp"
+
+namespace clstream {
+namespace {
+
+constexpr std::array<char, 3> operand_names{'A', 'B', 'C'};
+
+bool is_valid(Shape s) { return is_valid_block(s.m, s.k) && is_valid_block(s.k, s.n) && is_valid_block(s.m, s.n); }
+
+void require_valid(Shape shape, int entry) {
+  require(is_valid(shape),
+          "entry {} has the shape {}x{}x{}: dimensions must be positive, and no block may exceed {} elements", entry,
+          shape.m, shape.n, shape.k, max_block_elements);
+}
+
+std::array<int64_t, 3> block_sizes(Shape s) { return {int64_t{s.m} * s.k, int64_t{s.k} * s.n, int64_t{s.m} * s.n}; }
+
+std::array<int64_t, 3> capacities(const Job& job) {
+  const auto elements = [&](const Array& array) {
+    return static_cast<int64_t>(array.region.bytes() / job.type.bytes());
+  };
+  return {elements(job.a), elements(job.b), elements(job.c)};
+}
+
+// Names the first entry that is wrong, if one is.
+void check_each(const Job& job, const int* records) {
+  const Records& layout = job.layout;
+  const auto capacity = capacities(job);
+  for (int entry = 0; entry < layout.count; ++entry, records += layout.stride) {
+    const Shape shape = layout.have_shapes() ? Shape{records[0], records[1], records[2]} : job.largest;
+    require_valid(shape, entry);
+    const auto size = block_sizes(shape);
+    for (int i = 0; i < 3; ++i) {
+      const int offset = records[layout.first_offset_field() + i];
+      require(offset >= layout.index_base && offset - layout.index_base + size[i] <= capacity[i],
+              "entry {} (counting from 0) is out of range: its {} has {} elements at offset {} (counting from {}), "
+              "but the allocation has {} from the pointer on",
+              entry, operand_names[i], size[i], offset, layout.index_base, capacity[i]);
+    }
+  }
+}
+
+// From the extremes alone. For one shape that is exact; for several, a large block may still overhang the end.
+bool looks_sound(const Job& job, const Survey& survey) {
+  if (!is_valid(job.smallest) || !is_valid(job.largest)) return false;
+  const auto size = block_sizes(job.smallest);
+  const auto capacity = capacities(job);
+  const int field = job.layout.first_offset_field();
+  for (int i = 0; i < 3; ++i) {
+    if (survey.least[field + i] < job.layout.index_base) return false;
+    if (survey.most[field + i] - job.layout.index_base + size[i] > capacity[i]) return false;
+  }
+  return true;
+}
+
+void study_host_records(Job& job) {
+  const Records& layout = job.layout;
+  check_host_range(layout.host, layout.bytes(), "the list on the host");
+  const Survey survey = survey_records(layout);
+  if (layout.have_shapes()) {
+    job.smallest = {survey.least[0], survey.least[1], survey.least[2]};
+    job.largest = {survey.most[0], survey.most[1], survey.most[2]};
+    job.typical = survey.typical;
+  }
+  job.scattered = survey.scattered;
+  if (!looks_sound(job, survey)) check_each(job, layout.host);
+}
+
+void check_records_that_will_run(Stream& stream, const Job& job) {
+  if (job.layout.device == nullptr) return check_each(job, job.layout.host);
+  check_each(job, to_host<int>(stream, job.records.region, job.layout.bytes() / sizeof(int)).data());
+}
+
+}  // namespace
+
+int Job::bin_width() const {
+  const int64_t width = std::max(block_sizes(smallest)[2], block_sizes(largest)[2] / 16);
+  return static_cast<int>(std::min(width, max_block_elements));
+}
+
+Job prepare(Stream& stream, const Batch& batch) {
+  const Device& device = stream.device();
+  require(batch.type.components == 2 || batch.alpha.imag == 0, "alpha has the imaginary part {}, but the type is real",
+          batch.alpha.imag);
+  require_support(device, batch.type);
+  Job job;
+  job.type = batch.type;
+  job.alpha = batch.alpha;
+  job.transposed_up_to = batch.transposed_up_to;
+  job.layout = batch.records;
+  std::array<int64_t, 3> least_size{1, 1, 1};
+  if (!job.layout.have_shapes()) {
+    require_valid(batch.shape, 0);
+    job.smallest = job.largest = job.typical = batch.shape;
+    least_size = block_sizes(batch.shape);
+  }
+  const size_t word = batch.type.real_bytes();
+  job.a = Array(device, batch.a, word, least_size[0] * batch.type.bytes(), "A");
+  job.b = Array(device, batch.b, word, least_size[1] * batch.type.bytes(), "B");
+  job.c = Array(device, batch.c, word, least_size[2] * batch.type.bytes(), "C");
+  if (job.layout.device != nullptr || (job.layout.host == nullptr && !job.layout.have_shapes())) {
+    job.records = Array(device, job.layout.device, sizeof(int), job.layout.bytes(), "the list");
+  }
+  if (job.layout.host != nullptr || job.layout.have_shapes()) study_host_records(job);
+  if (settings().check) check_records_that_will_run(stream, job);
+  return job;
+}
+
+}  // namespace clstream
