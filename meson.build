@@ -1,0 +1,27 @@
+project(
+  'clstream',
+  ['cpp', 'c'],
+  version: '1.0.0',
+  license: 'BSD-3-Clause',
+  meson_version: '>=1.0',
+  default_options: ['cpp_std=c++20', 'c_std=c99', 'debug=false', 'optimization=2', 'warning_level=3'],
+)
+
+fs = import('fs')
+opencl = dependency('OpenCL')
+threads = dependency('threads')
+public_includes = include_directories('include')
+# Most of a compile goes into the header-only dependencies, so files are compiled several at a time.
+quick_build = ['unity=on', 'unity_size=9']
+
+subdir('src')
+install_subdir('include/clstream', install_dir: get_option('includedir'))
+
+cli11 = dependency('CLI11', required: get_option('samples'))
+if get_option('samples').allowed() and cli11.found()
+  subdir('samples')
+endif
+
+if get_option('tests').allowed() and meson.get_compiler('cpp').has_header('doctest/doctest.h', required: get_option('tests'))
+  subdir('tests')
+endif

@@ -1,0 +1,35 @@
+#include "api/boundary.hpp"
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
+namespace clstream {
+namespace {
+
+// A fixed buffer, because hosts also call in while thread-local objects are being destroyed.
+thread_local std::array<char, 16384> message;
+
+}  // namespace
+
+clstream_status record_failure(const char* call) noexcept {
+  try {
+    const Failure failure = current_failure();
+    std::snprintf(message.data(), message.size(), "%s: %s", call, failure.what());
+    return failure.status();
+  } catch (...) {
+    std::snprintf(message.data(), message.size(), "%s: out of host memory", call);
+    return CLSTREAM_OUT_OF_MEMORY;
+  }
+}
+
+const char* last_error() noexcept { return message.data(); }
+
+void print_last_error() noexcept { std::fprintf(stderr, "clstream: %s\n", last_error()); }
+
+void abort_with_last_error() noexcept {
+  print_last_error();
+  std::abort();
+}
+
+}  // namespace clstream

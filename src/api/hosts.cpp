@@ -1,0 +1,69 @@
+#include "api/hosts.hpp"
+
+#include "runtime/transfer.hpp"
+
+namespace clstream::hosts {
+namespace {
+
+template <class Transfer>
+void on_stream(void* handle, const void* memory, size_t bytes, Transfer&& transfer) {
+  if (bytes == 0) return;
+  const auto stream = stream_of(handle, memory);
+  if (handle == nullptr) sync_all_streams(stream->device());
+  transfer(*stream);
+  if (handle == nullptr) stream->sync();
+}
+
+}  // namespace
+
+// Everything starts on first use; this only makes a bad setting show early.
+void initialize() { visible_devices(); }
+
+// CP2K frees its memory after DBCSR has finalized, and may start again, so nothing is released.
+void finalize() {
+  for (Device& device : visible_devices()) sync_all_streams(device);
+}
+
+void memory_info(size_t* free_bytes, size_t* total_bytes) {
+  const bool present = !visible_devices().empty();
+  if (free_bytes != nullptr) *free_bytes = present ? available_bytes(default_device()) : 0;
+  if (total_bytes != nullptr) *total_bytes = present ? default_device().hardware().memory_bytes : 0;
+}
+
+void* offset_pointer(void* pointer, size_t offset_bytes) {
+  if (offset_bytes == 0) return pointer;
+  locate(pointer, offset_bytes, "the pointer");
+  return static_cast<std::byte*>(pointer) + offset_bytes;
+}
+
+void* allocate_device(size_t bytes) { return bytes > 0 ? allocate_memory(default_device(), bytes) : nullptr; }
+
+void* allocate_host(void* stream, size_t bytes) {
+  if (bytes == 0) return nullptr;
+  return allocate_pinned(stream != nullptr ? stream_of(stream)->device() : default_device(), bytes);
+}
+
+void sync_stream(void* stream) {
+  if (stream != nullptr) return stream_of(stream)->sync();
+  if (!visible_devices().empty()) sync_all_streams(default_device());
+}
+
+void upload(void* stream, void* to_device, const void* from_host, size_t bytes) {
+  on_stream(stream, to_device, bytes, [&](Stream& on) { clstream::upload(on, to_device, from_host, bytes); });
+}
+
+void download(void* stream, void* to_host, const void* from_device, size_t bytes) {
+  on_stream(stream, from_device, bytes, [&](Stream& on) { clstream::download(on, to_host, from_device, bytes); });
+}
+
+void copy(void* stream, void* to_device, const void* from_device, size_t bytes) {
+  on_stream(stream, to_device, bytes, [&](Stream& on) { clstream::copy(on, to_device, from_device, bytes); });
+}
+
+void fill(void* stream, void* pointer, size_t offset_bytes, int value, size_t bytes) {
+  on_stream(stream, pointer, bytes, [&](Stream& on) {
+    clstream::fill(on, offset_pointer(pointer, offset_bytes), static_cast<unsigned char>(value), bytes);
+  });
+}
+
+}  // namespace clstream::hosts

@@ -1,0 +1,81 @@
+// clstream.h: batches and blocks.
+#include <clstream/clstream.h>
+
+#include "api/boundary.hpp"
+#include "api/handles.hpp"
+#include "ops/batch.hpp"
+#include "ops/blocks.hpp"
+#include "ops/choice.hpp"
+
+using namespace clstream;
+
+namespace {
+
+ElementType element_type(clstream_type type) {
+  switch (type) {
+    case CLSTREAM_FLOAT: return {Precision::fp32, 1};
+    case CLSTREAM_DOUBLE: return {Precision::fp64, 1};
+    case CLSTREAM_COMPLEX_FLOAT: return {Precision::fp32, 2};
+    case CLSTREAM_COMPLEX_DOUBLE: return {Precision::fp64, 2};
+  }
+  fail(CLSTREAM_INVALID_ARGUMENT, "{} is no clstream_type", static_cast<int>(type));
+}
+
+template <class Entry>
+Batch batch_of(clstream_type type, int flags, clstream_scalar alpha, const void* a, const void* b, void* c,
+               const Entry* entries, int count) {
+  require((flags & ~(CLSTREAM_BATCH_B_TRANSPOSED | CLSTREAM_BATCH_ONE_BASED)) == 0,
+          "the flags {:#x} hold bits that are no CLSTREAM_BATCH_ value", flags);
+  const bool transposed = (flags & CLSTREAM_BATCH_B_TRANSPOSED) != 0;
+  return {.type = element_type(type),
+          .alpha = alpha,
+          .shape = {},
+          .transposed_up_to = transposed ? Batch::b_always_transposed : Batch::b_never_transposed,
+          .a = a,
+          .b = b,
+          .c = c,
+          .records = {.count = count,
+                      .stride = sizeof(Entry) / sizeof(int),
+                      .index_base = (flags & CLSTREAM_BATCH_ONE_BASED) != 0 ? 1 : 0,
+                      .host = reinterpret_cast<const int*>(entries)}};
+}
+
+}  // namespace
+
+clstream_status clstream_batch_multiply(clstream_stream* stream, clstream_type type, int flags, int m, int n, int k,
+                                        clstream_scalar alpha, const void* a, const void* b, void* c,
+                                        const clstream_offsets* entries, int count) {
+  return guarded(__func__, [&] {
+    Batch batch = batch_of(type, flags, alpha, a, b, c, entries, count);
+    batch.shape = {m, n, k};
+    if (is_device_address(entries)) std::swap(batch.records.host, batch.records.device);
+    if (count != 0) multiply(*stream_of(stream, c), batch);
+  });
+}
+
+clstream_status clstream_batch_multiply_mixed(clstream_stream* stream, clstream_type type, int flags,
+                                              clstream_scalar alpha, const void* a, const void* b, void* c,
+                                              const clstream_task* tasks, int count) {
+  return guarded(__func__, [&] {
+    const Batch batch = batch_of(type, flags, alpha, a, b, c, tasks, count);
+    if (count != 0) multiply(*stream_of(stream, c), batch);
+  });
+}
+
+clstream_status clstream_batch_family(clstream_device* device, clstream_type type, const char** out_name) {
+  return guarded(__func__, [&] { result(out_name) = family_for(device_of(device), element_type(type)).name(); });
+}
+
+clstream_status clstream_blocks_transpose(clstream_stream* stream, clstream_type type, int m, int n, void* data,
+                                          const int* offsets, int count) {
+  return guarded(__func__, [&] {
+    if (count != 0) transpose_blocks(*stream_of(stream, data), element_type(type), m, n, data, offsets, count);
+  });
+}
+
+clstream_status clstream_blocks_squared_norms(clstream_stream* stream, clstream_type type, const void* data,
+                                              const int* offsets, const int* sizes, int count, float* out_norms) {
+  return guarded(__func__, [&] {
+    if (count != 0) squared_norms(*stream_of(stream, data), element_type(type), data, offsets, sizes, count, out_norms);
+  });
+}

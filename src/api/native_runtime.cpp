@@ -1,0 +1,152 @@
+// clstream.h: errors, devices, streams, events and memory.
+#include <clstream/clstream.h>
+
+#include "api/boundary.hpp"
+#include "api/handles.hpp"
+#include "runtime/transfer.hpp"
+
+using namespace clstream;
+
+namespace {
+
+Priority priority_in(int flags) {
+  constexpr int both = CLSTREAM_STREAM_LOW_PRIORITY | CLSTREAM_STREAM_HIGH_PRIORITY;
+  require((flags & ~both) == 0, "the flags {:#x} hold bits that are no CLSTREAM_STREAM_ value", flags);
+  require((flags & both) != both, "a stream cannot have both low and high priority");
+  if ((flags & both) == 0) return Priority::normal;
+  return (flags & CLSTREAM_STREAM_HIGH_PRIORITY) != 0 ? Priority::high : Priority::low;
+}
+
+}  // namespace
+
+const char* clstream_last_error() { return last_error(); }
+
+const char* clstream_status_name(clstream_status status) {
+  switch (status) {
+    case CLSTREAM_OK: return "CLSTREAM_OK";
+    case CLSTREAM_INVALID_ARGUMENT: return "CLSTREAM_INVALID_ARGUMENT";
+    case CLSTREAM_INVALID_SETTING: return "CLSTREAM_INVALID_SETTING";
+    case CLSTREAM_NO_DEVICE: return "CLSTREAM_NO_DEVICE";
+    case CLSTREAM_UNSUPPORTED: return "CLSTREAM_UNSUPPORTED";
+    case CLSTREAM_OUT_OF_MEMORY: return "CLSTREAM_OUT_OF_MEMORY";
+    case CLSTREAM_BUILD_FAILED: return "CLSTREAM_BUILD_FAILED";
+    case CLSTREAM_DRIVER_ERROR: return "CLSTREAM_DRIVER_ERROR";
+    case CLSTREAM_DEVICE_LOST: return "CLSTREAM_DEVICE_LOST";
+    case CLSTREAM_INTERNAL_ERROR: return "CLSTREAM_INTERNAL_ERROR";
+  }
+  return "unknown status";
+}
+
+const char* clstream_version() { return CLSTREAM_VERSION_TEXT; }
+
+clstream_status clstream_device_count(int* out_count) {
+  return guarded(__func__, [&] { produce(out_count, [] { return visible_devices().size(); }); });
+}
+
+clstream_status clstream_device_get(int index, clstream_device** out_device) {
+  return guarded(__func__, [&] { result(out_device) = handle_of(device_at(index)); });
+}
+
+clstream_status clstream_device_set_default(clstream_device* device) {
+  return guarded(__func__, [&] { set_default_device(device_of(device)); });
+}
+
+clstream_status clstream_device_describe(clstream_device* device, const clstream_device_info** out_info) {
+  return guarded(__func__, [&] { result(out_info) = &device_of(device).info(); });
+}
+
+clstream_status clstream_device_memory(clstream_device* device, size_t* out_free_bytes, size_t* out_total_bytes) {
+  return guarded(__func__, [&] {
+    size_t& total_bytes = result(out_total_bytes);
+    result(out_free_bytes) = available_bytes(device_of(device));
+    total_bytes = device_of(device).hardware().memory_bytes;
+  });
+}
+
+clstream_status clstream_device_sync(clstream_device* device) {
+  return guarded(__func__, [&] { sync_all_streams(device_of(device)); });
+}
+
+clstream_status clstream_stream_create(clstream_device* device, const char* name, int flags,
+                                       clstream_stream** out_stream) {
+  return guarded(__func__, [&] {
+    produce(out_stream, [&] { return create_stream(device_of(device), name, priority_in(flags)); });
+  });
+}
+
+clstream_status clstream_stream_destroy(clstream_stream* stream) {
+  return guarded(__func__, [&] { destroy_stream(stream); });
+}
+
+clstream_status clstream_stream_sync(clstream_stream* stream) {
+  return guarded(__func__, [&] { stream_of(stream)->sync(); });
+}
+
+clstream_status clstream_stream_wait(clstream_stream* stream, clstream_event* event) {
+  return guarded(__func__, [&] { stream_of(stream)->wait_for(event_of(event)->marker()); });
+}
+
+clstream_status clstream_event_create(clstream_event** out_event) {
+  return guarded(__func__, [&] { produce(out_event, create_event); });
+}
+
+clstream_status clstream_event_destroy(clstream_event* event) {
+  return guarded(__func__, [&] { destroy_event(event); });
+}
+
+clstream_status clstream_event_record(clstream_event* event, clstream_stream* stream) {
+  return guarded(__func__, [&] { event_of(event)->record(*stream_of(stream)); });
+}
+
+clstream_status clstream_event_query(clstream_event* event, int* out_done) {
+  return guarded(__func__, [&] { produce(out_done, [&] { return event_of(event)->marker().reached(); }); });
+}
+
+clstream_status clstream_event_sync(clstream_event* event) {
+  return guarded(__func__, [&] { event_of(event)->marker().wait(); });
+}
+
+clstream_status clstream_memory_allocate(clstream_device* device, size_t bytes, void** out_pointer) {
+  return guarded(__func__, [&] {
+    produce(out_pointer, [&] { return bytes > 0 ? allocate_memory(device_of(device), bytes) : nullptr; });
+  });
+}
+
+clstream_status clstream_memory_free(void* pointer) {
+  return guarded(__func__, [&] { free_memory(pointer); });
+}
+
+clstream_status clstream_pinned_allocate(clstream_device* device, size_t bytes, void** out_pointer) {
+  return guarded(__func__, [&] {
+    produce(out_pointer, [&] { return bytes > 0 ? allocate_pinned(device_of(device), bytes) : nullptr; });
+  });
+}
+
+clstream_status clstream_pinned_free(void* pointer) {
+  return guarded(__func__, [&] { free_pinned(pointer); });
+}
+
+clstream_status clstream_memory_upload(clstream_stream* stream, void* to_device, const void* from_host, size_t bytes) {
+  return guarded(__func__, [&] {
+    if (bytes > 0) upload(*stream_of(stream, to_device), to_device, from_host, bytes);
+  });
+}
+
+clstream_status clstream_memory_download(clstream_stream* stream, void* to_host, const void* from_device,
+                                         size_t bytes) {
+  return guarded(__func__, [&] {
+    if (bytes > 0) download(*stream_of(stream, from_device), to_host, from_device, bytes);
+  });
+}
+
+clstream_status clstream_memory_copy(clstream_stream* stream, void* to_device, const void* from_device, size_t bytes) {
+  return guarded(__func__, [&] {
+    if (bytes > 0) copy(*stream_of(stream, to_device), to_device, from_device, bytes);
+  });
+}
+
+clstream_status clstream_memory_fill(clstream_stream* stream, void* to_device, int value, size_t bytes) {
+  return guarded(__func__, [&] {
+    if (bytes > 0) fill(*stream_of(stream, to_device), to_device, static_cast<unsigned char>(value), bytes);
+  });
+}
