@@ -1,0 +1,8 @@
+/* The public headers are valid C99, together, and a C program links against the library. */
+#define CLSTREAM_DECLARE_DBM
+#include <clstream/clstream.h>
+#include <clstream/cp2k.h>
+#include <clstream/dbcsr.h>
+#include <string.h>
+
+int main(void) { return strcmp(clstream_status_name(CLSTREAM_NO_DEVICE), "CLSTREAM_NO_DEVICE") != 0; }

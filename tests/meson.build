@@ -1,0 +1,39 @@
+doctest_main = static_library('doctest_main', 'main.cpp', override_options: ['optimization=0'])
+suite = executable(
+  'clstream-tests',
+  'child.cpp',
+  'problem.cpp',
+  'support.cpp',
+  'test_batch.cpp',
+  'test_hosts.cpp',
+  'test_kernels.cpp',
+  'test_memory.cpp',
+  'test_settings.cpp',
+  'test_streams.cpp',
+  link_with: doctest_main,
+  dependencies: [clstream_dep, threads],
+  override_options: ['optimization=1'],
+)
+
+# The tests keep out of the user's caches.
+test_env = {'XDG_CACHE_HOME': meson.current_build_dir() / 'cache'}
+
+foreach name : ['portable_fixed', 'own_fixed', 'portable_any', 'own_any', 'settings', 'hosts', 'batch', 'streams', 'memory']
+  test(name, suite, args: '--test-suite=' + name, env: test_env, timeout: 600)
+endforeach
+
+test('c99_headers', executable('c99_headers', 'c99_headers.c', c_args: '-pedantic-errors', dependencies: clstream_dep))
+
+public_headers = files('../include/clstream/clstream.h', '../include/clstream/cp2k.h', '../include/clstream/dbcsr.h')
+test('linkage', find_program('linkage.sh'), args: [libclstream.get_shared_lib(), public_headers])
+
+clang = find_program('clang', required: get_option('clang'))
+if clang.found()
+  test('offline_kernels', find_program('offline_kernels.sh'), args: [clang.full_path(), kernel_dir], timeout: 300)
+endif
+
+if is_variable('water')
+  foreach blocking : ['molecules', 'atoms']
+    test('water_' + blocking, water, args: ['--box=3', '--cutoff=3.5', '--threads=3', '--blocking=' + blocking], env: test_env, timeout: 300)
+  endforeach
+endif

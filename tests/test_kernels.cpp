@@ -1,0 +1,115 @@
+// Every kernel family that the device can run, for fixed and for any shapes, against the host.
+#include <algorithm>
+#include <climits>
+
+#include "child.hpp"
+#include "problem.hpp"
+
+namespace {
+
+constexpr std::array all_orders{Order::sorted, Order::shuffled, Order::short_runs, Order::one_c};
+
+Number awkward_alpha(clstream_type type) { return is_complex(type) ? Number(0.5, -1.25) : Number(-0.75); }
+
+// One kernel, in every order of C and with counts that leave teams partly empty.
+void check_shape(clstream_type type, int m, int n, int k, bool transposed) {
+  const int many = std::clamp(3'000'000 / (m * n * k), 7, 3001);
+  unsigned seed = m * 10007 + n * 101 + k;
+  for (const Order order : all_orders) {
+    for (const int count : {1, many}) {
+      const Number alpha = count == 1 ? Number(1) : awkward_alpha(type);
+      solve_and_check(Problem({type, {m}, {n}, {k}, count, order, transposed ? INT_MAX : 0, alpha, seed++}));
+    }
+  }
+}
+
+std::vector<int> sizes_up_to(int largest, std::mt19937& random) {
+  std::vector<int> sizes(9);
+  for (int& size : sizes) size = 1 + static_cast<int>(random() % largest);
+  return sizes;
+}
+
+void run_in_family(const std::string& family, const std::string& specialize) {
+  const Environment environment{"CLSTREAM_KERNELS=" + family, "CLSTREAM_SPECIALIZE=" + specialize,
+                                "CLSTREAM_VERBOSE=2"};
+  const std::string output = run_passing_child("kernels: *", environment);
+  check_mentions(output, {family.substr(0, family.find('-')) + ".cl"});
+  CHECK((occurrences(output, " -DM=") > 0) == (specialize == "always"));
+  if (family == "mma-sm80") CHECK(occurrences(output, "-DPAIRED_TILES=1") == 0);
+}
+
+void run_in_own_families(const std::string& specialize) {
+  run_in_family(family_name(), specialize);
+  if (family_name() == "mma") run_in_family("mma-sm80", specialize);
+}
+
+}  // namespace
+
+CHILD_CASE("kernels: tiny and odd and large shapes") {
+  check_shape(CLSTREAM_DOUBLE, 1, 1, 1, false);
+  check_shape(CLSTREAM_DOUBLE, 5, 13, 13, true);
+  check_shape(CLSTREAM_DOUBLE, 23, 23, 23, true);
+  check_shape(CLSTREAM_DOUBLE, 32, 16, 8, false);
+  check_shape(CLSTREAM_DOUBLE, 101, 67, 90, false);
+  check_shape(CLSTREAM_DOUBLE, 2, 300, 3, true);
+}
+
+CHILD_CASE("kernels: random shapes of every type") {
+  std::mt19937 random(2026);
+  const auto size = [&] { return 1 + static_cast<int>(random() % 41); };
+  for (const clstream_type type : all_types) {
+    for (const bool transposed : {false, true}) {
+      const std::array shape{size(), size(), size()};
+      check_shape(type, shape[0], shape[1], shape[2], transposed);
+    }
+  }
+}
+
+CHILD_CASE("kernels: mixed shapes of every type") {
+  std::mt19937 random(7);
+  for (const clstream_type type : all_types) {
+    for (const int largest : {3, 16, 33, 75}) {
+      for (const Order order : all_orders) {
+        Recipe recipe{type, sizes_up_to(largest, random), sizes_up_to(largest, random), sizes_up_to(largest, random)};
+        recipe.count = 6000 / largest;
+        recipe.order = order;
+        recipe.transposed_up_to = random() % 2 == 0 ? 0 : INT_MAX;
+        recipe.alpha = awkward_alpha(type);
+        recipe.seed = random();
+        solve_and_check(Problem(recipe));
+      }
+    }
+  }
+}
+
+CHILD_CASE("kernels: long scattered batches are regrouped without losing a product") {
+  solve_and_check(Problem({CLSTREAM_DOUBLE, {23, 5}, {13, 24}, {1, 2}, 60'001, Order::shuffled}));
+  solve_and_check(Problem({CLSTREAM_DOUBLE, {32}, {16}, {8}, 9001, Order::shuffled}));
+}
+
+CHILD_CASE("kernels: NaN and infinity reach only the elements that a loop would put them in") {
+  for (const clstream_type type : {CLSTREAM_DOUBLE, CLSTREAM_COMPLEX_FLOAT}) {
+    for (const std::vector<int>& m : {std::vector{5}, std::vector{5, 18}}) {
+      Problem problem({type, m, {13}, {13}, 60, Order::short_runs, INT_MAX});
+      const clstream_task& first = problem.tasks.front();
+      const clstream_task& last = problem.tasks.back();
+      problem.a[first.a + first.m * first.k - 1] = INFINITY;
+      problem.b[last.b + last.n * last.k - 1] = NAN;
+      problem.b[problem.tasks[30].b] = -INFINITY;
+      solve_and_check(problem);
+    }
+  }
+}
+
+TEST_SUITE("own_fixed") {
+  TEST_CASE("the device's own fixed-shape kernels are right") { run_in_own_families("always"); }
+}
+TEST_SUITE("own_any") {
+  TEST_CASE("the device's own any-shape kernels are right") { run_in_own_families("never"); }
+}
+TEST_SUITE("portable_fixed") {
+  TEST_CASE("the portable fixed-shape kernels are right") { run_in_family("portable", "always"); }
+}
+TEST_SUITE("portable_any") {
+  TEST_CASE("the portable any-shape kernels are right") { run_in_family("portable", "never"); }
+}
