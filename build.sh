@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Installs what is missing on Debian or Ubuntu, builds into build/, and then runs the sample or the tests.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+usage() {
+  cat <<'TEXT'
+Usage: ./build.sh run [FLAGS]    square the matrix of a box of water; --help lists the flags
+       ./build.sh test [NAMES]   run all tests, or those named
+TEXT
+}
+
+core_packages=(g++ meson ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libfmt-dev
+  libxxhash-dev libcli11-dev)
+test_packages=(doctest-dev clang)
+
+build() {
+  if [[ -f build/build.ninja ]]; then
+    meson setup --reconfigure build "$@" >/dev/null
+  else
+    meson setup build "$@"
+  fi
+  meson compile -C build
+}
+
+case "${1:-}" in
+  run)
+    tools/install-packages "${core_packages[@]}"
+    build -Dsamples=enabled -Dtests=disabled
+    exec build/samples/water "${@:2}"
+    ;;
+  test)
+    tools/install-packages "${core_packages[@]}" "${test_packages[@]}"
+    build -Dauto_features=enabled -Dtests=enabled
+    exec meson test -C build --print-errorlogs "${@:2}"
+    ;;
+  -h | --help) usage ;;
+  *) usage >&2 && exit 2 ;;
+esac
