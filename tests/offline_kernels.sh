@@ -5,7 +5,7 @@ set -euo pipefail
 clang=$1 kernels=$2
 x86="--target=x86_64-linux-gnu -march=haswell"
 avx512="--target=x86_64-linux-gnu -march=skylake-avx512"
-nvptx="--target=nvptx64-nvidia-nvcl -march=sm_80"
+nvptx="--target=nvptx64-nvidia-nvcl -march=sm_80 -Xclang -cl-ext=+cl_khr_int64_base_atomics"
 gfx90a="--target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib"
 gfx906="--target=amdgcn-amd-amdhsa -mcpu=gfx906 -nogpulib"
 double="-DREAL=double -DCOMPONENTS=1"
