@@ -11,11 +11,19 @@ fs = import('fs')
 opencl = dependency('OpenCL')
 threads = dependency('threads')
 public_includes = include_directories('include')
+compat_includes = include_directories('compat')
 # Most of a compile goes into the header-only dependencies, so files are compiled several at a time.
-quick_build = ['unity=on', 'unity_size=9']
+# The standard is repeated here because a parent project's own would override the default above.
+cpp_options = ['unity=on', 'unity_size=10', 'cpp_std=c++20']
 
 subdir('src')
-install_subdir('include/clstream', install_dir: get_option('includedir'))
+subdir('packaging')
+subdir('compat')
+
+# As a subproject, only the library is wanted.
+if meson.is_subproject()
+  subdir_done()
+endif
 
 cli11 = dependency('CLI11', required: get_option('samples'))
 if get_option('samples').allowed() and cli11.found()

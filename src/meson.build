@@ -7,6 +7,7 @@ core_sources = files(
   'api/dbcsr_libsmm.cpp',
   'api/handles.cpp',
   'api/hosts.cpp',
+  'api/libxstream.cpp',
   'api/native_batch.cpp',
   'api/native_runtime.cpp',
   'ops/batch.cpp',
@@ -28,9 +29,11 @@ core_sources = files(
   'runtime/memory.cpp',
   'runtime/pinned.cpp',
   'runtime/program.cpp',
+  'runtime/selection.cpp',
   'runtime/self_test.cpp',
   'runtime/settings.cpp',
   'runtime/source.cpp',
+  'runtime/statistics.cpp',
   'runtime/stream.cpp',
   'runtime/transfer.cpp',
   'runtime/workspace.cpp',
@@ -43,7 +46,7 @@ foreach name : ['fmt', 'libxxhash']
 endforeach
 
 internals_dep = declare_dependency(
-  include_directories: [public_includes, include_directories('.')],
+  include_directories: [public_includes, compat_includes, include_directories('.')],
   compile_args: ['-DFMT_HEADER_ONLY', '-DXXH_INLINE_ALL', '-DCLSTREAM_VERSION_TEXT="@0@"'.format(meson.project_version())],
   dependencies: [opencl, threads, header_only],
 )
@@ -59,7 +62,7 @@ libclstream = both_libraries(
   link_depends: exports,
   version: meson.project_version(),
   soversion: 1,
-  override_options: quick_build,
+  override_options: cpp_options,
   install: true,
 )
 

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
 #include <sstream>
 
@@ -47,6 +48,22 @@ std::string run_passing_child(const std::string& test_case, const Environment& e
   REQUIRE(outcome.exit_code == 0);
   REQUIRE(outcome.output.find("test cases: 0 ") == std::string::npos);
   return outcome.output;
+}
+
+Environment posing_as(const std::string& poses, const Environment& more) {
+  std::string devices = "pthread";
+  for (auto extra = std::ranges::count(poses, ','); extra > 0; --extra) devices += " pthread";
+  const fs::path driver = fs::read_symlink("/proc/self/exe").parent_path() / "libtest-driver.so";
+  static const TemporaryFolder vendors;
+  write_file(vendors.path() / "pocl.icd", "libpocl.so.2\n");
+  Environment environment{"LD_PRELOAD=" + driver.string(),
+                          "TEST_DRIVER_POSE=" + poses,
+                          "POCL_DEVICES=" + devices,
+                          "OCL_ICD_VENDORS=" + vendors.path().string(),
+                          "OCL_ICD_FILENAMES=",
+                          "CLSTREAM_DEVICE="};
+  environment.insert(environment.end(), more.begin(), more.end());
+  return environment;
 }
 
 TemporaryFolder::TemporaryFolder() {

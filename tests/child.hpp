@@ -22,6 +22,9 @@ Outcome run_child(const std::string& test_case, const Environment& environment =
 // Requires that the case ran and passed, and returns its output.
 std::string run_passing_child(const std::string& test_case, const Environment& environment = {});
 
+// PoCL alone, under the test driver, with a device for each word of `poses` (see driver/pose.cpp).
+Environment posing_as(const std::string& poses, const Environment& more = {});
+
 class TemporaryFolder {
 public:
   TemporaryFolder();

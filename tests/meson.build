@@ -6,25 +6,29 @@ suite = executable(
   'support.cpp',
   'test_batch.cpp',
   'test_hosts.cpp',
+  'test_jobs.cpp',
   'test_kernels.cpp',
   'test_memory.cpp',
   'test_settings.cpp',
   'test_streams.cpp',
+  include_directories: compat_includes,
   link_with: doctest_main,
   dependencies: [clstream_dep, threads],
   override_options: ['optimization=1'],
 )
 
+test_driver = shared_library('test-driver', 'driver/pose.cpp', dependencies: opencl)
+
 # The tests keep out of the user's caches.
 test_env = {'XDG_CACHE_HOME': meson.current_build_dir() / 'cache'}
 
-foreach name : ['portable_fixed', 'own_fixed', 'portable_any', 'own_any', 'settings', 'hosts', 'batch', 'streams', 'memory']
-  test(name, suite, args: '--test-suite=' + name, env: test_env, timeout: 600)
+foreach name : ['portable_fixed', 'own_fixed', 'portable_any', 'own_any', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
+  test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 
 test('c99_headers', executable('c99_headers', 'c99_headers.c', c_args: '-pedantic-errors', dependencies: clstream_dep))
 
-public_headers = files('../include/clstream/clstream.h', '../include/clstream/cp2k.h', '../include/clstream/dbcsr.h')
+public_headers = files('../include/clstream/clstream.h', '../include/clstream/cp2k.h', '../include/clstream/dbcsr.h', '../compat/libxstream/libxstream.h')
 test('linkage', find_program('linkage.sh'), args: [libclstream.get_shared_lib(), public_headers])
 
 clang = find_program('clang', required: get_option('clang'))

@@ -2,6 +2,7 @@
 #define CLSTREAM_DECLARE_DBM
 #include <clstream/cp2k.h>
 #include <clstream/dbcsr.h>
+#include <libxstream/libxstream.h>
 
 #include <algorithm>
 #include <climits>

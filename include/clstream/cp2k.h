@@ -15,11 +15,6 @@ typedef void* offloadEvent_t;
 typedef int offloadError_t;
 #define offloadSuccess 0
 
-int libxstream_init(void);
-int libxstream_device_count(int* count);
-int libxstream_device_set_active(int index);
-int libxstream_mem_info(size_t* free_bytes, size_t* total_bytes);
-
 const char* offloadGetErrorName(offloadError_t error);
 /* Whether queued work has failed on the active device. */
 offloadError_t offloadGetLastError(void);

@@ -50,7 +50,7 @@ int c_dbcsr_acc_memset_zero(void* pointer, size_t offset_bytes, size_t bytes, vo
 int c_dbcsr_acc_opencl_memset(void* pointer, int value, size_t offset_bytes, size_t bytes, void* stream);
 
 /* DBCSR's acc_libsmm.h, if it came first, has declared the rest. */
-#ifndef DBCSR_ACC_LIBSMM_H
+#if !defined(DBCSR_ACC_LIBSMM_H) && !defined(CLSTREAM_OMIT_LIBSMM)
 
 typedef enum libsmm_acc_data_t {
   dbcsr_type_real_4 = 1,

@@ -7,20 +7,6 @@
 
 using namespace clstream;
 
-int libxstream_init() { return reported(__func__, hosts::initialize); }
-
-int libxstream_device_count(int* count) {
-  return reported(__func__, [&] { produce(count, [] { return visible_devices().size(); }); });
-}
-
-int libxstream_device_set_active(int index) {
-  return reported(__func__, [&] { set_default_device(device_at(index)); });
-}
-
-int libxstream_mem_info(size_t* free_bytes, size_t* total_bytes) {
-  return reported(__func__, [&] { hosts::memory_info(free_bytes, total_bytes); });
-}
-
 const char* offloadGetErrorName(offloadError_t error) {
   const bool ours = error <= CLSTREAM_OK && error >= CLSTREAM_INTERNAL_ERROR;
   return ours ? clstream_status_name(static_cast<clstream_status>(error)) : "";

@@ -7,6 +7,7 @@
 #include "api/hosts.hpp"
 #include "ops/batch.hpp"
 #include "ops/blocks.hpp"
+#include "runtime/statistics.hpp"
 
 using namespace clstream;
 
@@ -44,6 +45,11 @@ void multiply_between(Stream& stack_stream, Stream& c_stream, const Batch& batch
 
 void report_declined_stack() {
   static std::atomic_flag reported_before;
+  try {
+    note_declined_stack(last_error());
+  } catch (const std::exception&) {
+    // A bad setting, or no memory: then there is no summary to add to.
+  }
   if (reported_before.test_and_set()) return;
   std::fprintf(stderr,
                "clstream: declined a stack, which DBCSR now computes on the CPU; later ones are not shown: %s\n",
@@ -56,7 +62,8 @@ int libsmm_acc_init() { return reported(__func__, hosts::initialize); }
 
 int libsmm_acc_finalize() { return reported(__func__, hosts::finalize); }
 
-c_dbcsr_acc_bool_t libsmm_acc_is_thread_safe() { return 1; }
+// Weak, because a DBCSR without OpenMP brings its own (see packaging/dbcsr_without_openmp.c).
+[[gnu::weak]] c_dbcsr_acc_bool_t libsmm_acc_is_thread_safe() { return 1; }
 
 int libsmm_acc_transpose(const int* offsets, int first, int count, void* data, libsmm_acc_data_t type, int m, int n,
                          int max_kernel_dim, void* stream) {

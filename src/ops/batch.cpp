@@ -4,6 +4,7 @@
 #include "ops/choice.hpp"
 #include "runtime/log.hpp"
 #include "runtime/program.hpp"
+#include "runtime/statistics.hpp"
 
 namespace clstream {
 namespace {
@@ -61,6 +62,16 @@ const Plan& any_shape_plan(Device& device, const Job& job) {
   return *slot_of(device, variant).plan.get([&] { return make_plan(device, variant); });
 }
 
+void add_to_summary(const Job& job, const Plan& plan) {
+  double flops = job.is_pure() ? job.flops() : 0;
+  for (int64_t i = 0; !job.is_pure() && i < job.count(); ++i) {
+    const int* record = job.layout.host + i * job.layout.stride;
+    flops += Shape{record[0], record[1], record[2]}.flops(job.type);
+  }
+  note_work(job.name(), fmt::format("{} {}", plan.family->name(), plan.variant.fixed_shape ? "fixed" : "any-shape"),
+            job.count(), flops);
+}
+
 }  // namespace
 
 void multiply(Stream& stream, const Batch& batch) {
@@ -69,6 +80,8 @@ void multiply(Stream& stream, const Batch& batch) {
   Job job = prepare(stream, batch);
   const Plan* own = fixed_shape_plan(stream.device(), job);
   const Plan& plan = own != nullptr ? *own : any_shape_plan(stream.device(), job);
+  // Before the launch, so that nothing can fail once C is changing.
+  if (wants(Detail::summary)) add_to_summary(job, plan);
   plan.run(stream, job);
 }
 

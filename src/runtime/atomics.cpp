@@ -70,7 +70,7 @@ template <class Real>
 bool adds_under_contention(Stream& stream, const Source& source) {
   constexpr int sum_count = 3;
   constexpr int rounds = 16;
-  const Grid grid{256, std::min<size_t>(64, stream.device().hardware().max_group_items)};
+  const Grid grid(256, std::min(64, stream.device().hardware().max_group_items));
   std::vector<Real> expected(sum_count);
   const Region sums = to_device(stream, expected);
   Kernel::get(stream.device(), source, "contend").launch(stream, grid, sums.buffer(), sum_count, rounds);

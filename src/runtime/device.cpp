@@ -1,7 +1,8 @@
 #include "runtime/device.hpp"
 
 #include "runtime/log.hpp"
-#include "runtime/settings.hpp"
+#include "runtime/selection.hpp"
+#include "runtime/statistics.hpp"
 
 namespace clstream {
 namespace {
@@ -10,12 +11,26 @@ std::atomic<Device*> process_default = nullptr;
 thread_local Device* thread_default = nullptr;
 
 std::deque<Device> find_visible_devices() {
-  const std::string& wish = settings().device;
+  const DeviceWish& wish = settings().device;
+  const std::vector<Hardware> present = discover_hardware();
   std::deque<Device> devices;
-  for (Hardware& hardware : choose_hardware(discover_hardware(), wish)) {
-    devices.emplace_back(std::move(hardware), static_cast<int>(devices.size()));
+  for (const int index : select_devices(present, wish)) {
+    devices.emplace_back(present[index], static_cast<int>(devices.size()));
   }
+  if (!devices.empty()) explain_unused_gpus(present, devices.front().hardware(), wish);
   return devices;
+}
+
+cl::Context create_context(const Hardware& hardware) {
+  try {
+    return {hardware.handle};
+  } catch (const cl::Error& error) {
+    if (!hardware.is_gpu() || error.err() == CL_OUT_OF_HOST_MEMORY) throw;
+    fail(CLSTREAM_NO_DEVICE,
+         "cannot open {} (OpenCL error {}). A GPU in exclusive mode admits one process, and MPS does not serve OpenCL: "
+         "run one rank per GPU, or ask for the default compute mode (nvidia-smi -c DEFAULT)",
+         hardware.name, error.err());
+  }
 }
 
 int device_count_or_fail() {
@@ -25,6 +40,11 @@ int device_count_or_fail() {
          "(Debian and Ubuntu: apt install pocl-opencl-icd)");
   }
   return static_cast<int>(visible_devices().size());
+}
+
+Device& device_by_rank() {
+  static const int rank = node_local_rank().value_or(0);
+  return visible_devices()[rank % device_count_or_fail()];
 }
 
 }  // namespace
@@ -38,14 +58,15 @@ Device::Device(Hardware hardware, int index)
             .memory_bytes = hardware_.memory_bytes,
             .index = index,
             .compute_units = hardware_.compute_units,
-            .is_gpu = hardware_.kind == Hardware::Kind::gpu ? 1 : 0,
+            .is_gpu = hardware_.is_gpu() ? 1 : 0,
             .has_fp64 = hardware_.fp64 ? 1 : 0} {}
 
 const Device::Connection& Device::connection() {
   return connection_.get([&] {
     const TrapsSuspended quiet;
-    const cl::Context context(hardware_.handle);
+    const cl::Context context = create_context(hardware_);
     if (wants(Detail::summary)) say("device {}: {} ({})", index(), hardware_.name, hardware_.platform);
+    note_memory_in_use(0);  // so that even an idle rank has a summary
     return Connection{context, cl::CommandQueue(context, hardware_.handle)};
   });
 }
@@ -74,7 +95,7 @@ Device& device_at(int index) {
 Device& default_device() {
   if (thread_default != nullptr) return *thread_default;
   Device* chosen = process_default;
-  return chosen != nullptr ? *chosen : device_at(0);
+  return chosen != nullptr ? *chosen : device_by_rank();
 }
 
 void set_default_device(Device& device) {

@@ -55,6 +55,7 @@ private:
 
 std::deque<Device>& visible_devices();
 Device& device_at(int index);
+// The one that this thread chose, else the one that any thread chose last, else the one for this rank of the node.
 Device& default_device();
 void set_default_device(Device& device);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <iterator>
 #include <tuple>
 
 #include "runtime/error.hpp"
@@ -70,43 +69,9 @@ void add_devices(const cl::Platform& platform, std::vector<Hardware>& found) {
 
 // Less is better. Names break ties, because the order of platforms means nothing and differs between nodes.
 auto standing(const Hardware& device) {
-  const bool gpu = device.kind == Hardware::Kind::gpu;
+  const bool gpu = device.is_gpu();
   return std::tuple(device.kind == Hardware::Kind::other, !device.fp64, !gpu, gpu && !device.discrete,
                     gpu ? -device.compute_units : 0, std::string_view(device.platform));
-}
-
-bool matches(const Hardware& device, std::string_view wish) {
-  if (wish == "gpu") return device.kind == Hardware::Kind::gpu;
-  if (wish == "cpu") return device.is_cpu();
-  return wish == "auto" || contains(lowercase(device.name), wish) || contains(lowercase(device.vendor), wish) ||
-         contains(lowercase(device.platform), wish);
-}
-
-// Hosts deal their ranks out over the visible devices, so those should be equally fast.
-bool alike(const Hardware& one, const Hardware& other) {
-  return one.platform_handle == other.platform_handle && one.kind == other.kind &&
-         (one.is_cpu() || one.name == other.name);
-}
-
-[[noreturn]] void refuse(const std::vector<Hardware>& present, std::string_view wish) {
-  std::string choices;
-  for (size_t i = 0; i < present.size(); ++i) {
-    choices += fmt::format("\n  {}: {} ({}, {})", i, present[i].name, present[i].vendor, present[i].platform);
-  }
-  fail(CLSTREAM_INVALID_SETTING,
-       "CLSTREAM_DEVICE=\"{}\" matches no device. Give gpu, cpu, indices, or part of a name or vendor:{}", wish,
-       choices);
-}
-
-// Empty unless the wish is a list of numbers.
-std::vector<int> indices_in(std::string_view wish) {
-  std::vector<int> indices;
-  for (const std::string_view word : split(wish, ",;: \t")) {
-    const auto index = parse_int(word);
-    if (!index) return {};
-    if (std::ranges::find(indices, *index) == indices.end()) indices.push_back(*index);
-  }
-  return indices;
 }
 
 }  // namespace
@@ -122,21 +87,6 @@ std::vector<Hardware> discover_hardware() {
   for (const cl::Platform& platform : platforms()) add_devices(platform, found);
   std::ranges::stable_sort(found, {}, standing);
   return found;
-}
-
-std::vector<Hardware> choose_hardware(const std::vector<Hardware>& present, std::string_view wish) {
-  std::vector<Hardware> chosen;
-  if (present.empty()) return chosen;
-  for (const int index : indices_in(wish)) {
-    if (index < 0 || index >= std::ssize(present)) refuse(present, wish);
-    chosen.push_back(present[index]);
-  }
-  if (!chosen.empty()) return chosen;
-  const auto best = std::ranges::find_if(present, [&](const Hardware& device) { return matches(device, wish); });
-  if (best == present.end()) refuse(present, wish);
-  std::ranges::copy_if(present, std::back_inserter(chosen),
-                       [&](const Hardware& device) { return alike(device, *best) && matches(device, wish); });
-  return chosen;
 }
 
 }  // namespace clstream

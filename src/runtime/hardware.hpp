@@ -1,4 +1,4 @@
-// What the drivers offer, and which of it the host gets to see.
+// What the drivers offer.
 #pragma once
 
 #include <string>
@@ -30,14 +30,12 @@ struct Hardware {
   size_t max_allocation_bytes = 0;
   size_t local_memory_bytes = 0;
 
+  [[nodiscard]] bool is_gpu() const { return kind == Kind::gpu; }
   [[nodiscard]] bool is_cpu() const { return kind == Kind::cpu; }
   [[nodiscard]] bool has(std::string_view extension) const;
 };
 
 // Every device of every platform, best first. CLSTREAM_DEVICE's indices count through this list.
 std::vector<Hardware> discover_hardware();
-
-// The devices that a value of CLSTREAM_DEVICE selects. Throws if it matches none of those present.
-std::vector<Hardware> choose_hardware(const std::vector<Hardware>& present, std::string_view wish);
 
 }  // namespace clstream

@@ -12,8 +12,10 @@
 namespace clstream {
 
 struct Grid {
-  size_t groups = 1;
-  size_t group_items = 1;
+  size_t groups;
+  size_t group_items;
+
+  Grid(size_t group_count, size_t items_per_group) : groups(group_count), group_items(items_per_group) {}
 };
 
 class Kernel {

@@ -10,14 +10,16 @@
 
 namespace clstream {
 
-// One write for the whole line, so that threads and ranks do not interleave.
+// Names the MPI rank, if there is one. It is one write, so that threads and ranks do not interleave.
 template <class... Values>
 void say(fmt::format_string<Values...> message, Values&&... values) {
-  std::fputs(fmt::format("clstream: {}\n", fmt::format(message, std::forward<Values>(values)...)).c_str(), stderr);
+  const auto rank = world_rank();
+  const std::string sender = rank ? fmt::format("clstream[{}]", *rank) : "clstream";
+  std::fputs(fmt::format("{}: {}\n", sender, fmt::format(message, std::forward<Values>(values)...)).c_str(), stderr);
 }
 
 enum class Detail { summary = 1, builds = 2, launches = 3 };
 
-inline bool wants(Detail detail) { return settings().verbose >= static_cast<int>(detail); }
+inline bool wants(Detail detail) { return verbosity() >= static_cast<int>(detail); }
 
 }  // namespace clstream

@@ -4,6 +4,8 @@
 #include <map>
 #include <shared_mutex>
 
+#include "runtime/statistics.hpp"
+
 namespace clstream {
 namespace {
 
@@ -87,7 +89,7 @@ Allocation::Allocation(Device& device, size_t bytes) : device_(device), bytes_(b
   device.require_alive();
   if (bytes > available_bytes(device)) out_of_memory(device, bytes, "too little is free");
   buffer_ = create_buffer(device, bytes);
-  state_of<Usage>(device).bytes += bytes;
+  note_memory_in_use(state_of<Usage>(device).bytes += bytes);
 }
 
 Allocation::~Allocation() { state_of<Usage>(device_).bytes -= bytes_; }

@@ -4,6 +4,7 @@
 
 #include "runtime/cache.hpp"
 #include "runtime/log.hpp"
+#include "runtime/statistics.hpp"
 
 namespace clstream {
 namespace {
@@ -55,6 +56,7 @@ cl::Program load_or_compile(Device& device, const Source& source, const std::str
   const auto loaded = load(device, source, key);
   cl::Program program = loaded ? *loaded : compile(device, source);
   if (!loaded && !settings().cache_dir.empty()) store(program, key);
+  add_to_total(loaded ? Total::programs_loaded : Total::programs_built, 1);
   if (wants(Detail::builds)) {
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     say("{} {}{} in {:.2f} s", loaded ? "loaded" : "built", source.name, source.options, time.count());

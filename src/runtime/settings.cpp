@@ -1,10 +1,16 @@
 #include "runtime/settings.hpp"
 
+#include <fmt/ranges.h>
+#include <unistd.h>
+
 #include <array>
+#include <climits>
 #include <cstdlib>
+#include <cstring>
 #include <initializer_list>
 
 #include "runtime/error.hpp"
+#include "runtime/log.hpp"
 #include "runtime/once.hpp"
 #include "runtime/text.hpp"
 
@@ -18,13 +24,19 @@ std::string environment(const char* name) {
 
 // A variable that is set, and the ways to read it.
 struct Value {
-  std::string_view name;
+  std::string name;
   std::string text;
 
+  [[nodiscard]] std::string as_written() const { return fmt::format("{}=\"{}\"", name, text); }
+  [[nodiscard]] int number(int least) const {
+    const auto value = parse_int(text);
+    if (value && *value >= least) return *value;
+    fail(CLSTREAM_INVALID_SETTING, "{} is not a whole number{}", as_written(), least == 0 ? " from 0 up" : "");
+  }
   [[nodiscard]] std::string one_of(std::initializer_list<std::string_view> choices) const {
     std::string choice = lowercase(text);
     if (std::ranges::find(choices, choice) != choices.end()) return choice;
-    fail(CLSTREAM_INVALID_SETTING, "{}=\"{}\" is not one of: {}", name, text, fmt::join(choices, ", "));
+    fail(CLSTREAM_INVALID_SETTING, "{} is not one of: {}", as_written(), fmt::join(choices, ", "));
   }
   [[nodiscard]] std::string auto_or(std::initializer_list<std::string_view> choices) const {
     return lowercase(text) == "auto" ? "" : one_of(choices);
@@ -45,14 +57,45 @@ struct Value {
   [[nodiscard]] std::filesystem::path path() const { return is_off() ? "" : std::filesystem::absolute(text); }
 };
 
+void wish_device(const Value& value, Settings& settings) {
+  settings.device = {};
+  settings.device.text = lowercase(value.text);
+  settings.device.as_written = value.as_written();
+}
+
+DeviceWish& alias_wish(const Value& value, Settings& settings) {
+  settings.device.as_written += (settings.device.as_written.empty() ? "" : " ") + value.as_written();
+  return settings.device;
+}
+
+// LIBXSTREAM takes any text that holds one of its words.
+std::string device_type(const Value& value) {
+  const std::string text = lowercase(value.text);
+  for (const char* type : {"gpu", "cpu", "acc", "other", "all"}) {
+    if (contains(text, type)) return type;
+  }
+  return value.one_of({"gpu", "cpu", "accelerator", "all"});
+}
+
+// LIBXSTREAM has no highest level, and a negative one means everything.
+int alias_verbosity(const Value& value) {
+  const int level = value.number(INT_MIN);
+  return level < 0 ? 3 : std::min(level, 3);
+}
+
 struct Variable {
   const char* name;
   void (*read)(const Value&, Settings&);
 };
 
+// Later rows win. Each LIBXSTREAM_ name has an older twin that starts with ACC_OPENCL_.
 // clang-format off
 constexpr std::array variables{
-    Variable{"CLSTREAM_DEVICE",     [](const Value& v, Settings& s) { s.device = lowercase(v.text); }},
+    Variable{"LIBXSTREAM_DEVICE",   [](const Value& v, Settings& s) { alias_wish(v, s).position = v.number(0); }},
+    Variable{"LIBXSTREAM_DEVTYPE",  [](const Value& v, Settings& s) { alias_wish(v, s).type = device_type(v); }},
+    Variable{"LIBXSTREAM_VENDOR",   [](const Value& v, Settings& s) { alias_wish(v, s).vendor = lowercase(v.text); }},
+    Variable{"LIBXSTREAM_VERBOSE",  [](const Value& v, Settings& s) { s.verbose = alias_verbosity(v); }},
+    Variable{"CLSTREAM_DEVICE",     wish_device},
     Variable{"CLSTREAM_VERBOSE",    [](const Value& v, Settings& s) { s.verbose = v.level({"0", "1", "2", "3"}); }},
     Variable{"CLSTREAM_CACHE_DIR",  [](const Value& v, Settings& s) { s.cache_dir = v.path(); }},
     Variable{"CLSTREAM_KERNELS",    [](const Value& v, Settings& s) { s.kernels = v.auto_or({"portable", "mma", "mma-sm80", "cpu"}); }},
@@ -61,6 +104,27 @@ constexpr std::array variables{
     Variable{"CLSTREAM_CHECK",      [](const Value& v, Settings& s) { s.check = v.level({"0", "1"}) != 0; }},
 };
 // clang-format on
+
+std::string older_name(std::string_view name) {
+  constexpr std::string_view prefix = "LIBXSTREAM_";
+  return name.starts_with(prefix) ? "ACC_OPENCL_" + std::string(name.substr(prefix.size())) : std::string(name);
+}
+
+Value value_of(const Variable& variable) {
+  const std::string name = environment(variable.name).empty() ? older_name(variable.name) : variable.name;
+  return {name, environment(name.c_str())};
+}
+
+void point_out_unknown_variables() {
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string name(*entry, std::strcspn(*entry, "="));
+    const std::string lower = lowercase(name);
+    if (!lower.starts_with("clstream_") && !lower.starts_with("libxstream_") && !lower.starts_with("acc_opencl_"))
+      continue;
+    const auto is_it = [&](const Variable& known) { return name == known.name || name == older_name(known.name); };
+    if (std::ranges::none_of(variables, is_it)) say("{} is not one of clstream's settings, and has no effect", name);
+  }
+}
 
 std::filesystem::path default_cache_dir() {
   const std::filesystem::path cache_home = environment("XDG_CACHE_HOME");
@@ -73,14 +137,43 @@ Settings read_settings() {
   Settings result;
   result.cache_dir = default_cache_dir();
   for (const Variable& variable : variables) {
-    const Value value{variable.name, environment(variable.name)};
+    const Value value = value_of(variable);
     if (!value.text.empty()) variable.read(value, result);
   }
+  point_out_unknown_variables();
   return result;
 }
+
+std::optional<int> first_number_among(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const auto number = parse_int(environment(name)); number && *number >= 0) return number;
+  }
+  return std::nullopt;
+}
+
+std::atomic<int> suggested_verbosity = -1;
 
 }  // namespace
 
 const Settings& settings() { return immortal<Once<Settings>>().get(read_settings); }
+
+int verbosity() {
+  const int suggested = suggested_verbosity.load(std::memory_order_relaxed);
+  return suggested >= 0 ? suggested : settings().verbose;
+}
+
+void suggest_verbosity(int level) {
+  if (environment("CLSTREAM_VERBOSE").empty()) suggested_verbosity = level;
+}
+
+// Slurm comes last, because an mpirun inside a Slurm job passes one task's variables on to all its ranks.
+std::optional<int> world_rank() {
+  return first_number_among({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "SLURM_PROCID"});
+}
+
+std::optional<int> node_local_rank() {
+  return first_number_among({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
+                             "PALS_LOCAL_RANKID", "SLURM_LOCALID"});
+}
 
 }  // namespace clstream

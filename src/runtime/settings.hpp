@@ -1,14 +1,24 @@
-// What the user has set in the environment.
+// What the user, and the job's launcher, have set in the environment.
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace clstream {
 
+// The devices that the user asks for. The members after `text` are LIBXSTREAM's way to say it.
+struct DeviceWish {
+  std::string text;
+  std::string type;
+  std::string vendor;
+  std::optional<int> position;
+  std::string as_written;  // for messages; empty if there is no wish
+};
+
 // An empty string means that the choice is ours.
 struct Settings {
-  std::string device;
+  DeviceWish device;
   int verbose = 0;
   std::filesystem::path cache_dir;  // empty if there is no disk cache
   std::string kernels;
@@ -19,5 +29,13 @@ struct Settings {
 
 // Parsed on first use. Throws for as long as a value is bad.
 const Settings& settings();
+
+int verbosity();
+// A program's own choice, which CLSTREAM_VERBOSE overrides.
+void suggest_verbosity(int level);
+
+// As an MPI launcher or Slurm announces them, if one does.
+std::optional<int> world_rank();
+std::optional<int> node_local_rank();
 
 }  // namespace clstream

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/statistics.hpp"
+
 namespace clstream {
 namespace {
 
@@ -30,19 +32,24 @@ void read_now(Stream& stream, void* to, const Region& from, size_t bytes) {
 
 void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes) {
   const Region to = locate(stream.device(), to_device, bytes, "the destination");
-  if (!check_host_range(from_host, bytes, "the source")) return write_now(stream, to, from_host, bytes);
+  const bool pinned = check_host_range(from_host, bytes, "the source");
+  add_to_total(Total::bytes_uploaded, bytes);
+  if (!pinned) return write_now(stream, to, from_host, bytes);
   stream.queue().enqueueWriteBuffer(to.buffer(), CL_FALSE, to.offset, bytes, from_host);
 }
 
 void download(Stream& stream, void* to_host, const void* from_device, size_t bytes) {
   const Region from = locate(stream.device(), from_device, bytes, "the source");
-  if (!check_host_range(to_host, bytes, "the destination")) return read_now(stream, to_host, from, bytes);
+  const bool pinned = check_host_range(to_host, bytes, "the destination");
+  add_to_total(Total::bytes_downloaded, bytes);
+  if (!pinned) return read_now(stream, to_host, from, bytes);
   stream.queue().enqueueReadBuffer(from.buffer(), CL_FALSE, from.offset, bytes, to_host);
 }
 
 void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes) {
   const Region to = locate(stream.device(), to_device, bytes, "the destination");
   const Region from = locate(stream.device(), from_device, bytes, "the source");
+  add_to_total(Total::bytes_copied, bytes);
   if (!overlap(to, from, bytes)) return enqueue_copy(stream, to, from, bytes);
   // OpenCL refuses overlapping ranges.
   const Region between = Region::allocate(stream.device(), bytes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/statistics.hpp"
 #include "runtime/stream.hpp"
 
 namespace clstream {
@@ -40,6 +41,7 @@ Region Workspace::upload(std::span<const std::byte> data) {
   Region target = at_least(uploaded_, data.size());
   stream_.queue().enqueueWriteBuffer(target.buffer(), CL_FALSE, 0, data.size(), slot.memory->data(), nullptr,
                                      &slot.read_by);
+  add_to_total(Total::bytes_uploaded, data.size());
   return target;
 }
 

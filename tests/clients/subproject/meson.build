@@ -1,0 +1,2 @@
+project('client', 'c')
+executable('native', '../native.c', dependencies: dependency('clstream', fallback: 'clstream'))
