@@ -11,7 +11,7 @@ TEXT
 }
 
 core_packages=(g++ meson ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libfmt-dev
-  libxxhash-dev libcli11-dev)
+  libxxhash-dev nlohmann-json3-dev libcli11-dev)
 test_packages=(doctest-dev clang)
 
 build() {
@@ -26,12 +26,12 @@ build() {
 case "${1:-}" in
   run)
     tools/install-packages "${core_packages[@]}"
-    build -Dsamples=enabled -Dtests=disabled
+    build -Dauto_features=disabled -Dsamples=enabled
     exec build/samples/water "${@:2}"
     ;;
   test)
     tools/install-packages "${core_packages[@]}" "${test_packages[@]}"
-    build -Dauto_features=enabled -Dtests=enabled
+    build -Dauto_features=enabled
     exec meson test -C build --print-errorlogs "${@:2}"
     ;;
   -h | --help) usage ;;

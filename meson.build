@@ -25,7 +25,10 @@ if meson.is_subproject()
   subdir_done()
 endif
 
-cli11 = dependency('CLI11', required: get_option('samples'))
+cli11 = dependency('CLI11', required: get_option('command').enabled() or get_option('samples').enabled())
+if get_option('command').allowed() and cli11.found()
+  subdir('src/cli')
+endif
 if get_option('samples').allowed() and cli11.found()
   subdir('samples')
 endif

@@ -20,6 +20,7 @@ core_sources = files(
   'ops/grouping.cpp',
   'ops/job.cpp',
   'ops/survey.cpp',
+  'ops/tuning.cpp',
   'runtime/atomics.cpp',
   'runtime/cache.cpp',
   'runtime/device.cpp',
@@ -41,7 +42,7 @@ core_sources = files(
 
 # Header-only, so that the library needs none of them at run time.
 header_only = []
-foreach name : ['fmt', 'libxxhash']
+foreach name : ['fmt', 'libxxhash', 'nlohmann_json']
   header_only += dependency(name).partial_dependency(includes: true)
 endforeach
 

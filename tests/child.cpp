@@ -11,6 +11,8 @@
 
 namespace fs = std::filesystem;
 
+std::string built_file(const std::string& path) { return fs::read_symlink("/proc/self/exe").parent_path() / path; }
+
 Outcome run_program(const std::vector<std::string>& arguments, const Environment& environment) {
   // A hang fails its own test, with exit code 124, and not the whole run.
   std::vector<std::string> words{"timeout", "500", "env"};
@@ -53,15 +55,11 @@ std::string run_passing_child(const std::string& test_case, const Environment& e
 Environment posing_as(const std::string& poses, const Environment& more) {
   std::string devices = "pthread";
   for (auto extra = std::ranges::count(poses, ','); extra > 0; --extra) devices += " pthread";
-  const fs::path driver = fs::read_symlink("/proc/self/exe").parent_path() / "libtest-driver.so";
   static const TemporaryFolder vendors;
   write_file(vendors.path() / "pocl.icd", "libpocl.so.2\n");
-  Environment environment{"LD_PRELOAD=" + driver.string(),
-                          "TEST_DRIVER_POSE=" + poses,
-                          "POCL_DEVICES=" + devices,
-                          "OCL_ICD_VENDORS=" + vendors.path().string(),
-                          "OCL_ICD_FILENAMES=",
-                          "CLSTREAM_DEVICE="};
+  Environment environment{
+      "LD_PRELOAD=" + built_file("libtest-driver.so"), "TEST_DRIVER_POSE=" + poses, "POCL_DEVICES=" + devices,
+      "OCL_ICD_VENDORS=" + vendors.path().string(),    "OCL_ICD_FILENAMES=",        "CLSTREAM_DEVICE="};
   environment.insert(environment.end(), more.begin(), more.end());
   return environment;
 }

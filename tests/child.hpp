@@ -17,6 +17,9 @@ struct Outcome {
   std::string output;  // standard output and error
 };
 
+// A file of the build, by its path from the folder of the tests.
+std::string built_file(const std::string& path);
+
 Outcome run_program(const std::vector<std::string>& arguments, const Environment& environment = {});
 Outcome run_child(const std::string& test_case, const Environment& environment = {});
 // Requires that the case ran and passed, and returns its output.

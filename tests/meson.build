@@ -5,16 +5,18 @@ suite = executable(
   'problem.cpp',
   'support.cpp',
   'test_batch.cpp',
+  'test_command.cpp',
   'test_hosts.cpp',
   'test_jobs.cpp',
   'test_kernels.cpp',
   'test_memory.cpp',
   'test_settings.cpp',
   'test_streams.cpp',
+  'test_tuning.cpp',
   include_directories: compat_includes,
   link_with: doctest_main,
   dependencies: [clstream_dep, threads],
-  override_options: ['optimization=1'],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=6'],
 )
 
 test_driver = shared_library('test-driver', 'driver/pose.cpp', dependencies: opencl)
@@ -22,9 +24,14 @@ test_driver = shared_library('test-driver', 'driver/pose.cpp', dependencies: ope
 # The tests keep out of the user's caches.
 test_env = {'XDG_CACHE_HOME': meson.current_build_dir() / 'cache'}
 
-foreach name : ['portable_fixed', 'own_fixed', 'portable_any', 'own_any', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
+foreach name : ['portable_fixed', 'own_fixed', 'portable_any', 'own_any', 'tuning', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
+
+if is_variable('command')
+  faulty_backend = shared_library('faulty-backend', 'faulty_backend.c', c_args: '-Wno-unused-parameter')
+  test('command', suite, args: '--test-suite=command', env: test_env, depends: [command, peer, faulty_backend], timeout: 600, priority: 1)
+endif
 
 test('c99_headers', executable('c99_headers', 'c99_headers.c', c_args: '-pedantic-errors', dependencies: clstream_dep))
 

@@ -15,7 +15,7 @@ shapes=("-DB_TRANSPOSED=0" "-DM=23 -DN=13 -DK=5 -DB_TRANSPOSED=1")
 build() {
   what="$1 $2"
   # shellcheck disable=SC2086 # the options are a list
-  assembly=$("$clang" -x cl -cl-std=CL1.2 -O2 -Wall -Wno-psabi -Wno-constant-logical-operand -Werror -S -o - -I"$kernels" $2 "$kernels/$1")
+  assembly=$("$clang" -x cl -cl-std=CL1.2 -O2 -Wall -Wno-psabi -Wno-pass-failed -Wno-constant-logical-operand -Werror -S -o - -I"$kernels" $2 "$kernels/$1")
 }
 expect() { grep -q -- "$1" <<<"$assembly" || { echo "no $1 in $what"; exit 1; }; }
 reject() { ! grep -q -- "$1" <<<"$assembly" || { echo "unwanted $1 in $what"; exit 1; }; }
@@ -61,6 +61,11 @@ for target in "$x86" "$nvptx" "$gfx90a"; do
   build norms.cl "$target $double -DSUM=double -DITEMS=64"
   expect "squared_norms"
 done
+
+build ceilings.cl "$nvptx $double -DWIDTH=1 -DTENSOR_CORES=1 -DPAIRED_TILES=0"
+expect "mma.sync.aligned.m8n8k4"
+build ceilings.cl "$gfx90a $double -DWIDTH=1 -DTENSOR_CORES=0"
+expect "v_fma"
 
 extension="-Dcl_ext_float_atomics -D__opencl_c_ext_fp32_global_atomic_add -D__opencl_c_ext_fp64_global_atomic_add"
 for real in float double; do

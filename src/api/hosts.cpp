@@ -1,5 +1,6 @@
 #include "api/hosts.hpp"
 
+#include "ops/tuning.hpp"
 #include "runtime/transfer.hpp"
 
 namespace clstream::hosts {
@@ -16,8 +17,10 @@ void on_stream(void* handle, const void* memory, size_t bytes, Transfer&& transf
 
 }  // namespace
 
-// Everything starts on first use; this only makes a bad setting show early.
-void initialize() { visible_devices(); }
+// Everything starts on first use; this only makes a bad setting or tuning file show early.
+void initialize() {
+  for (const Device& device : visible_devices()) tunings_of(device);
+}
 
 // CP2K frees its memory after DBCSR has finalized, and may start again, so nothing is released.
 void finalize() {

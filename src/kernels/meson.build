@@ -1,6 +1,7 @@
 embedded_names = [
   'atomics_test.cl',
   'batch.h',
+  'ceilings.cl',
   'clstream/atomics.h',
   'common.h',
   'cpu.cl',

@@ -2,6 +2,7 @@
 #include "ops/batch.hpp"
 
 #include "ops/choice.hpp"
+#include "ops/tuning.hpp"
 #include "runtime/log.hpp"
 #include "runtime/program.hpp"
 #include "runtime/statistics.hpp"
@@ -23,17 +24,17 @@ Slot& slot_of(Device& device, const Variant& variant) { return state_of<Slots<Va
 
 Plan make_plan(Device& device, const Variant& variant) {
   const Family& family = family_for(device, variant.type);
-  return {device, family, variant, family.rule(device.hardware(), variant)};
+  return {device, family, variant, tiling_for(device, family, variant)};
 }
 
 bool has_earned_a_kernel(Device& device, const Variant& variant, Slot& slot, int count) {
   if (slot.plan.ready() || settings().specialize == "always") return true;
   const auto products = static_cast<double>(slot.products_seen += count);
   if (products >= products_that_earn_a_kernel) return true;
-  if (products * variant.shape.flops(variant.type) >= flops_that_earn_a_kernel) return true;
+  if (products * variant.type.flops(variant.shape) >= flops_that_earn_a_kernel) return true;
   return slot.cached.get([&] {
     const Family& family = family_for(device, variant.type);
-    return is_cached(device, family.source(device, variant, family.rule(device.hardware(), variant)));
+    return is_cached(device, family.source(device, variant, tiling_for(device, family, variant)));
   });
 }
 
@@ -66,7 +67,7 @@ void add_to_summary(const Job& job, const Plan& plan) {
   double flops = job.is_pure() ? job.flops() : 0;
   for (int64_t i = 0; !job.is_pure() && i < job.count(); ++i) {
     const int* record = job.layout.host + i * job.layout.stride;
-    flops += Shape{record[0], record[1], record[2]}.flops(job.type);
+    flops += job.type.flops({record[0], record[1], record[2]});
   }
   note_work(job.name(), fmt::format("{} {}", plan.family->name(), plan.variant.fixed_shape ? "fixed" : "any-shape"),
             job.count(), flops);

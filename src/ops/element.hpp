@@ -1,10 +1,11 @@
-// The four element types, and block shapes.
+// The four element types, and arrays of them on a device.
 #pragma once
 
 #include <compare>
 #include <cstdint>
 #include <string>
 
+#include "ops/shape.hpp"
 #include "runtime/atomics.hpp"
 #include "runtime/memory.hpp"
 
@@ -20,24 +21,21 @@ struct ElementType {
   [[nodiscard]] std::string name() const {
     return std::string(components == 2 ? "complex " : "") + real_name(precision);
   }
+  [[nodiscard]] double flops(Shape s) const { return 2.0 * components * components * s.m * s.n * s.k; }
   auto operator<=>(const ElementType&) const = default;
 };
 
-struct Shape {
-  int m = 0, n = 0, k = 0;
+constexpr const char* how_to_write_a_type = "expected float, double, complex float or complex double";
 
-  [[nodiscard]] std::string name() const { return fmt::format("{}x{}x{}", m, n, k); }
-  [[nodiscard]] double flops(ElementType type) const { return 2.0 * type.components * type.components * m * n * k; }
-  auto operator<=>(const Shape&) const = default;
-};
-
-// Kernels index within a block, and over a batch, by int, with room to round up to whole tiles.
-constexpr int64_t max_block_elements = int64_t{1} << 30;
-constexpr int max_batch_count = 1 << 30;
-
-constexpr bool is_valid_block(int rows, int columns) {
-  return rows > 0 && columns > 0 && int64_t{rows} * columns <= max_block_elements;
+inline std::optional<ElementType> parse_type(std::string_view text) {
+  const std::string lower = lowercase(text);
+  const auto words = split(lower, " -_\t\r\n");
+  const bool complex = words.size() == 2 && words[0] == "complex";
+  if (words.size() != (complex ? 2 : 1) || (words.back() != "float" && words.back() != "double")) return std::nullopt;
+  return ElementType{words.back() == "double" ? Precision::fp64 : Precision::fp32, complex ? 2 : 1};
 }
+
+constexpr int max_batch_count = 1 << 30;
 
 constexpr int ceil_div(int64_t total, int64_t part) { return static_cast<int>((total + part - 1) / part); }
 

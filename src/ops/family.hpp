@@ -31,12 +31,23 @@ struct Tiling {
   auto operator<=>(const Tiling&) const = default;
 };
 
+// A member of Tiling that a tuning file may set, and the values that the kernel is right for.
+struct Parameter {
+  std::string_view name;
+  int Tiling::*field;
+  int least, most;
+};
+
 class Family {
 public:
   [[nodiscard]] virtual const char* name() const = 0;
   // The any-shape kernel for blocks up to this size. There are few, so that a short run compiles little.
   [[nodiscard]] virtual Shape size_class(Shape largest) const = 0;
   [[nodiscard]] virtual Tiling rule(const Hardware& hardware, const Variant& variant) const = 0;
+  [[nodiscard]] virtual std::span<const Parameter> parameters() const = 0;
+  // Why parameters that are each within their range cannot be used together, or null.
+  [[nodiscard]] virtual const char* objection_to(const Hardware& hardware, const Variant& variant,
+                                                 const Tiling& tiling) const = 0;
   [[nodiscard]] virtual Source source(Device& device, const Variant& variant, const Tiling& tiling) const = 0;
   // The job's records are on the device, and the caller has claimed the stream's workspace.
   virtual void launch(Kernel& kernel, Stream& stream, Job& job, const Tiling& tiling) const = 0;

@@ -1,5 +1,6 @@
 // The rule and the launch of kernels/cpu.cl.
 #include <algorithm>
+#include <bit>
 
 #include "ops/family.hpp"
 
@@ -53,6 +54,25 @@ public:
     return tiling;
   }
 
+  [[nodiscard]] std::span<const Parameter> parameters() const override {
+    static constexpr std::array all{
+        Parameter{"run", &Tiling::run, 1, 64},      Parameter{"depth", &Tiling::depth, 1, 16},
+        Parameter{"tile_m", &Tiling::tile_m, 1, 8}, Parameter{"tile_n", &Tiling::tile_n, 1, 32},
+        Parameter{"width", &Tiling::width, 2, 16},  Parameter{"edge", &Tiling::edge, 0, 15},
+    };
+    return all;
+  }
+
+  [[nodiscard]] const char* objection_to(const Hardware& /*hardware*/, const Variant& variant,
+                                         const Tiling& tiling) const override {
+    if (!std::has_single_bit<unsigned>(tiling.width)) return "width must be a power of two";
+    if (tiling.width * variant.type.real_bytes() > buffer_padding_bytes) return "a vector has at most 64 bytes";
+    if (tiling.edge > (variant.b_transposed ? variant.shape.m : 0))
+      return "edge needs a transposed B, and as many rows";
+    if (tiling.tile_m * tiling.tile_n > 32) return "tile_m x tile_n exceeds 32";
+    return nullptr;
+  }
+
   [[nodiscard]] Source source(Device& /*device*/, const Variant& variant, const Tiling& tiling) const override {
     Source source = batch_source("cpu.cl", variant);
     source.define("TILE_M", tiling.tile_m).define("TILE_N", tiling.tile_n).define("DEPTH", tiling.depth);
@@ -67,7 +87,7 @@ public:
     const double cores = stream.device().hardware().compute_units;
     const int items = static_cast<int>(std::clamp(job.flops() / flops_per_core, 1.0, cores));
     const int pieces_each =
-        static_cast<int>(std::clamp(job.typical.flops(job.type) / flops_per_piece / items, 1.0, 8.0));
+        static_cast<int>(std::clamp(job.type.flops(job.typical) / flops_per_piece / items, 1.0, 8.0));
     Workspace& workspace = stream.workspace();
     launch_batch(kernel, stream, Grid(items, 1), job, tiling.run, items * pieces_each, workspace.counters(),
                  workspace.scratch(job.layout.bytes()).buffer());

@@ -44,6 +44,24 @@ public:
     return tiling;
   }
 
+  [[nodiscard]] std::span<const Parameter> parameters() const override {
+    static constexpr std::array all{
+        Parameter{"run", &Tiling::run, 1, 32},      Parameter{"warps", &Tiling::warps, 1, 32},
+        Parameter{"depth", &Tiling::depth, 1, 8},   Parameter{"tile_m", &Tiling::tile_m, 1, 8},
+        Parameter{"tile_n", &Tiling::tile_n, 1, 8},
+    };
+    return all;
+  }
+
+  [[nodiscard]] const char* objection_to(const Hardware& hardware, const Variant& variant,
+                                         const Tiling& tiling) const override {
+    if (!variant.type.is_real_double()) return "this family multiplies real double only";
+    const size_t strip_bytes = sizeof(double) * tile_size * tile_size * tiling.tile_m;
+    if (tiling.warps * strip_bytes > hardware.local_memory_bytes) return "warps x tile_m needs too much local memory";
+    if (tiling.tile_m * tiling.tile_n > 32) return "tile_m x tile_n exceeds 32";
+    return nullptr;
+  }
+
   [[nodiscard]] Source source(Device& device, const Variant& variant, const Tiling& tiling) const override {
     Source source = batch_source("mma.cl", variant);
     source.define("TILE_M", tiling.tile_m).define("TILE_N", tiling.tile_n).define("DEPTH", tiling.depth);

@@ -31,6 +31,23 @@ public:
     return tiling;
   }
 
+  [[nodiscard]] std::span<const Parameter> parameters() const override {
+    static constexpr std::array all{
+        Parameter{"run", &Tiling::run, 1, 64},         Parameter{"depth", &Tiling::depth, 1, 32},
+        Parameter{"tile_m", &Tiling::tile_m, 1, 8},    Parameter{"tile_n", &Tiling::tile_n, 1, 8},
+        Parameter{"items_m", &Tiling::items_m, 1, 64}, Parameter{"items_n", &Tiling::items_n, 1, 64},
+    };
+    return all;
+  }
+
+  [[nodiscard]] const char* objection_to(const Hardware& hardware, const Variant& variant,
+                                         const Tiling& tiling) const override {
+    if (tiling.items_m * tiling.items_n > hardware.max_group_items) return "items_m x items_n exceeds a work-group";
+    const size_t slice_elements = tiling.depth * (tiling.items_m * tiling.tile_m + tiling.items_n * tiling.tile_n);
+    if (slice_elements * variant.type.bytes() > hardware.local_memory_bytes) return "it needs too much local memory";
+    return nullptr;
+  }
+
   [[nodiscard]] Source source(Device& device, const Variant& variant, const Tiling& tiling) const override {
     Source source = batch_source("portable.cl", variant);
     source.define("TILE_M", tiling.tile_m).define("TILE_N", tiling.tile_n).define("DEPTH", tiling.depth);

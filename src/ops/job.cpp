@@ -12,10 +12,8 @@ namespace {
 
 constexpr std::array<char, 3> operand_names{'A', 'B', 'C'};
 
-bool is_valid(Shape s) { return is_valid_block(s.m, s.k) && is_valid_block(s.k, s.n) && is_valid_block(s.m, s.n); }
-
 void require_valid(Shape shape, int entry) {
-  require(is_valid(shape),
+  require(shape.is_valid(),
           "entry {} has the shape {}x{}x{}: dimensions must be positive, and no block may exceed {} elements", entry,
           shape.m, shape.n, shape.k, max_block_elements);
 }
@@ -49,7 +47,7 @@ void check_each(const Job& job, const int* records) {
 
 // From the extremes alone. For one shape that is exact; for several, a large block may still overhang the end.
 bool looks_sound(const Job& job, const Survey& survey) {
-  if (!is_valid(job.smallest) || !is_valid(job.largest)) return false;
+  if (!job.smallest.is_valid() || !job.largest.is_valid()) return false;
   const auto size = block_sizes(job.smallest);
   const auto capacity = capacities(job);
   const int field = job.layout.first_offset_field();

@@ -21,7 +21,7 @@ struct Job {
   [[nodiscard]] int count() const { return layout.count; }
   [[nodiscard]] bool is_pure() const { return smallest == largest; }
   [[nodiscard]] bool every_b_is_transposed() const { return std::max(largest.n, largest.k) <= transposed_up_to; }
-  [[nodiscard]] double flops() const { return count() * typical.flops(type); }
+  [[nodiscard]] double flops() const { return count() * type.flops(typical); }
   [[nodiscard]] std::string name() const { return (is_pure() ? largest.name() : "mixed") + " " + type.name(); }
   // How many C offsets may share a bin when records are grouped by C. Only speed depends on it.
   [[nodiscard]] int bin_width() const;

@@ -21,6 +21,7 @@ struct Settings {
   DeviceWish device;
   int verbose = 0;
   std::filesystem::path cache_dir;  // empty if there is no disk cache
+  std::filesystem::path tuning;
   std::string kernels;
   std::string atomics;
   std::string specialize;

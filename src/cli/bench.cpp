@@ -1,0 +1,105 @@
+// clstream bench: what to measure, and how.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "cli/bench_report.hpp"
+#include "cli/contestant.hpp"
+#include "cli/verbs.hpp"
+#include "ops/choice.hpp"
+
+namespace clstream::cli {
+namespace {
+
+constexpr int rounds = 7;
+
+// One word, whatever separators it was typed with.
+std::string clean_sizes(const std::string& text) {
+  const auto sizes = parse_sizes(text);
+  return contains(text, "-") ? fmt::format("{}-{}", sizes.front(), sizes.back())
+                             : fmt::format("{}", fmt::join(sizes, ","));
+}
+
+std::vector<Description> programme(const BenchOptions& options) {
+  const bool everything = options.shapes.empty() && options.sizes.empty();
+  const auto shapes = everything || !options.shapes.empty() ? options.parsed_shapes() : std::vector<Shape>();
+  std::vector<std::string> size_sets{"4", "5,13", "23", "1-32", "1-128"};
+  if (!everything) size_sets = options.sizes;
+  std::vector<Description> list;
+  const auto add = [&](const char* operation, const char* order, const std::string& sizes) {
+    const bool wanted = options.orders.empty() || std::ranges::count(options.orders, order) > 0;
+    if (wanted) list.push_back({operation, order, sizes, options.public_type(), options.count});
+  };
+  for (const char* order : {"product", "scatter", "shuffled"}) {
+    for (const Shape& shape : shapes) add("stack", order, shape.name());
+  }
+  for (const std::string operation : {"dbm", "mixed-stack"}) {
+    if (operation == "dbm" && !options.parsed_type().is_real_double()) continue;
+    for (const char* order : {"by-k", "product", "shuffled"}) {
+      for (const std::string& sizes : size_sets) add(operation.c_str(), order, clean_sizes(sizes));
+    }
+  }
+  require(!list.empty(), "nothing to measure: scatter applies to shapes only, and by-k to --sizes only");
+  if (!everything || !options.orders.empty()) return list;
+  list.push_back({"launch", "product", "4x4x4", options.public_type(), 64});
+  list.push_back({"transpose", "-", "23", CLSTREAM_DOUBLE, options.count});
+  for (const char* operation : {"upload", "upload-pageable", "download", "copy", "fill", "allocate"})
+    list.push_back({operation});
+  return list;
+}
+
+template <class Step>
+void unless_failed(Timing& timing, const Step& step) {
+  try {
+    if (timing.failure.empty()) step();
+  } catch (const NotServed& error) {
+    timing.failure = error.what();
+  }
+}
+
+// Checks before and after, because a library may switch kernels once a shape is hot. Rounds alternate between the
+// contestants, so that a busy machine slows both alike.
+std::vector<Timing> race(const std::vector<Contestant*>& contestants, const Description& description, double seconds) {
+  std::vector<Timing> timings(contestants.size());
+  std::vector<std::vector<double>> times(contestants.size());
+  const auto for_each = [&](const auto& step) {
+    for (size_t i = 0; i < contestants.size(); ++i) unless_failed(timings[i], [&] { step(*contestants[i], i); });
+  };
+  const auto check = [](Contestant& contestant, size_t) {
+    if (!contestant.is_right()) throw NotServed("WRONG RESULT");
+  };
+  for_each([&](Contestant& contestant, size_t) { contestant.prepare(description); });
+  for_each(check);
+  for (int round = 0; round < rounds; ++round) {
+    for_each([&](Contestant& contestant, size_t i) { times[i].push_back(contestant.seconds(seconds / rounds)); });
+  }
+  for_each(check);
+  for_each([&](Contestant&, size_t i) { timings[i].seconds = median(times[i]); });
+  return timings;
+}
+
+}  // namespace
+
+int bench(const BenchOptions& options) {
+  const auto descriptions = programme(options);
+  Device& device = default_device();
+  Ceilings ceilings(device, options.parsed_type());
+  Ours ours;
+  std::optional<Peer> peer;
+  std::vector<Contestant*> contestants{&ours};
+  if (!options.against.empty()) contestants.push_back(&peer.emplace(options.against));
+  BenchReport report(options, device, family_for(device, options.parsed_type()).name(), ceilings);
+  bool all_right = true;
+  for (const Description& description : descriptions) {
+    const auto timings = race(contestants, description, options.seconds);
+    BenchResult result{description, ours.trial().flops, ours.trial().bytes, timings.front(), {}, {}};
+    if (peer) result.peer = timings.back();
+    if (description.is_batch()) result.bound = ceilings.bound_for(result.flops, result.bytes);
+    all_right = all_right && result.ours.failure.empty();
+    report.add(result);
+  }
+  report.finish();
+  return all_right ? 0 : 1;
+}
+
+}  // namespace clstream::cli

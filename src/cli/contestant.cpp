@@ -1,0 +1,81 @@
+#include "cli/contestant.hpp"
+
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <sstream>
+
+#include "runtime/device.hpp"
+#include "runtime/text.hpp"
+
+namespace clstream::cli {
+
+Ours::Ours() {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name
+#define CLSTREAM_BIND_ENTRY(name) backend_.name.function = name;
+  CLSTREAM_BACKEND_ENTRIES(CLSTREAM_BIND_ENTRY)
+  backend_.start(default_device().index());
+}
+
+void Ours::prepare(const Description& description) {
+  trial_ = {};  // so that the two trials' memory is never needed at once
+  trial_ = make_trial(backend_, description);
+}
+
+double Ours::seconds(double budget) {
+  return seconds_per_run(budget, trial_.queue, [&] { backend_.sync(); });
+}
+
+// A bare file name would send dlopen to the system's folders first.
+Peer::Peer(std::string library)
+    : library_(std::filesystem::exists(library) ? std::filesystem::absolute(library).string() : std::move(library)) {
+  start();
+}
+
+void Peer::start() {
+  std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("clstream-peer");
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw std::system_error(errno, std::generic_category());
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], 3);
+  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);  // its chatter must not get into our JSON
+  std::array<char*, 3> arguments{program.data(), library_.data(), nullptr};
+  const int error = posix_spawn(&process_, program.c_str(), &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + program);
+  channel_ = fdopen(ends[0], "r");
+  ask(fmt::format("load {}", default_device().index()));
+}
+
+void Peer::stop() {
+  if (channel_ == nullptr) return;
+  std::fclose(std::exchange(channel_, nullptr));
+  waitpid(process_, nullptr, 0);
+}
+
+std::string Peer::ask(const std::string& command) {
+  send(fileno(channel_), (command + '\n').c_str(), command.size() + 1, MSG_NOSIGNAL);
+  std::array<char, 4096> line{};
+  if (std::fgets(line.data(), line.size(), channel_) == nullptr) {
+    stop();
+    throw NotServed(library_ + " crashed");
+  }
+  const std::string_view reply = trimmed(line.data());
+  if (reply != "ok" && !reply.starts_with("ok ")) throw NotServed(std::string(reply));
+  return std::string(trimmed(reply.substr(2)));
+}
+
+void Peer::prepare(const Description& description) {
+  if (channel_ == nullptr) start();
+  std::ostringstream command;
+  command << "prepare " << description;
+  ask(command.str());
+}
+
+}  // namespace clstream::cli

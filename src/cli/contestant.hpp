@@ -1,0 +1,57 @@
+// A library under test: ours in this process, or another in a child.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdio>
+
+#include "cli/trial.hpp"
+
+namespace clstream::cli {
+
+// Each call may throw NotServed.
+class Contestant {
+public:
+  Contestant() = default;
+  Contestant(const Contestant&) = delete;
+  Contestant& operator=(const Contestant&) = delete;
+  virtual ~Contestant() = default;
+
+  virtual void prepare(const Description& description) = 0;
+  virtual bool is_right() = 0;
+  virtual double seconds(double budget) = 0;
+};
+
+class Ours final : public Contestant {
+public:
+  Ours();
+  void prepare(const Description& description) override;
+  bool is_right() override { return trial_.is_right(); }
+  double seconds(double budget) override;
+  [[nodiscard]] const Trial& trial() const { return trial_; }
+
+private:
+  Backend backend_;
+  Trial trial_;
+};
+
+// If the library crashes, that trial is not served, and the next one starts it again.
+class Peer final : public Contestant {
+public:
+  explicit Peer(std::string library);
+  ~Peer() override { stop(); }
+  void prepare(const Description& description) override;
+  bool is_right() override { return ask("check") == "1"; }
+  double seconds(double budget) override { return std::stod(ask("time " + std::to_string(budget))); }
+
+private:
+  void start();
+  void stop();
+  std::string ask(const std::string& command);
+
+  std::string library_;
+  pid_t process_ = 0;
+  std::FILE* channel_ = nullptr;
+};
+
+}  // namespace clstream::cli

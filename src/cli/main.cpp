@@ -1,0 +1,78 @@
+// The clstream command: its flags and help.
+#include <CLI/CLI.hpp>
+
+#include "cli/verbs.hpp"
+
+using namespace clstream;
+using namespace clstream::cli;
+
+namespace {
+
+template <class Options>
+std::pair<CLI::App*, Options*> add_verb(CLI::App& app, const char* name, const char* purpose, const char* examples,
+                                        int (*run)(const Options&)) {
+  const auto options = std::make_shared<Options>();
+  CLI::App* verb = app.add_subcommand(name, purpose)->footer(std::string("Examples:\n") + examples);
+  verb->callback([=] {
+    if (const int exit_code = run(*options); exit_code != 0) throw CLI::RuntimeError(exit_code);
+  });
+  return {verb, options.get()};
+}
+
+void add_batch_options(CLI::App& verb, BatchOptions& options) {
+  verb.add_option("shapes", options.shapes, "MxNxK; the default is nine common ones")->default_str("");
+  verb.add_option("--type", options.type, "float, double, complex-float or complex-double");
+  verb.add_option("--count", options.count, "Products in a batch")->check(CLI::Range(1, 10'000'000));
+}
+
+void add_bench(CLI::App& app) {
+  const auto [verb, options] = add_verb(app, "bench", "Check and then time batches, copies and launches",
+                                        "  clstream bench\n"
+                                        "  clstream bench 23x23x23 5x13x13 --order product --json\n"
+                                        "  clstream bench --sizes 5,13 --sizes 1-32\n"
+                                        "  clstream bench --against /opt/dbcsr/lib/libdbcsr.so",
+                                        bench);
+  add_batch_options(*verb, *options);
+  verb->add_option("--sizes", options->sizes, "Mixed batches of these block sizes: a list (5,13) or a range (1-32)")
+      ->allow_extra_args(false)
+      ->default_str("");
+  verb->add_option("--order", options->orders, "Only these orders of C")
+      ->transform(CLI::IsMember({"product", "scatter", "shuffled", "by-k"}, CLI::ignore_case))
+      ->allow_extra_args(false)
+      ->delimiter(',')
+      ->default_str("");
+  verb->add_option("--against", options->against, "Another shared library with DBCSR's entry points, to compare with");
+  verb->add_option("--seconds", options->seconds, "Spent timing each row")->check(CLI::Range(0.001, 3600.0));
+  verb->add_flag("--json", options->json, "Print JSON and not a table");
+}
+
+void add_tune(CLI::App& app) {
+  const auto [verb, options] = add_verb(app, "tune", "Search for launch parameters that beat the built-in rule",
+                                        "  clstream tune 23x23x23 9x22x32 --budget 120 --output site.json\n"
+                                        "  CLSTREAM_TUNING=site.json cp2k.psmp ...",
+                                        tune);
+  add_batch_options(*verb, *options);
+  verb->add_option("-o,--output", options->output,
+                   "The file to merge into; else CLSTREAM_TUNING, or clstream-tuning.json");
+  verb->add_option("--budget", options->budget, "Seconds, for all shapes together")->check(CLI::Range(0.001, 1e6));
+  verb->add_option("--order", options->order, "The order of C to tune for")
+      ->transform(CLI::IsMember({"product", "scatter", "shuffled", "by-k"}, CLI::ignore_case));
+  verb->add_flag("--b-untransposed", options->b_untransposed, "Tune for B stored k x n, and not as DBCSR stores it");
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  CLI::App app("Tools for the clstream runtime. CLSTREAM_DEVICE chooses the device.", "clstream");
+  app.option_defaults()->always_capture_default();
+  app.set_version_flag("--version", clstream_version());
+  app.require_subcommand(1);
+  app.failure_message(CLI::FailureMessage::simple);
+  add_bench(app);
+  add_tune(app);
+  CLI11_PARSE(app, argc, argv);
+  return 0;
+} catch (...) {
+  fmt::print(stderr, "clstream: {}\n", current_failure().what());
+  return 1;
+}
