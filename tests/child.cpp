@@ -58,8 +58,8 @@ Environment posing_as(const std::string& poses, const Environment& more) {
   static const TemporaryFolder vendors;
   write_file(vendors.path() / "pocl.icd", "libpocl.so.2\n");
   Environment environment{
-      "LD_PRELOAD=" + built_file("libtest-driver.so"), "TEST_DRIVER_POSE=" + poses, "POCL_DEVICES=" + devices,
-      "OCL_ICD_VENDORS=" + vendors.path().string(),    "OCL_ICD_FILENAMES=",        "CLSTREAM_DEVICE="};
+      "LD_PRELOAD=" + built_file("libtest-driver.so"),    "TEST_DRIVER_POSE=" + poses, "POCL_DEVICES=" + devices,
+      "OCL_ICD_VENDORS=" + vendors.path().string() + "/", "OCL_ICD_FILENAMES=",        "CLSTREAM_DEVICE="};
   environment.insert(environment.end(), more.begin(), more.end());
   return environment;
 }

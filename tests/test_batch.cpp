@@ -98,6 +98,16 @@ TEST_CASE("a bad batch is refused with its cause, and C stays") {
   CHECK(batch.c.read() == batch.ones);
 }
 
+TEST_CASE("one odd task anywhere makes a batch mixed") {
+  for (int position = 0; position < 70; ++position) {
+    const SmallBatch batch;
+    std::vector<clstream_task> tasks(70, {1, 1, 4, 0, 0, 0});
+    tasks[position].k = position % 2 == 0 ? 3 : 8;
+    OK(batch.mixed(tasks));
+    CHECK(batch.c.read()[0] == 1 + 69 * 4 + tasks[position].k);
+  }
+}
+
 TEST_CASE("CLSTREAM_CHECK finds the entry that is out of range") {
   run_passing_child("checked offsets", {"CLSTREAM_CHECK=1"});
 }

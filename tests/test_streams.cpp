@@ -139,6 +139,22 @@ TEST_CASE("threads multiply on streams of their own, and on one that they share"
   });
 }
 
+TEST_CASE("one kernel runs on several streams with ever wider grids") {
+  constexpr int blocks = 300;
+  const OnDevice data(std::vector(20'000, 1.0));
+  const OnDevice offsets(std::vector(blocks, 0));
+  const OnDevice sizes(std::vector(blocks, 20'000));
+  in_threads(4, [&](int thread) {
+    const TestStream stream;
+    const OnDevice norms(std::vector(blocks, 0.0F));
+    for (int count = 1 + thread; count <= blocks; count += 4) {
+      OK(clstream_blocks_squared_norms(stream, CLSTREAM_DOUBLE, data.get(), offsets.get(), sizes.get(), count,
+                                       norms.get()));
+    }
+    CHECK(norms.read(stream)[blocks - 4] == 20'000);
+  });
+}
+
 TEST_CASE("two devices work in one process") {
   run_passing_child("two devices", {"CLSTREAM_DEVICE=portable computing", "POCL_DEVICES=pthread pthread"});
 }

@@ -23,8 +23,9 @@
 #define SWAPPED_COLUMNS (N % 8 == 0 && TILE_N % 2 == 0 && M % 4 == 0 && B_TRANSPOSED)
 #define SPREAD_MEMBERS (M % 2 == 1 && DEPTH == 4 && K > 16)
 // In the order of C, neighbouring products share their A and seldom their B, so B should leave the cache first.
-#define STREAMED_B (M <= PART_M && N <= PART_N && !SPREAD_MEMBERS)
-#define THROUGH_STRIPS (M % 4 != 0)
+// That holds while a row of A blocks fits there.
+#define STREAMED_B (M <= PART_M && N <= PART_N && M * N < 32 * 32 && !SPREAD_MEMBERS)
+#define THROUGH_STRIPS (M % 4 != 0 && M * N > 36)
 #else
 #define SWAPPED_ROWS 0
 #define SWAPPED_COLUMNS 0
@@ -128,6 +129,7 @@ INLINE void multiply_slice(Sums sums, const Product* p, Part part, int start, in
 INLINE void multiply_product(Sums sums, const Product* p, Part part) {
   int start = 0;
 #if FIXED_SHAPE
+#pragma unroll 2
   for (; start + 4 * DEPTH <= K; start += 4 * DEPTH) multiply_slice(sums, p, part, start, 4 * DEPTH);
 #else
   ROLLED(; start + 4 * DEPTH <= p->k; start += 4 * DEPTH) multiply_slice(sums, p, part, start, 4 * DEPTH);

@@ -69,7 +69,7 @@ void transpose_blocks(Stream& stream, ElementType type, int m, int n, void* data
   if (settings().check) check_blocks(stream, list, std::vector(count, m * n), blocks.region.bytes() / type.bytes());
   if (m == 1 || n == 1) return;
   constexpr size_t scratch_bytes = 8 << 20;
-  const size_t most_groups = std::min(count, 32 * device.hardware().compute_units);
+  const size_t most_groups = std::min(count, (device.hardware().is_cpu() ? 4 : 32) * device.hardware().compute_units);
   const Grid grid(std::clamp<size_t>(scratch_bytes / block_bytes, 1, most_groups), items_per_block(device.hardware()));
   Kernel& kernel = transpose_kernel(device, type);
   const auto claim = stream.workspace().claim();

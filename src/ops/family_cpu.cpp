@@ -81,11 +81,9 @@ public:
   }
 
   void launch(Kernel& kernel, Stream& stream, Job& job, const Tiling& tiling) const override {
-    // Waking a core costs about as much as this many flops, and a piece of a scattered batch this many per record.
-    constexpr double flops_per_core = 2e5;
+    // A piece of a scattered batch costs a pass over all records, which takes about this many flops' time for each.
     constexpr double flops_per_piece = 1000;
-    const double cores = stream.device().hardware().compute_units;
-    const int items = static_cast<int>(std::clamp(job.flops() / flops_per_core, 1.0, cores));
+    const int items = stream.device().hardware().compute_units;
     const int pieces_each =
         static_cast<int>(std::clamp(job.type.flops(job.typical) / flops_per_piece / items, 1.0, 8.0));
     Workspace& workspace = stream.workspace();

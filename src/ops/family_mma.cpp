@@ -33,14 +33,17 @@ public:
     const int steps = ceil_div(shape.k, 4);
     Tiling tiling{
         .tile_m = tiles_per_part(shape.m), .tile_n = tiles_per_part(shape.n), .depth = 2, .run = 8, .warps = 4};
+    if (!variant.fixed_shape) return tiling;
+    tiling.depth = std::min(steps, 4);
     // With several parts, a small group holds those of one product, which share its blocks in the cache.
-    if (!variant.fixed_shape || std::max(shape.m, shape.n) > 4 * tile_size) return tiling;
+    if (std::max(shape.m, shape.n) > 4 * tile_size) return tiling;
     // With one, a large group holds neighbouring products, which share blocks of A.
     const bool small = shape.m * shape.n < 256;
     tiling.warps = small ? 8 : 16;
     tiling.run = small ? 8 : 16;
-    // Small blocks gain more from having many warps in flight than from loading deeply, which takes registers.
-    tiling.depth = std::min(steps, small && tiling.tile_m * tiling.tile_n >= 4 ? 2 : 4);
+    // Loading deeply takes registers. Small blocks would rather have more warps in flight, and the largest have none
+    // left.
+    if (small ? tiling.tile_m * tiling.tile_n >= 4 : shape.m * shape.n == 32 * 32) tiling.depth = std::min(steps, 2);
     return tiling;
   }
 

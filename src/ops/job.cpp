@@ -47,12 +47,11 @@ void check_each(const Job& job, const int* records) {
 
 // From the extremes alone. For one shape that is exact; for several, a large block may still overhang the end.
 bool looks_sound(const Job& job, const Survey& survey) {
-  if (!job.smallest.is_valid() || !job.largest.is_valid()) return false;
+  if (survey.too_small || !job.largest.is_valid()) return false;
   const auto size = block_sizes(job.smallest);
   const auto capacity = capacities(job);
   const int field = job.layout.first_offset_field();
   for (int i = 0; i < 3; ++i) {
-    if (survey.least[field + i] < job.layout.index_base) return false;
     if (survey.most[field + i] - job.layout.index_base + size[i] > capacity[i]) return false;
   }
   return true;
@@ -63,7 +62,7 @@ void study_host_records(Job& job) {
   check_host_range(layout.host, layout.bytes(), "the list on the host");
   const Survey survey = survey_records(layout);
   if (layout.have_shapes()) {
-    job.smallest = {survey.least[0], survey.least[1], survey.least[2]};
+    job.smallest = {survey.floor[0], survey.floor[1], survey.floor[2]};
     job.largest = {survey.most[0], survey.most[1], survey.most[2]};
     job.typical = survey.typical;
   }

@@ -6,62 +6,89 @@
 namespace clstream {
 namespace {
 
-using Ints4 = int __attribute__((vector_size(16)));
-using Ints8 = int __attribute__((vector_size(32)));
-using Ints16 = int __attribute__((vector_size(64)));
+using Words4 = unsigned __attribute__((vector_size(16)));
+using Words8 = unsigned __attribute__((vector_size(32)));
+using Words16 = unsigned __attribute__((vector_size(64)));
+
+// The scan works on how far each field lies above its least valid value. Without a sign, one that lies below looks
+// huge. The bits that all share give the lower bound, since a second comparison would halve the speed.
+struct Excess {
+  std::array<unsigned, Survey::max_fields> least_valid{};
+  std::array<unsigned, Survey::max_fields> common_bits{};
+  std::array<unsigned, Survey::max_fields> most{};
+};
 
 // In a group of as many records as a vector has lanes, each lane of each vector keeps to one field.
-template <int stride, class Ints>
-[[gnu::always_inline]] inline void find_extremes(const int* values, int count, Survey& survey) {
-  constexpr int group = stride * sizeof(Ints) / sizeof(int);
-  const auto take = [&](int64_t index, int low, int high) {
-    survey.least[index % stride] = std::min(survey.least[index % stride], low);
-    survey.most[index % stride] = std::max(survey.most[index % stride], high);
+template <int stride, class Words>
+[[gnu::always_inline]] inline void scan_fields(const unsigned* values, int count, Excess& excess) {
+  constexpr int group = stride * sizeof(Words) / sizeof(unsigned);
+  using Group = std::array<Words, stride>;
+  using Lanes = std::array<unsigned, group>;
+  const auto take = [&](int64_t index, unsigned bits, unsigned most) {
+    excess.common_bits[index % stride] &= bits;
+    excess.most[index % stride] = std::max(excess.most[index % stride], most);
   };
-  const auto aligned = [&](int64_t index) { return reinterpret_cast<uintptr_t>(values + index) % sizeof(Ints) == 0; };
+  const auto take_one = [&](int64_t index) {
+    const unsigned value = values[index] - excess.least_valid[index % stride];
+    take(index, value, value);
+  };
   const int64_t total = int64_t{count} * stride;
   int64_t at = 0;
-  for (; at < total && !aligned(at); ++at) take(at, values[at], values[at]);
-  std::array<Ints, stride> least;
-  std::array<Ints, stride> most;
-  least.fill(Ints{} + INT_MAX);
-  most.fill(Ints{} + INT_MIN);
+  for (; at < total && reinterpret_cast<uintptr_t>(values + at) % sizeof(Words) != 0; ++at) take_one(at);
+  Lanes least_lanes;
+  for (int i = 0; i < group; ++i) least_lanes[i] = excess.least_valid[(at + i) % stride];
+  const auto least = std::bit_cast<Group>(least_lanes);
+  Group bits;
+  Group most{};
+  bits.fill(~Words{});
   for (; at + group <= total; at += group) {
-    const auto* vectors = reinterpret_cast<const Ints*>(values + at);
 #pragma GCC unroll 8
     for (int v = 0; v < stride; ++v) {
-      const Ints loaded = vectors[v];
-      const Ints low = least[v];
-      const Ints high = most[v];
-      least[v] = loaded < low ? loaded : low;
-      most[v] = loaded > high ? loaded : high;
+      const Words value = reinterpret_cast<const Words*>(values + at)[v] - least[v];
+      const Words earlier = most[v];
+      bits[v] &= value;
+      most[v] = value > earlier ? value : earlier;
     }
   }
-  const auto lows = std::bit_cast<std::array<int, group>>(least);
-  const auto highs = std::bit_cast<std::array<int, group>>(most);
-  for (int i = 0; i < group; ++i) take(at + i, lows[i], highs[i]);
-  for (; at < total; ++at) take(at, values[at], values[at]);
+  const auto bit_lanes = std::bit_cast<Lanes>(bits);
+  const auto most_lanes = std::bit_cast<Lanes>(most);
+  for (int i = 0; i < group; ++i) take(at + i, bit_lanes[i], most_lanes[i]);
+  for (; at < total; ++at) take_one(at);
 }
 
-template <class Ints>
-[[gnu::always_inline]] inline void scan_with(const Records& records, Survey& survey) {
-  if (records.stride == 3) find_extremes<3, Ints>(records.host, records.count, survey);
-  if (records.stride == 6) find_extremes<6, Ints>(records.host, records.count, survey);
-  if (records.stride == 7) find_extremes<7, Ints>(records.host, records.count, survey);
+template <class Words>
+[[gnu::always_inline]] inline void scan_with(const Records& records, Excess& excess) {
+  const auto* values = reinterpret_cast<const unsigned*>(records.host);
+  if (records.stride == 3) scan_fields<3, Words>(values, records.count, excess);
+  if (records.stride == 6) scan_fields<6, Words>(values, records.count, excess);
+  if (records.stride == 7) scan_fields<7, Words>(values, records.count, excess);
 }
 
 #ifdef __x86_64__
-[[gnu::target("avx512f")]] void scan_avx512(const Records& list, Survey& survey) { scan_with<Ints16>(list, survey); }
-[[gnu::target("avx2")]] void scan_avx2(const Records& list, Survey& survey) { scan_with<Ints8>(list, survey); }
+[[gnu::target("avx512f")]] void scan_avx512(const Records& list, Excess& excess) { scan_with<Words16>(list, excess); }
+[[gnu::target("avx2")]] void scan_avx2(const Records& list, Excess& excess) { scan_with<Words8>(list, excess); }
 #endif
 
 // For tiny blocks the scan takes longer than the kernel, so it uses the widest vectors that the host has.
-void scan(const Records& records, Survey& survey) {
+void scan(const Records& records, Excess& excess) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) return scan_avx512(records, survey);
-  if (__builtin_cpu_supports("avx2")) return scan_avx2(records, survey);
+  if (__builtin_cpu_supports("avx512f")) return scan_avx512(records, excess);
+  if (__builtin_cpu_supports("avx2")) return scan_avx2(records, excess);
 #endif
-  scan_with<Ints4>(records, survey);
+  scan_with<Words4>(records, excess);
+}
+
+void find_bounds(const Records& records, Survey& survey) {
+  Excess excess;
+  excess.common_bits.fill(~0U);
+  excess.least_valid.fill(records.index_base);
+  std::fill_n(excess.least_valid.begin(), records.first_offset_field(), 1);
+  scan(records, excess);
+  for (int field = 0; field < records.first_offset_field() + 3; ++field) {
+    survey.too_small = survey.too_small || excess.most[field] > INT_MAX - excess.least_valid[field];
+    survey.floor[field] = static_cast<int>(excess.common_bits[field] + excess.least_valid[field]);
+    survey.most[field] = static_cast<int>(excess.most[field] + excess.least_valid[field]);
+  }
 }
 
 void take_sample(const Records& records, Survey& survey) {
@@ -82,9 +109,7 @@ void take_sample(const Records& records, Survey& survey) {
 
 Survey survey_records(const Records& records) {
   Survey survey;
-  survey.least.fill(INT_MAX);
-  survey.most.fill(INT_MIN);
-  scan(records, survey);
+  find_bounds(records, survey);
   take_sample(records, survey);
   return survey;
 }

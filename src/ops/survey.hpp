@@ -10,9 +10,9 @@ namespace clstream {
 struct Survey {
   static constexpr int max_fields = 7;
 
-  // Exact, for each field of a record.
-  std::array<int, max_fields> least{};
+  bool too_small = false;  // a dimension is below 1, or an offset below the index base; then the rest means nothing
   std::array<int, max_fields> most{};
+  std::array<int, max_fields> floor{};  // no value is below it, and it equals `most` only if all values do
   // From a sample.
   Shape typical;
   bool scattered = false;

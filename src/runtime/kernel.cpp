@@ -8,8 +8,8 @@ namespace {
 
 using Kernels = Slots<std::pair<cl_program, std::string>, Once<std::unique_ptr<Kernel>>>;
 
-// PoCL compiles a kernel anew for each group size, and for small and large grids.
-std::pair<size_t, bool> grid_class(Grid grid) { return {grid.group_items, grid.groups * grid.group_items < 65535}; }
+// Held shared by launches on CPU devices, and alone by one that PoCL has to prepare for.
+struct CpuLaunches : std::shared_mutex {};
 
 }  // namespace
 
@@ -22,13 +22,31 @@ void Kernel::enqueue(Stream& stream, Grid grid, std::span<const Argument> argume
   if (wants(Detail::launches)) {
     say("launch {} on stream \"{}\": {} groups of {}", name_, stream.name, grid.groups, grid.group_items);
   }
-  std::unique_lock lock(mutex_);
+  if (!stream.device().hardware().is_cpu()) return submit(stream, grid, arguments);
+  std::shared_lock among_others(immortal<CpuLaunches>());
+  const auto known = widest_grids_.find(grid.group_items);
+  if (known != widest_grids_.end() && grid.groups <= known->second) return submit(stream, grid, arguments);
+  among_others.unlock();
+  submit_alone(stream, grid, arguments);
+}
+
+void Kernel::submit(Stream& stream, Grid grid, std::span<const Argument> arguments) {
+  const std::lock_guard lock(mutex_);
   for (cl_uint i = 0; i < arguments.size(); ++i) kernel_.setArg(i, arguments[i].size(), arguments[i].data());
   stream.queue().enqueueNDRangeKernel(kernel_, cl::NullRange, grid.groups * grid.group_items, grid.group_items);
-  const bool compiling = stream.device().hardware().is_cpu() && compiled_grids_.insert(grid_class(grid)).second;
-  lock.unlock();
-  // That compile runs on one of the driver's threads, which crashes if the process exits meanwhile.
-  if (compiling) stream.sync();
+}
+
+// PoCL loads a kernel anew, and may compile it, for each group size and each grid that is wider than all before. It
+// aborts if the kernel is running elsewhere meanwhile, even on another device, and crashes if the process exits.
+void Kernel::submit_alone(Stream& stream, Grid grid, std::span<const Argument> arguments) {
+  const std::lock_guard alone(immortal<CpuLaunches>());
+  size_t& widest = widest_grids_[grid.group_items];
+  for (Device& device : visible_devices()) {
+    if (device.hardware().is_cpu() && !device.is_lost()) sync_all_streams(device);
+  }
+  submit(stream, grid, arguments);
+  widest = std::max(widest, grid.groups);
+  stream.sync();
 }
 
 }  // namespace clstream

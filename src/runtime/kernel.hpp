@@ -2,8 +2,8 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <mutex>
-#include <set>
 #include <span>
 
 #include "runtime/source.hpp"
@@ -42,11 +42,13 @@ private:
   static Argument argument(const cl::Buffer& buffer) { return argument(buffer()); }
 
   void enqueue(Stream& stream, Grid grid, std::span<const Argument> arguments);
+  void submit(Stream& stream, Grid grid, std::span<const Argument> arguments);
+  void submit_alone(Stream& stream, Grid grid, std::span<const Argument> arguments);
 
   std::string name_;
   std::mutex mutex_;  // a kernel object holds one set of arguments
   cl::Kernel kernel_;
-  std::set<std::pair<size_t, bool>> compiled_grids_;
+  std::map<size_t, size_t> widest_grids_;  // on a CPU device, for each group size
 };
 
 }  // namespace clstream
