@@ -21,7 +21,7 @@
 #if FIXED_SHAPE
 #define SWAPPED_ROWS (M % 8 == 0 && TILE_M % 2 == 0)
 #define SWAPPED_COLUMNS (N % 8 == 0 && TILE_N % 2 == 0 && M % 4 == 0 && B_TRANSPOSED)
-#define SPREAD_MEMBERS (M % 2 == 1 && DEPTH == 4 && K > 16)
+#define SPREAD_MEMBERS (M % 2 == 1 && N % 2 == 1 && DEPTH == 4 && K > 16)
 // In the order of C, neighbouring products share their A and seldom their B, so B should leave the cache first.
 // That holds while a row of A blocks fits there.
 #define STREAMED_B (M <= PART_M && N <= PART_N && M * N < 32 * 32 && !SPREAD_MEMBERS)

@@ -10,10 +10,11 @@ namespace {
 constexpr int warp_items = 32;
 constexpr int tile_size = 8;
 
-// The swap that spares a multiple of 8 its bank conflicts needs pairs of tiles.
-int tiles_per_part(int size) {
-  const int tiles = even_part(ceil_div(size, tile_size), 4);
-  return size > 4 * tile_size && size % tile_size == 0 ? tiles + tiles % 2 : tiles;
+// The part of C that one warp holds: at most 16 tiles, which take half of its registers.
+Tiling part_for(Shape shape) {
+  const int tiles_m = ceil_div(shape.m, tile_size);
+  const int tile_m = tiles_m <= 6 ? tiles_m : even_part(tiles_m, 4);
+  return {.tile_m = tile_m, .tile_n = even_part(ceil_div(shape.n, tile_size), std::min(16 / tile_m, 8))};
 }
 
 class MmaFamily final : public Family {
@@ -30,20 +31,23 @@ public:
 
   [[nodiscard]] Tiling rule(const Hardware& /*hardware*/, const Variant& variant) const override {
     const Shape shape = variant.shape;
-    const int steps = ceil_div(shape.k, 4);
-    Tiling tiling{
-        .tile_m = tiles_per_part(shape.m), .tile_n = tiles_per_part(shape.n), .depth = 2, .run = 8, .warps = 4};
-    if (!variant.fixed_shape) return tiling;
-    tiling.depth = std::min(steps, 4);
-    // With several parts, a small group holds those of one product, which share its blocks in the cache.
-    if (std::max(shape.m, shape.n) > 4 * tile_size) return tiling;
-    // With one, a large group holds neighbouring products, which share blocks of A.
-    const bool small = shape.m * shape.n < 256;
-    tiling.warps = small ? 8 : 16;
-    tiling.run = small ? 8 : 16;
-    // Loading deeply takes registers. Small blocks would rather have more warps in flight, and the largest have none
-    // left.
-    if (small ? tiling.tile_m * tiling.tile_n >= 4 : shape.m * shape.n == 32 * 32) tiling.depth = std::min(steps, 2);
+    Tiling tiling = part_for(shape);
+    const int tiles = tiling.tile_m * tiling.tile_n;
+    const int64_t parts = int64_t{ceil_div(shape.m, tile_size * tiling.tile_m)} * ceil_div(shape.n, tile_size * tiling.tile_n);
+    const bool small = tiles <= 4 && shape.m * shape.n < 256;
+    if (parts > 1 || !variant.fixed_shape) {
+      // A group holds the parts of one product, which share its blocks in the cache.
+      tiling.warps = parts > 12 ? 16 : 4;
+      tiling.run = parts == 2 ? 16 : 8;
+    } else {
+      // A large group holds neighbouring products, which share blocks of A.
+      tiling.warps = small ? 8 : 16;
+      tiling.run = small ? 8 : 16;
+    }
+    // Loading deeply takes registers. Small blocks would rather have more warps in flight, and a large group of large
+    // parts has none to spare.
+    const bool short_of_registers = small ? tiles == 4 : tiles > 12 && tiling.warps == 16;
+    tiling.depth = std::min(ceil_div(shape.k, 4), short_of_registers ? 2 : 4);
     return tiling;
   }
 
