@@ -9,6 +9,7 @@ core_sources = files(
   'api/hosts.cpp',
   'api/libxstream.cpp',
   'api/native_batch.cpp',
+  'api/native_kernels.cpp',
   'api/native_runtime.cpp',
   'ops/batch.cpp',
   'ops/blocks.cpp',
@@ -33,10 +34,13 @@ core_sources = files(
   'runtime/selection.cpp',
   'runtime/self_test.cpp',
   'runtime/settings.cpp',
+  'runtime/signature.cpp',
   'runtime/source.cpp',
   'runtime/statistics.cpp',
   'runtime/stream.cpp',
+  'runtime/trace.cpp',
   'runtime/transfer.cpp',
+  'runtime/user_kernel.cpp',
   'runtime/workspace.cpp',
 )
 

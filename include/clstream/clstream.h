@@ -67,8 +67,11 @@ clstream_status clstream_device_sync(clstream_device* device);
 
 typedef struct clstream_stream clstream_stream;
 
-/* Priorities are hints, which many drivers ignore. */
-enum { CLSTREAM_STREAM_LOW_PRIORITY = 1, CLSTREAM_STREAM_HIGH_PRIORITY = 2 };
+enum {
+  CLSTREAM_STREAM_LOW_PRIORITY = 1, /* priorities are hints, which many drivers ignore */
+  CLSTREAM_STREAM_HIGH_PRIORITY = 2,
+  CLSTREAM_STREAM_TIMED = 4 /* for clstream_event_elapsed; default streams are timed */
+};
 
 /* `name` labels the stream in diagnostics; it is copied and may be null. `flags` is 0 or CLSTREAM_STREAM_ values. */
 clstream_status clstream_stream_create(clstream_device* device, const char* name, int flags,
@@ -90,6 +93,8 @@ clstream_status clstream_event_destroy(clstream_event* event);
 clstream_status clstream_event_record(clstream_event* event, clstream_stream* stream);
 clstream_status clstream_event_query(clstream_event* event, int* out_done);
 clstream_status clstream_event_sync(clstream_event* event);
+/* Waits for both events, which were recorded on timed streams of one device, and gives the device's time between. */
+clstream_status clstream_event_elapsed(clstream_event* start, clstream_event* end, double* out_seconds);
 /* Later work on the stream waits for the event's present record. The call blocks only if that is on another device. */
 clstream_status clstream_stream_wait(clstream_stream* stream, clstream_event* event);
 
@@ -112,6 +117,62 @@ clstream_status clstream_memory_download(clstream_stream* stream, void* to_host,
 clstream_status clstream_memory_copy(clstream_stream* stream, void* to_device, const void* from_device, size_t bytes);
 /* Sets each byte to the lowest byte of `value`, asynchronously. */
 clstream_status clstream_memory_fill(clstream_stream* stream, void* to_device, int value, size_t bytes);
+
+/* Your own kernels, in OpenCL C 1.2. They may include <clstream/atomics.h>. Programs and kernels are built once, go
+ * through the disk cache, and live as long as the process. */
+
+typedef struct clstream_program clstream_program;
+typedef struct clstream_kernel clstream_kernel;
+
+/* `defines` holds "NAME" or "NAME=value". Both lists end with a null entry, and may be null themselves. */
+clstream_status clstream_program_from_source(clstream_device* device, const char* source, const char* const* defines,
+                                             const char* const* include_folders, clstream_program** out_program);
+/* Includes are looked for beside the file first. */
+clstream_status clstream_program_from_file(clstream_device* device, const char* path, const char* const* defines,
+                                           const char* const* include_folders, clstream_program** out_program);
+clstream_status clstream_program_kernel(clstream_program* program, const char* name, clstream_kernel** out_kernel);
+
+/* Work-items in up to three dimensions; 0 marks those that are unused. Without a group size exactly that many run.
+ * With one, given here or by reqd_work_group_size, they are rounded up to whole groups. */
+typedef struct clstream_grid {
+  size_t items[3];
+  size_t group[3];
+} clstream_grid;
+
+enum {
+  CLSTREAM_ARGUMENT_POINTER = 1,
+  CLSTREAM_ARGUMENT_INTEGER = 2,
+  CLSTREAM_ARGUMENT_REAL = 3,
+  CLSTREAM_ARGUMENT_BYTES = 4,
+  CLSTREAM_ARGUMENT_LOCAL = 5
+};
+
+/* Make these with the functions below. */
+typedef struct clstream_argument {
+  int kind;
+  size_t bytes;
+  const void* pointer;
+  long long integer;
+  double real;
+} clstream_argument;
+
+/* For a global or constant pointer `x`; null is allowed. If the kernel's next parameter is `long x_offset`, the launch
+ * fills that in with the elements from `x` to the pointer given, and it takes no argument. Otherwise the pointer must
+ * be the start of an allocation. */
+clstream_argument clstream_argument_pointer(const void* device_pointer);
+clstream_argument clstream_argument_int(int value);
+clstream_argument clstream_argument_long(long long value);
+clstream_argument clstream_argument_float(float value);
+clstream_argument clstream_argument_double(double value);
+/* For a value of any type, such as a struct or a vector. It is read during the launch. */
+clstream_argument clstream_argument_bytes(const void* value, size_t bytes);
+/* For a local pointer. */
+clstream_argument clstream_argument_local(size_t bytes);
+
+/* Checks the number, kinds and sizes of the arguments, and queues the kernel. A null stream is the default stream of
+ * the kernel's device. No items succeed. */
+clstream_status clstream_kernel_launch(clstream_stream* stream, clstream_kernel* kernel, clstream_grid grid,
+                                       const clstream_argument* arguments, int count);
 
 /* Batches: C += alpha A B for each entry of a list, asynchronously.
  *

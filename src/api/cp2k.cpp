@@ -73,8 +73,7 @@ void offloadMemcpyToSymbol(const void* symbol, const void* from_host, size_t byt
 void offloadEnsureMallocHeapSize(size_t /*bytes*/) {}
 
 void offloadStreamCreate(offloadStream_t* stream) {
-  or_abort(__func__,
-           [&] { produce(stream, [] { return create_stream(default_device(), "CP2K", Priority::normal); }); });
+  or_abort(__func__, [&] { produce(stream, [] { return create_stream(default_device(), "CP2K", {}); }); });
 }
 
 void offloadStreamDestroy(offloadStream_t stream) {

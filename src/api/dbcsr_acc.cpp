@@ -44,8 +44,9 @@ int c_dbcsr_acc_stream_priority_range(int* least, int* greatest) {
 }
 
 int c_dbcsr_acc_stream_create(void** stream, const char* name, int priority) {
-  return reported(
-      __func__, [&] { produce(stream, [&] { return create_stream(default_device(), name, priority_of(priority)); }); });
+  return reported(__func__, [&] {
+    produce(stream, [&] { return create_stream(default_device(), name, {priority_of(priority)}); });
+  });
 }
 
 int c_dbcsr_acc_stream_destroy(void* stream) {

@@ -53,8 +53,8 @@ Device& device_of(clstream_device* handle) {
   fail(CLSTREAM_INVALID_ARGUMENT, "{} is not a device from clstream_device_get", fmt::ptr(handle));
 }
 
-void* create_stream(Device& device, const char* name, Priority priority) {
-  return immortal<Handles<Stream>>().add(open_stream(device, name != nullptr ? name : "", priority));
+void* create_stream(Device& device, const char* name, StreamKind kind) {
+  return immortal<Handles<Stream>>().add(open_stream(device, name != nullptr ? name : "", kind));
 }
 
 void destroy_stream(void* handle) {

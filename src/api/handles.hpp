@@ -11,7 +11,7 @@ namespace clstream {
 Device& device_of(clstream_device* handle);
 clstream_device* handle_of(Device& device);
 
-void* create_stream(Device& device, const char* name, Priority priority);
+void* create_stream(Device& device, const char* name, StreamKind kind);
 void destroy_stream(void* handle);
 // Null is the default stream of the device that holds `memory` or, if that is null too, of the default device.
 std::shared_ptr<Stream> stream_of(void* handle, const void* memory = nullptr);

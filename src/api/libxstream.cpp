@@ -45,8 +45,9 @@ int libxstream_device_sync() {
 }
 
 int libxstream_stream_create(libxstream_stream_t** stream, const char* name, int flags) {
-  return reported(
-      __func__, [&] { produce(stream, [&] { return create_stream(default_device(), name, priority_from(flags)); }); });
+  return reported(__func__, [&] {
+    produce(stream, [&] { return create_stream(default_device(), name, {priority_from(flags)}); });
+  });
 }
 
 int libxstream_stream_destroy(libxstream_stream_t* stream) {

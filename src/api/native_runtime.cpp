@@ -9,12 +9,15 @@ using namespace clstream;
 
 namespace {
 
-Priority priority_in(int flags) {
+StreamKind kind_in(int flags) {
   constexpr int both = CLSTREAM_STREAM_LOW_PRIORITY | CLSTREAM_STREAM_HIGH_PRIORITY;
-  require((flags & ~both) == 0, "the flags {:#x} hold bits that are no CLSTREAM_STREAM_ value", flags);
+  require((flags & ~(both | CLSTREAM_STREAM_TIMED)) == 0,
+          "the flags {:#x} hold bits that are no CLSTREAM_STREAM_ value", flags);
   require((flags & both) != both, "a stream cannot have both low and high priority");
-  if ((flags & both) == 0) return Priority::normal;
-  return (flags & CLSTREAM_STREAM_HIGH_PRIORITY) != 0 ? Priority::high : Priority::low;
+  StreamKind kind{.timed = (flags & CLSTREAM_STREAM_TIMED) != 0};
+  if ((flags & CLSTREAM_STREAM_HIGH_PRIORITY) != 0) kind.priority = Priority::high;
+  if ((flags & CLSTREAM_STREAM_LOW_PRIORITY) != 0) kind.priority = Priority::low;
+  return kind;
 }
 
 }  // namespace
@@ -69,9 +72,8 @@ clstream_status clstream_device_sync(clstream_device* device) {
 
 clstream_status clstream_stream_create(clstream_device* device, const char* name, int flags,
                                        clstream_stream** out_stream) {
-  return guarded(__func__, [&] {
-    produce(out_stream, [&] { return create_stream(device_of(device), name, priority_in(flags)); });
-  });
+  return guarded(__func__,
+                 [&] { produce(out_stream, [&] { return create_stream(device_of(device), name, kind_in(flags)); }); });
 }
 
 clstream_status clstream_stream_destroy(clstream_stream* stream) {
@@ -104,6 +106,11 @@ clstream_status clstream_event_query(clstream_event* event, int* out_done) {
 
 clstream_status clstream_event_sync(clstream_event* event) {
   return guarded(__func__, [&] { event_of(event)->marker().wait(); });
+}
+
+clstream_status clstream_event_elapsed(clstream_event* start, clstream_event* end, double* out_seconds) {
+  return guarded(__func__,
+                 [&] { result(out_seconds) = event_of(end)->marker().seconds_since(event_of(start)->marker()); });
 }
 
 clstream_status clstream_memory_allocate(clstream_device* device, size_t bytes, void** out_pointer) {

@@ -47,8 +47,7 @@ double Ceilings::launch_seconds() {
     const std::array buffers{zeroed(stream_, 4), zeroed(stream_, 4), zeroed(stream_, 4), zeroed(stream_, 4)};
     for (cl_uint i = 0; i < buffers.size(); ++i) kernel.setArg(i, buffers[i].buffer());
     const cl::CommandQueue& queue = stream_.queue();
-    return best_seconds(
-        [&] { queue.enqueueNDRangeKernel(kernel, cl::NullRange, grid_.group_items, grid_.group_items); });
+    return best_seconds([&] { queue.enqueueNDRangeKernel(kernel, cl::NullRange, grid_.group[0], grid_.group[0]); });
   });
 }
 
@@ -56,7 +55,7 @@ double Ceilings::flops_per_second() {
   return flops_per_second_.get([&] {
     const int rounds = stream_.device().hardware().is_cpu() ? 50000 : 2000;
     constexpr int chains = 12;
-    const size_t items = grid_.groups * grid_.group_items;
+    const size_t items = grid_.items[0];
     const Region values = zeroed(stream_, (items + 2) * width_ * type_.real_bytes());
     Kernel& kernel = Kernel::get(stream_.device(), source_, "multiply_only");
     const double flops =

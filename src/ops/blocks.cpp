@@ -70,11 +70,13 @@ void transpose_blocks(Stream& stream, ElementType type, int m, int n, void* data
   if (m == 1 || n == 1) return;
   constexpr size_t scratch_bytes = 8 << 20;
   const size_t most_groups = std::min(count, (device.hardware().is_cpu() ? 4 : 32) * device.hardware().compute_units);
-  const Grid grid(std::clamp<size_t>(scratch_bytes / block_bytes, 1, most_groups), items_per_block(device.hardware()));
+  const size_t groups = std::clamp<size_t>(scratch_bytes / block_bytes, 1, most_groups);
+  Grid grid(groups, items_per_block(device.hardware()));
+  if (is_tracing()) grid.shape = fmt::format("{}x{} {}, {} blocks", m, n, type.name(), count);
   Kernel& kernel = transpose_kernel(device, type);
   const auto claim = stream.workspace().claim();
   kernel.launch(stream, grid, blocks.buffer(), blocks.start, list.buffer(), list.start, count, m, n,
-                stream.workspace().scratch(grid.groups * block_bytes).buffer());
+                stream.workspace().scratch(groups * block_bytes).buffer());
 }
 
 void squared_norms(Stream& stream, ElementType type, const void* data, const int* offsets, const int* sizes, int count,

@@ -90,6 +90,7 @@ struct KernelArguments {
 template <class... Buffers>
 void launch_batch(Kernel& kernel, Stream& stream, Grid grid, const Job& job, int run, int teams,
                   const Buffers&... more) {
+  if (is_tracing()) grid.shape = fmt::format("{}, {} products", job.name(), job.count());
   kernel.launch(stream, grid, KernelArguments(job, run, teams), job.records.buffer(), job.a.buffer(), job.b.buffer(),
                 job.c.buffer(), more...);
 }

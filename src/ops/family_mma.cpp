@@ -33,7 +33,8 @@ public:
     const Shape shape = variant.shape;
     Tiling tiling = part_for(shape);
     const int tiles = tiling.tile_m * tiling.tile_n;
-    const int64_t parts = int64_t{ceil_div(shape.m, tile_size * tiling.tile_m)} * ceil_div(shape.n, tile_size * tiling.tile_n);
+    const int64_t parts =
+        int64_t{ceil_div(shape.m, tile_size * tiling.tile_m)} * ceil_div(shape.n, tile_size * tiling.tile_n);
     const bool small = tiles <= 4 && shape.m * shape.n < 256;
     if (parts > 1 || !variant.fixed_shape) {
       // A group holds the parts of one product, which share its blocks in the cache.

@@ -74,7 +74,7 @@ bool adds_under_contention(Stream& stream, const Source& source) {
   std::vector<Real> expected(sum_count);
   const Region sums = to_device(stream, expected);
   Kernel::get(stream.device(), source, "contend").launch(stream, grid, sums.buffer(), sum_count, rounds);
-  for (size_t item = 0; item < grid.groups * grid.group_items; ++item) {
+  for (size_t item = 0; item < grid.items[0]; ++item) {
     for (size_t round = 0; round < rounds; ++round) expected[(item + round) % sum_count] += Real(1 + item % 5);
   }
   return to_host<Real>(stream, sums, sum_count) == expected;

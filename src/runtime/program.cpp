@@ -5,6 +5,7 @@
 #include "runtime/cache.hpp"
 #include "runtime/log.hpp"
 #include "runtime/statistics.hpp"
+#include "runtime/trace.hpp"
 
 namespace clstream {
 namespace {
@@ -50,12 +51,13 @@ cl::Program compile(Device& device, const Source& source) {
   }
 }
 
-cl::Program load_or_compile(Device& device, const Source& source, const std::string& key) {
+cl::Program load_or_compile(Device& device, const Source& source, const std::string& key, Origin origin) {
   const TrapsSuspended quiet;
   const auto start = std::chrono::steady_clock::now();
-  const auto loaded = load(device, source, key);
+  const auto loaded = origin == Origin::source_only ? std::nullopt : load(device, source, key);
   cl::Program program = loaded ? *loaded : compile(device, source);
   if (!loaded && !settings().cache_dir.empty()) store(program, key);
+  trace_build({(loaded ? "load " : "build ") + source.name + source.options, "build"}, start);
   add_to_total(loaded ? Total::programs_loaded : Total::programs_built, 1);
   if (wants(Detail::builds)) {
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
@@ -66,9 +68,9 @@ cl::Program load_or_compile(Device& device, const Source& source, const std::str
 
 }  // namespace
 
-const cl::Program& program_for(Device& device, const Source& source) {
+const cl::Program& program_for(Device& device, const Source& source, Origin origin) {
   const std::string key = key_of(device, source);
-  return state_of<Programs>(device)[key].get([&] { return load_or_compile(device, source, key); });
+  return state_of<Programs>(device)[key].get([&] { return load_or_compile(device, source, key, origin); });
 }
 
 bool is_cached(const Device& device, const Source& source) { return cache_load(key_of(device, source)).has_value(); }

@@ -6,8 +6,10 @@
 
 namespace clstream {
 
-// Throws CLSTREAM_BUILD_FAILED with the compiler's log.
-const cl::Program& program_for(Device& device, const Source& source);
+enum class Origin { cache_or_source, source_only };
+
+// Throws CLSTREAM_BUILD_FAILED with the compiler's log. `origin` matters only to the first call for a source.
+const cl::Program& program_for(Device& device, const Source& source, Origin origin = Origin::cache_or_source);
 
 // Whether an earlier process has left the program in the disk cache.
 bool is_cached(const Device& device, const Source& source);

@@ -10,8 +10,7 @@ std::optional<std::string> self_test(Device& device, const Source& source,
   const std::string key = cache_key(device.hardware(), {"passed", source.text, source.options});
   if (cache_load(key)) return std::nullopt;
   try {
-    Stream stream(device, Priority::normal);
-    stream.name = "self-test";
+    Stream stream(device, {}, "self-test");
     if (!gives_right_result(stream)) return "its self-test gave a wrong result";
   } catch (const Failure& failure) {
     if (failure.status() != CLSTREAM_BUILD_FAILED) throw;

@@ -99,6 +99,7 @@ constexpr std::array variables{
     Variable{"CLSTREAM_VERBOSE",    [](const Value& v, Settings& s) { s.verbose = v.level({"0", "1", "2", "3"}); }},
     Variable{"CLSTREAM_CACHE_DIR",  [](const Value& v, Settings& s) { s.cache_dir = v.path(); }},
     Variable{"CLSTREAM_TUNING",     [](const Value& v, Settings& s) { s.tuning = v.path(); }},
+    Variable{"CLSTREAM_TRACE",      [](const Value& v, Settings& s) { s.trace = v.path(); }},
     Variable{"CLSTREAM_KERNELS",    [](const Value& v, Settings& s) { s.kernels = v.auto_or({"portable", "mma", "mma-sm80", "cpu"}); }},
     Variable{"CLSTREAM_ATOMICS",    [](const Value& v, Settings& s) { s.atomics = v.auto_or({"ext", "amd", "ptx", "cas"}); }},
     Variable{"CLSTREAM_SPECIALIZE", [](const Value& v, Settings& s) { s.specialize = v.auto_or({"always", "never"}); }},

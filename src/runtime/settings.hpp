@@ -22,6 +22,7 @@ struct Settings {
   int verbose = 0;
   std::filesystem::path cache_dir;  // empty if there is no disk cache
   std::filesystem::path tuning;
+  std::filesystem::path trace;
   std::string kernels;
   std::string atomics;
   std::string specialize;

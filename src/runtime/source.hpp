@@ -3,9 +3,11 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace clstream {
 
@@ -17,6 +19,11 @@ struct EmbeddedFile {
 // The files of src/kernels, which the build compiles into the library.
 std::span<const EmbeddedFile> embedded_files();
 
+struct UserOptions {
+  std::vector<std::string> defines;  // NAME or NAME=value
+  std::vector<std::string> include_folders;
+};
+
 struct Source {
   std::string name;
   std::string text;  // self-contained, so that the cache key covers all of it
@@ -24,6 +31,11 @@ struct Source {
 
   // One of our kernel files, with the files that it includes written out.
   static Source embedded(std::string_view name);
+  // The user's, likewise.
+  static Source from_text(std::string_view text, const UserOptions& options);
+  static Source from_file(const std::filesystem::path& path, const UserOptions& options);
+
+  [[nodiscard]] bool uses_atomics() const;
 
   template <class Value>
   Source& define(std::string_view macro, const Value& value) {

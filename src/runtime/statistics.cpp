@@ -15,7 +15,7 @@ constexpr size_t most_rows = 20;
 constexpr size_t most_kinds = 10000;
 constexpr size_t most_reasons = 100;
 
-using Kind = std::pair<std::string, std::string>;
+using Heading = std::pair<std::string, std::string>;
 
 struct Work {
   int64_t stacks = 0;
@@ -35,7 +35,7 @@ struct Statistics {
   std::mutex mutex;
   std::array<size_t, static_cast<size_t>(Total::count)> totals{};
   size_t peak_bytes = 0;
-  std::map<Kind, Work> work;
+  std::map<Heading, Work> work;
   Work unlisted_work;
   std::map<std::string, int64_t, std::less<>> declined;
 
@@ -52,13 +52,13 @@ void update(Change&& change) {
   change(statistics);
 }
 
-std::string row(const Kind& kind, const Work& work) {
+std::string row(const Heading& kind, const Work& work) {
   return fmt::format("\n  {:<32} {:<18} {:>9} {:>12} {:>12.3f}", kind.first, kind.second, work.stacks, work.products,
                      1e-9 * work.flops);
 }
 
 std::string work_table(const Statistics& statistics) {
-  std::vector<std::pair<Kind, Work>> rows(statistics.work.begin(), statistics.work.end());
+  std::vector<std::pair<Heading, Work>> rows(statistics.work.begin(), statistics.work.end());
   std::ranges::stable_sort(rows, std::greater(), [](const auto& entry) { return entry.second.flops; });
   std::string table =
       fmt::format("\n  {:<32} {:<18} {:>9} {:>12} {:>12}", "shape", "kernels", "stacks", "products", "GFLOP");

@@ -18,26 +18,27 @@ struct Streams {
 };
 
 // Null where the driver has no priorities.
-cl_command_queue create_queue_with_priority(Device& device, Priority priority) {
+cl_command_queue create_queue_with_priority(Device& device, Priority priority, cl_command_queue_properties flags) {
   const Hardware& hardware = device.hardware();
   if (priority == Priority::normal || !hardware.has("cl_khr_priority_hints")) return nullptr;
   using Create = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, const cl_ulong*, cl_int*);
   const auto create = reinterpret_cast<Create>(
       clGetExtensionFunctionAddressForPlatform(hardware.platform_handle, "clCreateCommandQueueWithPropertiesKHR"));
   const cl_ulong level = priority == Priority::high ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR;
-  const std::array<cl_ulong, 3> properties{CL_QUEUE_PRIORITY_KHR, level, 0};
+  const std::array<cl_ulong, 5> properties{CL_QUEUE_PRIORITY_KHR, level, CL_QUEUE_PROPERTIES, flags, 0};
   return create != nullptr ? create(device.context()(), hardware.handle(), properties.data(), nullptr) : nullptr;
 }
 
-cl::CommandQueue create_queue(Device& device, Priority priority) {
+cl::CommandQueue create_queue(Device& device, StreamKind kind) {
   const TrapsSuspended quiet;
-  if (cl_command_queue queue = create_queue_with_priority(device, priority)) return cl::CommandQueue(queue);
-  return {device.context(), device.hardware().handle};
+  const cl_command_queue_properties flags = kind.timed || is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0;
+  if (cl_command_queue queue = create_queue_with_priority(device, kind.priority, flags)) return cl::CommandQueue(queue);
+  return {device.context(), device.hardware().handle, flags};
 }
 
-std::shared_ptr<Stream> take_idle(Streams& streams, Priority priority) {
+std::shared_ptr<Stream> take_idle(Streams& streams, StreamKind kind) {
   const std::lock_guard lock(streams.mutex);
-  const auto found = std::ranges::find(streams.idle, priority, &Stream::priority);
+  const auto found = std::ranges::find(streams.idle, kind, &Stream::kind);
   if (found == streams.idle.end()) return nullptr;
   auto stream = std::move(*found);
   streams.idle.erase(found);
@@ -60,15 +61,37 @@ bool Marker::reached() const {
     state = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
     if (state < 0) throw cl::Error(state, "a queued command");
   });
+  if (state == CL_COMPLETE) collect_trace();
   return state == CL_COMPLETE;
 }
 
 void Marker::wait() const {
-  if (device != nullptr) device->settle([&] { event.wait(); });
+  if (device == nullptr) return;
+  device->settle([&] { event.wait(); });
+  collect_trace();
 }
 
-Stream::Stream(Device& device, Priority priority)
-    : device_(device), priority_(priority), queue_(create_queue(device, priority)), workspace_(*this) {}
+double Marker::seconds_since(const Marker& start) const {
+  require(device != nullptr && start.device == device, "both events must have been recorded, and on one device");
+  require(timed && start.timed,
+          "both events must be recorded on streams made with CLSTREAM_STREAM_TIMED, or on the default one");
+  start.wait();
+  wait();
+  const cl_ulong nanoseconds =
+      event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - start.event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  return 1e-9 * static_cast<double>(static_cast<cl_long>(nanoseconds));
+}
+
+Stream::Stream(Device& device, StreamKind kind, std::string name)
+    : device_(device), kind_(kind), queue_(create_queue(device, kind)), workspace_(*this) {
+  rename(std::move(name));
+}
+
+// A recycled stream keeps its track if it keeps its name, or CP2K would get thousands.
+void Stream::rename(std::string name) {
+  if (is_tracing() && (!track_ || name != name_)) track_ = add_trace_track(name, device_.index());
+  name_ = std::move(name);
+}
 
 const cl::CommandQueue& Stream::queue() {
   device_.require_alive();
@@ -81,10 +104,11 @@ void Stream::flush() {
 
 void Stream::sync() {
   device_.settle([&] { queue_.finish(); });
+  collect_trace();
 }
 
 Marker Stream::mark() {
-  Marker marker{&device_, {}};
+  Marker marker{&device_, {}, kind_.timed};
   queue().enqueueMarkerWithWaitList(nullptr, &marker.event);
   // Another queue may only wait for a flushed command, and hosts poll events with no other call.
   flush();
@@ -109,11 +133,11 @@ Marker Event::marker() {
   return marker_;
 }
 
-std::shared_ptr<Stream> open_stream(Device& device, std::string name, Priority priority) {
+std::shared_ptr<Stream> open_stream(Device& device, std::string name, StreamKind kind) {
   auto& streams = state_of<Streams>(device);
-  auto stream = take_idle(streams, priority);
-  if (!stream) stream = std::make_shared<Stream>(device, priority);
-  stream->name = std::move(name);
+  auto stream = take_idle(streams, kind);
+  if (!stream) stream = std::make_shared<Stream>(device, kind, name);
+  stream->rename(std::move(name));
   const std::lock_guard lock(streams.mutex);
   streams.all.insert(stream);
   return stream;
@@ -129,7 +153,7 @@ void close_stream(const std::shared_ptr<Stream>& stream) {
 }
 
 const std::shared_ptr<Stream>& default_stream(Device& device) {
-  return state_of<Streams>(device).default_stream.get([&] { return open_stream(device, "default", Priority::normal); });
+  return state_of<Streams>(device).default_stream.get([&] { return open_stream(device, "default", {.timed = true}); });
 }
 
 void sync_all_streams(Device& device) {

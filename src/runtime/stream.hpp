@@ -6,41 +6,63 @@
 #include <string>
 
 #include "runtime/device.hpp"
+#include "runtime/trace.hpp"
 #include "runtime/workspace.hpp"
 
 namespace clstream {
 
 enum class Priority { normal, low, high };
 
+struct StreamKind {
+  Priority priority = Priority::normal;
+  bool timed = false;  // not by default, as profiling queues keep a core busy on some drivers
+
+  bool operator==(const StreamKind&) const = default;
+};
+
 // A point in a stream. The default one has been reached from the start.
 struct Marker {
   Device* device = nullptr;
   cl::Event event;
+  bool timed = false;
 
   [[nodiscard]] bool reached() const;
   void wait() const;
+  [[nodiscard]] double seconds_since(const Marker& start) const;
 };
 
 class Stream {
 public:
-  Stream(Device& device, Priority priority);
+  Stream(Device& device, StreamKind kind, std::string name = "internal");
 
   [[nodiscard]] Device& device() const { return device_; }
-  [[nodiscard]] Priority priority() const { return priority_; }
+  [[nodiscard]] StreamKind kind() const { return kind_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  void rename(std::string name);
   // Throws if the device is lost.
   const cl::CommandQueue& queue();
   Workspace& workspace() { return workspace_; }
+
+  // Calls enqueue(queue, event) for one command. Only with a timeline is the event not null, and label() called.
+  template <class Label, class Enqueue>
+  void submit(const Label& label, const Enqueue& enqueue) {
+    if (!track_) return static_cast<void>(enqueue(queue(), nullptr));
+    const TraceLabel text = label();
+    cl::Event event;
+    enqueue(queue(), &event);
+    trace_command(*track_, text, event);
+  }
 
   void flush();
   void sync();
   Marker mark();
   void wait_for(const Marker& marker);
 
-  std::string name;
-
 private:
   Device& device_;
-  Priority priority_;
+  StreamKind kind_;
+  std::string name_;
+  std::optional<int> track_;
   cl::CommandQueue queue_;
   Workspace workspace_;
 };
@@ -56,7 +78,7 @@ private:
 };
 
 // Streams are recycled with their workspaces, because CP2K creates and destroys one per thread and multiplication.
-std::shared_ptr<Stream> open_stream(Device& device, std::string name, Priority priority);
+std::shared_ptr<Stream> open_stream(Device& device, std::string name, StreamKind kind);
 void close_stream(const std::shared_ptr<Stream>& stream);
 const std::shared_ptr<Stream>& default_stream(Device& device);
 

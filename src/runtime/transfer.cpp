@@ -11,23 +11,46 @@ bool overlap(const Region& one, const Region& other, size_t bytes) {
   return one.allocation == other.allocation && one.offset < other.offset + bytes && other.offset < one.offset + bytes;
 }
 
+auto label(const char* name, const char* category, size_t bytes) {
+  return [=] { return TraceLabel{.name = name, .category = category, .bytes = bytes}; };
+}
+
+void enqueue_write(Stream& stream, const Region& to, const void* from, size_t bytes, bool blocking) {
+  stream.submit(label("upload", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+    queue.enqueueWriteBuffer(to.buffer(), blocking, to.offset, bytes, from, nullptr, event);
+  });
+}
+
+void enqueue_read(Stream& stream, void* to, const Region& from, size_t bytes, bool blocking) {
+  stream.submit(label("download", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+    queue.enqueueReadBuffer(from.buffer(), blocking, from.offset, bytes, to, nullptr, event);
+  });
+}
+
 void enqueue_copy(Stream& stream, const Region& to, const Region& from, size_t bytes) {
-  stream.queue().enqueueCopyBuffer(from.buffer(), to.buffer(), from.offset, to.offset, bytes);
+  stream.submit(label("copy", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+    queue.enqueueCopyBuffer(from.buffer(), to.buffer(), from.offset, to.offset, bytes, nullptr, event);
+  });
 }
 
 template <class Pattern>
 void enqueue_fill(Stream& stream, const cl::Buffer& buffer, Pattern pattern, size_t begin, size_t end) {
-  if (begin < end) stream.queue().enqueueFillBuffer(buffer, pattern, begin, end - begin);
+  if (begin == end) return;
+  stream.submit(label("fill", "fill", end - begin), [&](const cl::CommandQueue& queue, cl::Event* event) {
+    queue.enqueueFillBuffer(buffer, pattern, begin, end - begin, nullptr, event);
+  });
 }
 
 }  // namespace
 
 void write_now(Stream& stream, const Region& to, const void* from, size_t bytes) {
-  stream.device().settle([&] { stream.queue().enqueueWriteBuffer(to.buffer(), CL_TRUE, to.offset, bytes, from); });
+  stream.device().settle([&] { enqueue_write(stream, to, from, bytes, true); });
+  collect_trace();
 }
 
 void read_now(Stream& stream, void* to, const Region& from, size_t bytes) {
-  stream.device().settle([&] { stream.queue().enqueueReadBuffer(from.buffer(), CL_TRUE, from.offset, bytes, to); });
+  stream.device().settle([&] { enqueue_read(stream, to, from, bytes, true); });
+  collect_trace();
 }
 
 void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes) {
@@ -35,7 +58,7 @@ void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes
   const bool pinned = check_host_range(from_host, bytes, "the source");
   add_to_total(Total::bytes_uploaded, bytes);
   if (!pinned) return write_now(stream, to, from_host, bytes);
-  stream.queue().enqueueWriteBuffer(to.buffer(), CL_FALSE, to.offset, bytes, from_host);
+  enqueue_write(stream, to, from_host, bytes, false);
 }
 
 void download(Stream& stream, void* to_host, const void* from_device, size_t bytes) {
@@ -43,7 +66,7 @@ void download(Stream& stream, void* to_host, const void* from_device, size_t byt
   const bool pinned = check_host_range(to_host, bytes, "the destination");
   add_to_total(Total::bytes_downloaded, bytes);
   if (!pinned) return read_now(stream, to_host, from, bytes);
-  stream.queue().enqueueReadBuffer(from.buffer(), CL_FALSE, from.offset, bytes, to_host);
+  enqueue_read(stream, to_host, from, bytes, false);
 }
 
 void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes) {

@@ -39,8 +39,11 @@ Region Workspace::upload(std::span<const std::byte> data) {
   }
   std::memcpy(slot.memory->data(), data.data(), data.size());
   Region target = at_least(uploaded_, data.size());
-  stream_.queue().enqueueWriteBuffer(target.buffer(), CL_FALSE, 0, data.size(), slot.memory->data(), nullptr,
-                                     &slot.read_by);
+  const auto label = [&] { return TraceLabel{.name = "upload list", .category = "copy", .bytes = data.size()}; };
+  stream_.submit(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
+    queue.enqueueWriteBuffer(target.buffer(), CL_FALSE, 0, data.size(), slot.memory->data(), nullptr, &slot.read_by);
+    if (event != nullptr) *event = slot.read_by;
+  });
   add_to_total(Total::bytes_uploaded, data.size());
   return target;
 }

@@ -1,0 +1,76 @@
+// clstream.h: users' own kernels.
+#include <clstream/clstream.h>
+
+#include "api/boundary.hpp"
+#include "api/handles.hpp"
+#include "runtime/user_kernel.hpp"
+
+using namespace clstream;
+
+namespace {
+
+std::vector<std::string> strings_in(const char* const* list) {
+  std::vector<std::string> strings;
+  for (; list != nullptr && *list != nullptr; ++list) strings.emplace_back(*list);
+  return strings;
+}
+
+template <class MakeSource>
+void build(clstream_device* device, const char* text, const char* const* defines, const char* const* include_folders,
+           MakeSource make_source, clstream_program** out_program) {
+  require(text != nullptr, "the source or path is null");
+  clstream_program*& program = result(out_program);
+  const Source source = make_source(text, {strings_in(defines), strings_in(include_folders)});
+  program = reinterpret_cast<clstream_program*>(&UserProgram::get(device_of(device), source));
+}
+
+}  // namespace
+
+clstream_status clstream_program_from_source(clstream_device* device, const char* source, const char* const* defines,
+                                             const char* const* include_folders, clstream_program** out_program) {
+  return guarded(__func__, [&] { build(device, source, defines, include_folders, Source::from_text, out_program); });
+}
+
+clstream_status clstream_program_from_file(clstream_device* device, const char* path, const char* const* defines,
+                                           const char* const* include_folders, clstream_program** out_program) {
+  return guarded(__func__, [&] { build(device, path, defines, include_folders, Source::from_file, out_program); });
+}
+
+clstream_status clstream_program_kernel(clstream_program* program, const char* name, clstream_kernel** out_kernel) {
+  return guarded(__func__, [&] {
+    require(program != nullptr && name != nullptr, "the program or the name is null");
+    result(out_kernel) = reinterpret_cast<clstream_kernel*>(&reinterpret_cast<UserProgram*>(program)->kernel(name));
+  });
+}
+
+clstream_argument clstream_argument_pointer(const void* device_pointer) {
+  return {CLSTREAM_ARGUMENT_POINTER, 0, device_pointer, 0, 0};
+}
+clstream_argument clstream_argument_int(int value) {
+  return {CLSTREAM_ARGUMENT_INTEGER, sizeof value, nullptr, value, 0};
+}
+clstream_argument clstream_argument_long(long long value) {
+  return {CLSTREAM_ARGUMENT_INTEGER, sizeof value, nullptr, value, 0};
+}
+clstream_argument clstream_argument_float(float value) {
+  return {CLSTREAM_ARGUMENT_REAL, sizeof value, nullptr, 0, value};
+}
+clstream_argument clstream_argument_double(double value) {
+  return {CLSTREAM_ARGUMENT_REAL, sizeof value, nullptr, 0, value};
+}
+clstream_argument clstream_argument_bytes(const void* value, size_t bytes) {
+  return {CLSTREAM_ARGUMENT_BYTES, bytes, value, 0, 0};
+}
+clstream_argument clstream_argument_local(size_t bytes) { return {CLSTREAM_ARGUMENT_LOCAL, bytes, nullptr, 0, 0}; }
+
+clstream_status clstream_kernel_launch(clstream_stream* stream, clstream_kernel* kernel, clstream_grid grid,
+                                       const clstream_argument* arguments, int count) {
+  return guarded(__func__, [&] {
+    require(kernel != nullptr, "the kernel is null");
+    require(count == 0 || (count > 0 && arguments != nullptr), "there cannot be {} arguments at {}", count,
+            fmt::ptr(arguments));
+    const auto& user_kernel = *reinterpret_cast<UserKernel*>(kernel);
+    const auto on = stream != nullptr ? stream_of(stream) : default_stream(user_kernel.device());
+    user_kernel.launch(*on, grid, {arguments, static_cast<size_t>(count)});
+  });
+}

@@ -1,0 +1,173 @@
+#include "runtime/trace.hpp"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <deque>
+#include <nlohmann/json.hpp>
+
+#include "runtime/error.hpp"
+#include "runtime/once.hpp"
+#include "runtime/settings.hpp"
+
+namespace clstream {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A host that gets this far ahead of a stream waits for it, which bounds the memory.
+constexpr size_t max_pending_per_track = 8192;
+constexpr int build_track = 0;
+
+struct Pending {
+  TraceLabel label;
+  cl::Event event;
+  Clock::time_point queued;
+};
+
+std::filesystem::path file_of_this_rank() {
+  std::filesystem::path path = settings().trace;
+  if (const auto rank = world_rank()) path.replace_extension(fmt::format("{}{}", *rank, path.extension().string()));
+  return path;
+}
+
+// Events go to the file as they end. Viewers accept a list without its closing bracket, so a crash loses little.
+class Timeline {
+public:
+  void open() {
+    const auto path = file_of_this_rank();
+    file_ = std::fopen(path.c_str(), "we");
+    if (file_ == nullptr)
+      fail(CLSTREAM_INVALID_SETTING, "CLSTREAM_TRACE: cannot write {}: {}", path.string(), std::strerror(errno));
+    std::fputs("[", file_);
+    name_track(build_track, "builds");
+    std::atexit([] { immortal<Timeline>().close(); });
+  }
+
+  int add_track(const std::string& name, int device) {
+    const std::lock_guard lock(mutex_);
+    const int track = ++last_track_;
+    devices_of_tracks_[track] = device;
+    name_track(track, fmt::format("{} (device {})", name.empty() ? "stream" : name, device));
+    return track;
+  }
+
+  void add_command(int track, const TraceLabel& label, const cl::Event& event) {
+    std::unique_lock lock(mutex_);
+    auto& pending = pending_[track];
+    pending.push_back({label, event, Clock::now()});
+    if (pending.size() < max_pending_per_track) return;
+    const cl::Event halfway = pending[pending.size() / 2].event;
+    lock.unlock();
+    halfway.wait();
+    collect();
+  }
+
+  void add_build(const TraceLabel& label, Clock::time_point start) {
+    const std::lock_guard lock(mutex_);
+    write_span(build_track, label, microseconds(start), microseconds(Clock::now()) - microseconds(start));
+  }
+
+  void collect() {
+    const std::lock_guard lock(mutex_);
+    for (auto& [track, pending] : pending_) {
+      while (!pending.empty() && pending.front().event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE) {
+        const Pending command = std::move(pending.front());
+        pending.pop_front();
+        write_command(track, command);
+      }
+    }
+    std::erase_if(pending_, [](const auto& entry) { return entry.second.empty(); });
+    if (file_ != nullptr) std::fflush(file_);
+  }
+
+private:
+  [[nodiscard]] double microseconds(Clock::time_point time) const {
+    return std::chrono::duration<double, std::micro>(time - origin_).count();
+  }
+
+  void write(nlohmann::json event) {
+    if (file_ == nullptr) return;
+    event["pid"] = process_;
+    std::fprintf(file_, "%s\n%s", std::exchange(separator_, ","),
+                 event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace).c_str());
+  }
+
+  void name_track(int track, const std::string& name) {
+    write({{"ph", "M"}, {"name", "thread_name"}, {"tid", track}, {"args", {{"name", name}}}});
+  }
+
+  void write_span(int track, const TraceLabel& label, double start, double duration) {
+    nlohmann::json details = nlohmann::json::object();
+    if (!label.shape.empty()) details["shape"] = label.shape;
+    if (label.bytes > 0) details["bytes"] = label.bytes;
+    write({{"ph", "X"},
+           {"name", label.name},
+           {"cat", label.category},
+           {"tid", track},
+           {"ts", start},
+           {"dur", duration},
+           {"args", details}});
+  }
+
+  // A device has a clock of its own. Its first command ties that to the host's.
+  void write_command(int track, const Pending& command) {
+    const cl_ulong start = command.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    const cl_ulong end = command.event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+    const auto tie =
+        std::pair(command.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), microseconds(command.queued));
+    const auto [device_origin, host_origin] = clocks_.try_emplace(devices_of_tracks_[track], tie).first->second;
+    write_span(track, command.label,
+               host_origin + 1e-3 * static_cast<double>(static_cast<cl_long>(start - device_origin)),
+               1e-3 * static_cast<double>(end - start));
+  }
+
+  void close() {
+    if (getpid() != opener_) return;
+    const std::lock_guard lock(mutex_);
+    std::fputs("\n]\n", file_);
+    std::fclose(std::exchange(file_, nullptr));
+  }
+
+  std::mutex mutex_;
+  std::FILE* file_ = nullptr;
+  const char* separator_ = "";
+  pid_t opener_ = getpid();
+  int process_ = world_rank().value_or(0);
+  Clock::time_point origin_ = Clock::now();
+  int last_track_ = build_track;
+  std::map<int, int> devices_of_tracks_;
+  std::map<int, std::deque<Pending>> pending_;
+  std::map<int, std::pair<cl_ulong, double>> clocks_;
+};
+
+struct Opened : Once<bool> {};
+
+}  // namespace
+
+bool is_tracing() {
+  return immortal<Opened>().get([] {
+    if (!settings().trace.empty()) immortal<Timeline>().open();
+    return !settings().trace.empty();
+  });
+}
+
+int add_trace_track(const std::string& name, int device) { return immortal<Timeline>().add_track(name, device); }
+
+void trace_command(int track, const TraceLabel& label, const cl::Event& event) noexcept try {
+  immortal<Timeline>().add_command(track, label, event);
+} catch (...) {
+  return;  // the next wait reports a failed command, and a gap in the timeline must not fail the job
+}
+
+void trace_build(const TraceLabel& label, Clock::time_point start) {
+  if (is_tracing()) immortal<Timeline>().add_build(label, start);
+}
+
+void collect_trace() noexcept try {
+  if (is_tracing()) immortal<Timeline>().collect();
+} catch (...) {
+  return;  // as above
+}
+
+}  // namespace clstream
