@@ -12,7 +12,8 @@ TEXT
 
 core_packages=(g++ meson ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libfmt-dev
   libxxhash-dev nlohmann-json3-dev libcli11-dev)
-test_packages=(doctest-dev clang)
+test_packages=(doctest-dev clang gfortran lammps-data)
+targets=()
 
 build() {
   if [[ -f build/build.ninja ]]; then
@@ -20,12 +21,13 @@ build() {
   else
     meson setup build "$@"
   fi
-  meson compile -C build
+  meson compile -C build "${targets[@]}"
 }
 
 case "${1:-}" in
   run)
     tools/install-packages "${core_packages[@]}"
+    targets=(water)
     build -Dauto_features=disabled -Dsamples=enabled
     exec build/samples/water "${@:2}"
     ;;

@@ -25,6 +25,16 @@ if meson.is_subproject()
   subdir_done()
 endif
 
+# The tests keep out of the user's caches.
+test_env = {'XDG_CACHE_HOME': meson.current_build_dir() / 'tests/cache'}
+
+# The module is installed as source, since compiled ones suit one compiler only. This build is for samples and tests.
+have_fortran = add_languages('fortran', required: get_option('fortran'), native: false)
+if have_fortran
+  fortran_module = static_library('clstream-fortran', 'include/clstream/clstream.f90', override_options: ['fortran_std=f2018'])
+  fortran_dep = declare_dependency(link_with: fortran_module, dependencies: clstream_dep)
+endif
+
 cli11 = dependency('CLI11', required: get_option('command').enabled() or get_option('samples').enabled())
 if get_option('command').allowed() and cli11.found()
   subdir('src/cli')

@@ -13,18 +13,16 @@ suite = executable(
   'test_settings.cpp',
   'test_streams.cpp',
   'test_tuning.cpp',
+  'test_user_kernels.cpp',
   include_directories: compat_includes,
   link_with: doctest_main,
   dependencies: [clstream_dep, threads],
-  override_options: ['optimization=1', 'unity=on', 'unity_size=6'],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
 )
 
 test_driver = shared_library('test-driver', 'driver/pose.cpp', dependencies: opencl)
 
-# The tests keep out of the user's caches.
-test_env = {'XDG_CACHE_HOME': meson.current_build_dir() / 'cache'}
-
-foreach name : ['portable_fixed', 'own_fixed', 'portable_any', 'own_any', 'tuning', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
+foreach name : ['portable_fixed', 'own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 
@@ -41,10 +39,21 @@ test('linkage', find_program('linkage.sh'), args: [libclstream.get_shared_lib(),
 clang = find_program('clang', required: get_option('clang'))
 if clang.found()
   test('offline_kernels', find_program('offline_kernels.sh'), args: [clang.full_path(), kernel_dir], timeout: 300)
+  foreach target : is_variable('command') ? ['nvptx', 'amdgpu', 'spir'] : []
+    test('compile_for_' + target, command, args: ['compile', '--target', target, files('../samples/cg/cg.cl')])
+  endforeach
+  if is_variable('command')
+    # That file needs a define.
+    test('compile_finds_errors', command, args: ['compile', '--target=spir', files('../samples/nbody/nbody.cl')], should_fail: true)
+  endif
 endif
 
-if is_variable('water')
-  foreach blocking : ['molecules', 'atoms']
-    test('water_' + blocking, water, args: ['--box=3', '--cutoff=3.5', '--threads=3', '--blocking=' + blocking], env: test_env, timeout: 300)
-  endforeach
+if have_fortran
+  fortran_api = executable('fortran_api', 'fortran_api.f90', dependencies: fortran_dep)
+  test('fortran_api', fortran_api, env: test_env, timeout: 300)
+  test(
+    'fortran_bindings',
+    find_program('fortran_bindings.sh'),
+    args: [public_headers[0], files('../include/clstream/clstream.f90'), fortran_api],
+  )
 endif

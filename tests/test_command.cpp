@@ -64,6 +64,49 @@ TEST_CASE("bench also covers transposes, copies, allocation and launches") {
                  {"64x64x64", "1-128", "geomean", "transpose", "upload", "download", "fill", "allocate", "launch"});
 }
 
+TEST_CASE("info tells of each device, why it is not chosen, and the settings") {
+  const auto report = json_from(command({"info", "--json"}, posing_as("fpga,cpu", {"CLSTREAM_SPECIALIZE=Never"})));
+  REQUIRE(report["devices"].size() == 2);
+  CHECK(report["devices"][0]["default"] == true);
+  CHECK(report["devices"][0]["kernels_double"] == "cpu");
+  check_mentions("cas ext", {report["devices"][0]["atomics_double"]});
+  CHECK(report["devices"][1]["why_not"] == "it is neither a GPU nor a CPU");
+  CHECK(report["settings"]["CLSTREAM_SPECIALIZE"] == "never");
+}
+
+TEST_CASE("check passes on this device, and fails where the kernels cannot run") {
+  const Outcome outcome = command({"check"});
+  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
+  check_mentions(outcome.output, {device_info().name, device_info().driver, "23x23x23", ", 0 failed"});
+  const Outcome broken =
+      command({"check"}, {device_info().is_gpu != 0 ? "CLSTREAM_KERNELS=cpu" : "CLSTREAM_KERNELS=mma"});
+  CHECK(broken.exit_code == 1);
+  check_mentions(broken.output, {"FAILED", "does not work on"});
+}
+
+TEST_CASE("compile builds a file for the device, and gives the place of an error") {
+  const TemporaryFolder folder;
+  const std::string file = folder.path() / "my kernel.cl";
+  write_file(file, "\nkernel void fill(global int* x) { *x = VALUE; }");
+  check_mentions(command({"compile", file, "-D", "VALUE=1 + 2"}).output, {"builds for", "fill(int* x)"});
+  check_refused({"compile", file}, {"my kernel.cl:2", "VALUE"});
+  check_refused({"compile"}, {"either a file or --shapes"});
+}
+
+TEST_CASE("compile --shapes fills the cache, and cache --clear removes only that") {
+  const TemporaryFolder folder;
+  const Environment environment{"CLSTREAM_CACHE_DIR=" + folder.path().string(), "CLSTREAM_VERBOSE=2"};
+  write_file(folder.path() / "0123456789abcdef0123456789abcdef", "not ours");
+  CHECK(command({"compile", "--shapes", "3"}, environment).exit_code == 0);
+  const std::string job = run_passing_child("a stack of three", environment);
+  CHECK(occurrences(job, "built ") == 0);
+  check_mentions(job, {"-DM=3 "});
+  const std::string entries = std::to_string(folder.files().size() - 1) + " entries";
+  check_mentions(command({"cache"}, environment).output, {folder.path(), entries});
+  check_mentions(command({"cache", "--clear"}, environment).output, {"removed " + entries});
+  CHECK(folder.files().size() == 1);
+}
+
 TEST_CASE("malformed arguments are named") {
   check_refused({"bench", "4x4x4", "5x5"}, {"shape 2", "\"5x5\"", "MxNxK"});
   check_refused({"tune", "4x-4x4"}, {"\"4x-4x4\""});

@@ -84,6 +84,8 @@ CHILD_CASE("DBCSR stacks around the limit for transposing B") {
   }
 }
 
+CHILD_CASE("a stack of three") { process_as_dbcsr({CLSTREAM_DOUBLE, {3}, {3}, {3}, 3}); }
+
 CHILD_CASE("a pure DBM batch") {
   launch_as_dbm({CLSTREAM_DOUBLE, {4}, {5}, {6}, 30'000, Order::shuffled, INT_MAX, 0.75});
 }

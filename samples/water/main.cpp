@@ -49,11 +49,10 @@ double relative_error(const Matrix& a, const std::vector<Worker>& workers) {
 }
 
 void print_device() {
-  const clstream_device_info* device = nullptr;
+  const clstream_device_info& device = clstream::device_info();
   const char* family = nullptr;
-  check(clstream_device_describe(nullptr, &device));
-  check(clstream_batch_family(nullptr, CLSTREAM_DOUBLE, &family));
-  std::printf("device   %s (%s)\nkernels  %s\n", device->name, device->platform, family);
+  clstream::check(clstream_batch_family(nullptr, CLSTREAM_DOUBLE, &family));
+  std::printf("device   %s (%s)\nkernels  %s\n", device.name, device.platform, family);
 }
 
 bool run(const Options& options) {
@@ -62,12 +61,11 @@ bool run(const Options& options) {
   const int rows = static_cast<int>(a.sizes.size());
   std::printf("matrix   %d molecules, %d block rows, %.1f MB\n", options.edge * options.edge * options.edge, rows,
               1e-6 * static_cast<double>(a.values.size() * sizeof(double)));
-  const auto a_on_device = make_device_array<double>(a.values.size());
-  check(clstream_memory_upload(nullptr, a_on_device.get(), a.values.data(), a.values.size() * sizeof(double)));
+  const clstream::Buffer a_on_device(a.values);
   std::vector<Worker> workers;
   workers.reserve(options.threads);
   for (int t = 0; t < options.threads; ++t) {
-    workers.emplace_back(a, a_on_device.get(), rows * t / options.threads, rows * (t + 1) / options.threads);
+    workers.emplace_back(a, a_on_device, rows * t / options.threads, rows * (t + 1) / options.threads);
   }
 
   square_in_parallel(workers);  // compiles the kernels

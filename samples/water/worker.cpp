@@ -1,11 +1,11 @@
 #include "worker.hpp"
 
-Worker::Worker(const Matrix& a, const double* a_on_device, int first_row, int end_row)
+Worker::Worker(const Matrix& a, clstream::Span<const double> a_on_device, int first_row, int end_row)
     : a_(a),
-      a_on_device_(a_on_device),
       c_pattern_(pattern_of_square(a, first_row, end_row)),
       a_by_column_(a.sizes.size()),
-      c_(make_device_array<double>(c_pattern_.elements)) {
+      c_(c_pattern_.elements),
+      batch_{a_on_device, a_on_device, c_} {
   for (int row = 0; row < std::ssize(a.sizes); ++row) {
     for (const Block& block : a.pattern.rows[row]) a_by_column_[block.column].push_back({row, block.offset});
   }
@@ -21,15 +21,14 @@ Worker::Stack& Worker::stack_for(int m, int n, int k) {
 void Worker::submit(Stack& stack) {
   auto& [full, spare] = stack.buffers;
   // The stream's order keeps this upload behind the kernel that still reads the previous stack.
-  check(clstream_memory_upload(stream_.get(), stack_on_device_.get(), full.entries.get(),
-                               stack.count * sizeof(clstream_offsets)));
-  check(clstream_event_record(full.uploaded.get(), stream_.get()));
-  check(clstream_batch_multiply(stream_.get(), CLSTREAM_DOUBLE, 0, stack.m, stack.n, stack.k, {1, 0}, a_on_device_,
-                                a_on_device_, c_.get(), stack_on_device_.get(), stack.count));
+  const auto entries = stack_on_device_.subspan(0, stack.count);
+  entries.upload({full.entries.data(), entries.size()}, stream_);
+  full.uploaded.record(stream_);
+  batch_.multiply(stack.m, stack.n, stack.k, entries, stream_);
   flops_ += 2.0 * stack.m * stack.n * stack.k * stack.count;
   stack.count = 0;
   std::swap(full, spare);
-  check(clstream_event_sync(stack.buffers[0].uploaded.get()));
+  stack.buffers[0].uploaded.sync();
 }
 
 void Worker::queue_row(int row) {
@@ -39,7 +38,7 @@ void Worker::queue_row(int row) {
     for (const auto [inner, right_offset] : a_by_column_[c.column]) {
       if (left_offset[inner] < 0) continue;
       Stack& stack = stack_for(a_.sizes[row], a_.sizes[c.column], a_.sizes[inner]);
-      stack.buffers[0].entries.get()[stack.count++] = {left_offset[inner], right_offset, c.offset};
+      stack.buffers[0].entries[stack.count++] = {left_offset[inner], right_offset, c.offset};
       if (stack.count == stack_capacity) submit(stack);
     }
   }
@@ -47,15 +46,9 @@ void Worker::queue_row(int row) {
 
 double Worker::square() {
   flops_ = 0;
-  check(clstream_memory_fill(stream_.get(), c_.get(), 0, c_pattern_.elements * sizeof(double)));
+  c_.zero(stream_);
   for (int i = 0; i < std::ssize(c_pattern_.rows); ++i) queue_row(c_pattern_.first_row + i);
   for (Stack& stack : stacks_) submit(stack);
-  check(clstream_stream_sync(stream_.get()));
+  stream_.sync();
   return flops_;
-}
-
-std::vector<double> Worker::download() const {
-  std::vector<double> values(c_pattern_.elements);
-  check(clstream_memory_download(stream_.get(), values.data(), c_.get(), values.size() * sizeof(double)));
-  return values;
 }

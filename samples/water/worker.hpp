@@ -2,26 +2,26 @@
 #pragma once
 
 #include <array>
+#include <clstream/clstream.hpp>
 #include <vector>
 
 #include "matrix.hpp"
-#include "owners.hpp"
 
 class Worker {
 public:
-  Worker(const Matrix& a, const double* a_on_device, int first_row, int end_row);
+  Worker(const Matrix& a, clstream::Span<const double> a_on_device, int first_row, int end_row);
 
   // Computes the rows anew, and returns the number of floating-point operations.
   double square();
   [[nodiscard]] const Pattern& pattern() const { return c_pattern_; }
-  [[nodiscard]] std::vector<double> download() const;
+  [[nodiscard]] std::vector<double> download() const { return c_.to_vector(stream_); }
 
 private:
   static constexpr int stack_capacity = 30000;
 
   struct Buffer {
-    PinnedArray<clstream_offsets> entries = make_pinned_array<clstream_offsets>(stack_capacity);
-    Event uploaded = make_event();
+    clstream::Pinned<clstream_offsets> entries{stack_capacity};
+    clstream::Event uploaded;
   };
 
   // Products of one shape. The host fills one buffer while the other is on its way to the device.
@@ -36,12 +36,12 @@ private:
   void submit(Stack& stack);
 
   const Matrix& a_;
-  const double* a_on_device_;
   Pattern c_pattern_;
   std::vector<std::vector<Block>> a_by_column_;  // `column` holds the block's row
-  Stream stream_ = make_stream();
-  DeviceArray<double> c_;
-  DeviceArray<clstream_offsets> stack_on_device_ = make_device_array<clstream_offsets>(stack_capacity);
+  clstream::Stream stream_{"rows of C"};
+  clstream::Buffer<double> c_;
+  clstream::Batch<double> batch_;
+  clstream::Buffer<clstream_offsets> stack_on_device_{stack_capacity};
   std::vector<Stack> stacks_;
   double flops_ = 0;
 };

@@ -25,6 +25,44 @@ void add_batch_options(CLI::App& verb, BatchOptions& options) {
   verb.add_option("--count", options.count, "Products in a batch")->check(CLI::Range(1, 10'000'000));
 }
 
+void add_diagnostics(CLI::App& app) {
+  const auto [info_verb, info_options] =
+      add_verb(app, "info", "List the devices, our choices for them, and the settings",
+               "  clstream info\n  CLSTREAM_DEVICE=cpu clstream info --json", info);
+  info_verb->add_flag("--json", info_options->json, "Print JSON and not text");
+  add_verb(app, "check", "Run the self-tests and a spread of products, and print a report for a bug ticket",
+           "  clstream check > report.txt\n  CLSTREAM_DEVICE=1 clstream check", check);
+  const auto [cache_verb, cache_options] =
+      add_verb(app, "cache", "Show where the kernel cache is and how large, or clear it",
+               "  clstream cache\n  clstream cache --clear", cache);
+  cache_verb->add_flag("--clear", cache_options->clear, "Remove the entries, and nothing else in the folder");
+}
+
+void add_compile(CLI::App& app) {
+  const auto [verb, options] = add_verb(app, "compile", "Build a file of kernels, or fill the cache with batch kernels",
+                                        "  clstream compile forces.cl -D CUTOFF=4.5 -I include\n"
+                                        "  clstream compile forces.cl --target amdgpu\n"
+                                        "  clstream compile --shapes 23x23x23 5x13x13",
+                                        compile);
+  CLI::Option* file = verb->add_option("file", options->file, "OpenCL C source");
+  verb->add_option("-D", options->defines, "NAME or NAME=value")->allow_extra_args(false)->default_str("")->needs(file);
+  verb->add_option("-I", options->include_folders, "A folder of includes")
+      ->allow_extra_args(false)
+      ->default_str("")
+      ->needs(file);
+  verb->add_option("--target", options->target, "Build through clang, with no device")
+      ->transform(CLI::IsMember({"nvptx", "amdgpu", "spir"}, CLI::ignore_case))
+      ->needs(file);
+  const auto take_shapes = [chosen = options](const std::vector<std::string>& shapes) {
+    chosen->shapes_wanted = true;
+    std::ranges::copy_if(shapes, std::back_inserter(chosen->shapes),
+                         [](const std::string& shape) { return !shape.empty(); });
+  };
+  verb->add_option_function<std::vector<std::string>>("--shapes", take_shapes, "MxNxK; the default is nine common ones")
+      ->expected(0, -1);
+  verb->add_option("--type", options->type, "Of --shapes: float, double, complex-float or complex-double");
+}
+
 void add_bench(CLI::App& app) {
   const auto [verb, options] = add_verb(app, "bench", "Check and then time batches, copies and launches",
                                         "  clstream bench\n"
@@ -68,6 +106,8 @@ int main(int argc, char** argv) try {
   app.set_version_flag("--version", clstream_version());
   app.require_subcommand(1);
   app.failure_message(CLI::FailureMessage::simple);
+  add_diagnostics(app);
+  add_compile(app);
   add_bench(app);
   add_tune(app);
   CLI11_PARSE(app, argc, argv);

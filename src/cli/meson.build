@@ -6,13 +6,16 @@ command = executable(
   'bench.cpp',
   'bench_report.cpp',
   'ceilings.cpp',
+  'check.cpp',
+  'compile.cpp',
   'contestant.cpp',
+  'info.cpp',
   'main.cpp',
   'options.cpp',
   'tune.cpp',
   link_with: [trials, libclstream.get_static_lib()],
   dependencies: [internals_dep, cli11],
-  override_options: cpp_options + 'optimization=1',
+  override_options: cpp_options + ['optimization=1', 'unity_size=5'],
   install: true,
 )
 

@@ -19,6 +19,28 @@ struct BatchOptions {
   [[nodiscard]] clstream_type public_type() const;
 };
 
+struct InfoOptions {
+  bool json = false;
+};
+int info(const InfoOptions& options);
+
+struct CheckOptions {};
+int check(const CheckOptions& options);
+
+struct CacheOptions {
+  bool clear = false;
+};
+int cache(const CacheOptions& options);
+
+struct CompileOptions : BatchOptions {
+  std::string file;
+  std::vector<std::string> defines;
+  std::vector<std::string> include_folders;
+  std::string target;
+  bool shapes_wanted = false;
+};
+int compile(const CompileOptions& options);
+
 struct BenchOptions : BatchOptions {
   std::vector<std::string> sizes;
   std::vector<std::string> orders;

@@ -105,11 +105,17 @@ const Method& choose_method(Device& device, Precision precision) {
   fail(CLSTREAM_UNSUPPORTED, "{} has no working atomic add for {}", hardware.name, real_name(precision));
 }
 
+const Method& method_for(Device& device, Precision precision) {
+  return state_of<Slots<Precision, Once<Method>>>(device)[precision].get(
+      [&] { return choose_method(device, precision); });
+}
+
 }  // namespace
 
+std::string_view atomics_method(Device& device, Precision precision) { return method_for(device, precision).name; }
+
 void use_atomics(Source& source, Device& device, Precision precision) {
-  auto& chosen = state_of<Slots<Precision, Once<Method>>>(device)[precision];
-  apply(chosen.get([&] { return choose_method(device, precision); }), source, device.hardware(), precision);
+  apply(method_for(device, precision), source, device.hardware(), precision);
 }
 
 }  // namespace clstream

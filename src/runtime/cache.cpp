@@ -26,6 +26,11 @@ std::string digest(std::initializer_list<std::string_view> parts) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
+// The folder may be one where the user keeps other things, so our files have an ending of their own.
+constexpr std::string_view entry_ending = ".clstream";
+
+fs::path path_of(const std::string& key) { return settings().cache_dir / (key + std::string(entry_ending)); }
+
 // Entries are code, so only those that nobody else can have written are run.
 bool is_private_file(const fs::path& path) {
   struct stat status {};
@@ -42,9 +47,9 @@ std::string cache_key(const Hardware& hardware, std::initializer_list<std::strin
 
 std::optional<std::string> cache_load(const std::string& key) {
   const fs::path& folder = settings().cache_dir;
-  if (folder.empty() || !is_private_file(folder / key)) return std::nullopt;
+  if (folder.empty() || !is_private_file(path_of(key))) return std::nullopt;
   std::ostringstream file;
-  file << std::ifstream(folder / key, std::ios::binary).rdbuf();
+  file << std::ifstream(path_of(key), std::ios::binary).rdbuf();
   const std::string entry = file.str();
   if (entry.size() < digest_length) return std::nullopt;
   std::string contents = entry.substr(digest_length);
@@ -57,13 +62,22 @@ void cache_store(const std::string& key, std::string_view contents) {
   std::error_code ignored;
   if (fs::create_directories(folder, ignored)) fs::permissions(folder, fs::perms::owner_all, ignored);
   // Ranks share the folder, so an entry appears whole, by rename, and nobody waits for a lock.
-  std::string draft = folder / (key + ".XXXXXX");
+  std::string draft = path_of(key).string() + ".XXXXXX";
   const int file = mkstemp(draft.data());
   if (file < 0) return;
   const std::string entry = digest({key, contents}).append(contents);
   const bool written = write(file, entry.data(), entry.size()) == std::ssize(entry);
-  if (close(file) == 0 && written) fs::rename(draft, folder / key, ignored);
+  if (close(file) == 0 && written) fs::rename(draft, path_of(key), ignored);
   fs::remove(draft, ignored);
+}
+
+std::vector<fs::path> cache_entries() {
+  std::vector<fs::path> entries;
+  std::error_code absent;
+  for (const auto& file : fs::directory_iterator(settings().cache_dir, absent)) {
+    if (file.path().filename().string().find(entry_ending) == digest_length) entries.push_back(file.path());
+  }
+  return entries;
 }
 
 }  // namespace clstream

@@ -1,6 +1,7 @@
 // The disk cache of built programs and self-test verdicts. Any trouble with it counts as a miss.
 #pragma once
 
+#include <filesystem>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -15,5 +16,8 @@ std::string cache_key(const Hardware& hardware, std::initializer_list<std::strin
 
 std::optional<std::string> cache_load(const std::string& key);
 void cache_store(const std::string& key, std::string_view contents);
+
+// Entries and abandoned drafts, and nothing else that may be in the folder.
+std::vector<std::filesystem::path> cache_entries();
 
 }  // namespace clstream

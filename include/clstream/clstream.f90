@@ -1,0 +1,804 @@
+! clstream for Fortran 2018: compile this file with your program. The routines have the names of clstream.h, which
+! says what they do. Streams and devices are optional, as is `stat`; without it, a failure stops with the message.
+! Device memory is a type(c_ptr).
+module clstream
+  use, intrinsic :: iso_c_binding
+  implicit none
+  private
+  public :: c_ptr, c_null_ptr, c_size_t
+
+  integer(c_int), parameter, public :: clstream_ok = 0, clstream_invalid_argument = -1, clstream_invalid_setting = -2, &
+    clstream_no_device = -3, clstream_unsupported = -4, clstream_out_of_memory = -5, clstream_build_failed = -6, &
+    clstream_driver_error = -7, clstream_device_lost = -8, clstream_internal_error = -9
+  integer(c_int), parameter, public :: clstream_stream_low_priority = 1, clstream_stream_high_priority = 2, &
+    clstream_stream_timed = 4
+  integer(c_int), parameter, public :: clstream_float = 1, clstream_double = 2, clstream_complex_float = 3, &
+    clstream_complex_double = 4
+  integer(c_int), parameter, public :: clstream_batch_b_transposed = 1, clstream_batch_one_based = 2
+
+  type, bind(c), public :: clstream_device
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+  type, bind(c), public :: clstream_stream
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+  type, bind(c), public :: clstream_event
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+  type, bind(c), public :: clstream_program
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+  type, bind(c), public :: clstream_kernel
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+
+  type, public :: clstream_device_info
+    character(:), allocatable :: name, vendor, platform, driver
+    integer(c_size_t) :: memory_bytes
+    integer :: index, compute_units
+    logical :: is_gpu, has_fp64
+  end type
+
+  type, bind(c), public :: clstream_offsets
+    integer(c_int) :: a, b, c
+  end type
+  type, bind(c), public :: clstream_task
+    integer(c_int) :: m, n, k, a, b, c
+  end type
+
+  type, bind(c), public :: clstream_argument
+    integer(c_int) :: kind
+    integer(c_size_t) :: bytes
+    type(c_ptr) :: pointer
+    integer(c_long_long) :: integer
+    real(c_double) :: real
+  end type
+
+  type, bind(c) :: c_device_info
+    type(c_ptr) :: name, vendor, platform, driver
+    integer(c_size_t) :: memory_bytes
+    integer(c_int) :: index, compute_units, is_gpu, has_fp64
+  end type
+  type, bind(c) :: c_grid
+    integer(c_size_t) :: items(3) = 0, group(3) = 0
+  end type
+  type, bind(c) :: c_scalar
+    real(c_double) :: real, imag
+  end type
+
+  ! A kernel argument from a device pointer or a number. There are also clstream_argument_bytes and _local.
+  interface clstream_arg
+    type(clstream_argument) function c_argument_pointer(x) bind(c, name="clstream_argument_pointer")
+      import
+      type(c_ptr), value :: x
+    end function
+    type(clstream_argument) function c_argument_int(x) bind(c, name="clstream_argument_int")
+      import
+      integer(c_int), value :: x
+    end function
+    type(clstream_argument) function c_argument_long(x) bind(c, name="clstream_argument_long")
+      import
+      integer(c_long_long), value :: x
+    end function
+    type(clstream_argument) function c_argument_float(x) bind(c, name="clstream_argument_float")
+      import
+      real(c_float), value :: x
+    end function
+    type(clstream_argument) function c_argument_double(x) bind(c, name="clstream_argument_double")
+      import
+      real(c_double), value :: x
+    end function
+  end interface
+
+  ! Host memory is a scalar or an array of any rank, or a type(c_ptr) and a number of bytes.
+  interface clstream_memory_upload
+    module procedure upload_bytes, upload_i4, upload_i8, upload_r4, upload_r8, upload_c4, upload_c8
+  end interface
+  interface clstream_memory_download
+    module procedure download_bytes, download_i4, download_i8, download_r4, download_r8, download_c4, download_c8
+  end interface
+  ! The entries are an array on the host, or a device pointer and their number.
+  interface clstream_batch_multiply
+    module procedure multiply_host_entries, multiply_device_entries
+  end interface
+  ! The items are one number, or an array with one for each dimension, and likewise the group.
+  interface clstream_kernel_launch
+    module procedure launch_1d, launch_nd
+  end interface
+
+  public :: clstream_arg, clstream_argument_bytes, clstream_argument_local, clstream_offset, clstream_last_error, &
+    clstream_status_name, clstream_version, clstream_device_count, clstream_device_get, clstream_device_set_default, &
+    clstream_device_describe, clstream_device_memory, clstream_device_sync, clstream_stream_create, &
+    clstream_stream_destroy, clstream_stream_sync, clstream_stream_wait, clstream_event_create, &
+    clstream_event_destroy, clstream_event_record, clstream_event_query, clstream_event_sync, &
+    clstream_event_elapsed, clstream_memory_allocate, clstream_memory_free, clstream_pinned_allocate, &
+    clstream_pinned_free, clstream_memory_upload, clstream_memory_download, clstream_memory_copy, &
+    clstream_memory_fill, clstream_program_from_source, clstream_program_from_file, clstream_program_kernel, &
+    clstream_kernel_launch, clstream_batch_multiply, clstream_batch_multiply_mixed, clstream_batch_family, &
+    clstream_blocks_transpose, clstream_blocks_squared_norms
+
+  interface
+    type(clstream_argument) function clstream_argument_bytes(value, bytes) bind(c, name="clstream_argument_bytes")
+      import
+      type(c_ptr), value :: value
+      integer(c_size_t), value :: bytes
+    end function
+    type(clstream_argument) function clstream_argument_local(bytes) bind(c, name="clstream_argument_local")
+      import
+      integer(c_size_t), value :: bytes
+    end function
+    type(c_ptr) function c_last_error() bind(c, name="clstream_last_error")
+      import
+    end function
+    type(c_ptr) function c_status_name(status) bind(c, name="clstream_status_name")
+      import
+      integer(c_int), value :: status
+    end function
+    type(c_ptr) function c_version() bind(c, name="clstream_version")
+      import
+    end function
+    integer(c_int) function c_device_count(count) bind(c, name="clstream_device_count")
+      import
+      integer(c_int) :: count
+    end function
+    integer(c_int) function c_device_get(index, device) bind(c, name="clstream_device_get")
+      import
+      integer(c_int), value :: index
+      type(c_ptr) :: device
+    end function
+    integer(c_int) function c_device_set_default(device) bind(c, name="clstream_device_set_default")
+      import
+      type(c_ptr), value :: device
+    end function
+    integer(c_int) function c_device_describe(device, info) bind(c, name="clstream_device_describe")
+      import
+      type(c_ptr), value :: device
+      type(c_ptr) :: info
+    end function
+    integer(c_int) function c_device_memory(device, free, total) bind(c, name="clstream_device_memory")
+      import
+      type(c_ptr), value :: device
+      integer(c_size_t) :: free, total
+    end function
+    integer(c_int) function c_device_sync(device) bind(c, name="clstream_device_sync")
+      import
+      type(c_ptr), value :: device
+    end function
+    integer(c_int) function c_stream_create(device, name, flags, stream) bind(c, name="clstream_stream_create")
+      import
+      type(c_ptr), value :: device
+      character(kind=c_char) :: name(*)
+      integer(c_int), value :: flags
+      type(c_ptr) :: stream
+    end function
+    integer(c_int) function c_stream_destroy(stream) bind(c, name="clstream_stream_destroy")
+      import
+      type(c_ptr), value :: stream
+    end function
+    integer(c_int) function c_stream_sync(stream) bind(c, name="clstream_stream_sync")
+      import
+      type(c_ptr), value :: stream
+    end function
+    integer(c_int) function c_stream_wait(stream, event) bind(c, name="clstream_stream_wait")
+      import
+      type(c_ptr), value :: stream, event
+    end function
+    integer(c_int) function c_event_create(event) bind(c, name="clstream_event_create")
+      import
+      type(c_ptr) :: event
+    end function
+    integer(c_int) function c_event_destroy(event) bind(c, name="clstream_event_destroy")
+      import
+      type(c_ptr), value :: event
+    end function
+    integer(c_int) function c_event_record(event, stream) bind(c, name="clstream_event_record")
+      import
+      type(c_ptr), value :: event, stream
+    end function
+    integer(c_int) function c_event_query(event, done) bind(c, name="clstream_event_query")
+      import
+      type(c_ptr), value :: event
+      integer(c_int) :: done
+    end function
+    integer(c_int) function c_event_sync(event) bind(c, name="clstream_event_sync")
+      import
+      type(c_ptr), value :: event
+    end function
+    integer(c_int) function c_event_elapsed(start, finish, seconds) bind(c, name="clstream_event_elapsed")
+      import
+      type(c_ptr), value :: start, finish
+      real(c_double) :: seconds
+    end function
+    integer(c_int) function c_memory_allocate(device, bytes, memory) bind(c, name="clstream_memory_allocate")
+      import
+      type(c_ptr), value :: device
+      integer(c_size_t), value :: bytes
+      type(c_ptr) :: memory
+    end function
+    integer(c_int) function c_memory_free(memory) bind(c, name="clstream_memory_free")
+      import
+      type(c_ptr), value :: memory
+    end function
+    integer(c_int) function c_pinned_allocate(device, bytes, memory) bind(c, name="clstream_pinned_allocate")
+      import
+      type(c_ptr), value :: device
+      integer(c_size_t), value :: bytes
+      type(c_ptr) :: memory
+    end function
+    integer(c_int) function c_pinned_free(memory) bind(c, name="clstream_pinned_free")
+      import
+      type(c_ptr), value :: memory
+    end function
+    integer(c_int) function c_memory_upload(stream, to, from, bytes) bind(c, name="clstream_memory_upload")
+      import
+      type(c_ptr), value :: stream, to, from
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int) function c_memory_download(stream, to, from, bytes) bind(c, name="clstream_memory_download")
+      import
+      type(c_ptr), value :: stream, to, from
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int) function c_memory_copy(stream, to, from, bytes) bind(c, name="clstream_memory_copy")
+      import
+      type(c_ptr), value :: stream, to, from
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int) function c_memory_fill(stream, to, byte, bytes) bind(c, name="clstream_memory_fill")
+      import
+      type(c_ptr), value :: stream, to
+      integer(c_int), value :: byte
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int) function c_program_from_source(device, text, defines, folders, program) bind(c, &
+      name="clstream_program_from_source")
+      import
+      type(c_ptr), value :: device
+      character(kind=c_char) :: text(*)
+      type(c_ptr) :: defines(*), folders(*), program
+    end function
+    integer(c_int) function c_program_from_file(device, text, defines, folders, program) bind(c, &
+      name="clstream_program_from_file")
+      import
+      type(c_ptr), value :: device
+      character(kind=c_char) :: text(*)
+      type(c_ptr) :: defines(*), folders(*), program
+    end function
+    integer(c_int) function c_program_kernel(program, name, kernel) bind(c, name="clstream_program_kernel")
+      import
+      type(c_ptr), value :: program
+      character(kind=c_char) :: name(*)
+      type(c_ptr) :: kernel
+    end function
+    integer(c_int) function c_kernel_launch(stream, kernel, grid, arguments, count) bind(c, &
+      name="clstream_kernel_launch")
+      import
+      type(c_ptr), value :: stream, kernel
+      type(c_grid), value :: grid
+      type(clstream_argument), intent(in) :: arguments(*)
+      integer(c_int), value :: count
+    end function
+    integer(c_int) function c_batch_multiply(stream, type, flags, m, n, k, alpha, a, b, c, entries, count) bind(c, &
+      name="clstream_batch_multiply")
+      import
+      type(c_ptr), value :: stream, a, b, c, entries
+      integer(c_int), value :: type, flags, m, n, k, count
+      type(c_scalar), value :: alpha
+    end function
+    integer(c_int) function c_batch_multiply_mixed(stream, type, flags, alpha, a, b, c, tasks, count) bind(c, &
+      name="clstream_batch_multiply_mixed")
+      import
+      type(c_ptr), value :: stream, a, b, c
+      integer(c_int), value :: type, flags, count
+      type(c_scalar), value :: alpha
+      type(clstream_task), intent(in) :: tasks(*)
+    end function
+    integer(c_int) function c_batch_family(device, type, name) bind(c, name="clstream_batch_family")
+      import
+      type(c_ptr), value :: device
+      integer(c_int), value :: type
+      type(c_ptr) :: name
+    end function
+    integer(c_int) function c_blocks_transpose(stream, type, m, n, data, offsets, count) bind(c, &
+      name="clstream_blocks_transpose")
+      import
+      type(c_ptr), value :: stream, data, offsets
+      integer(c_int), value :: type, m, n, count
+    end function
+    integer(c_int) function c_blocks_squared_norms(stream, type, data, offsets, sizes, count, norms) bind(c, &
+      name="clstream_blocks_squared_norms")
+      import
+      type(c_ptr), value :: stream, data, offsets, sizes, norms
+      integer(c_int), value :: type, count
+    end function
+    integer(c_size_t) function strlen(text) bind(c, name="strlen")
+      import
+      type(c_ptr), value :: text
+    end function
+  end interface
+
+contains
+
+  subroutine conclude(status, stat)
+    integer(c_int), intent(in) :: status
+    integer, intent(out), optional :: stat
+    character(:), allocatable :: message
+    if (present(stat)) then
+      stat = status
+    else if (status /= clstream_ok) then
+      message = clstream_last_error()
+      error stop message
+    end if
+  end subroutine
+
+  function from_c(text) result(string)
+    type(c_ptr), intent(in) :: text
+    character(:), allocatable :: string
+    character(kind=c_char), pointer :: letters(:)
+    call c_f_pointer(text, letters, [strlen(text)])
+    allocate (character(size(letters)) :: string)
+    if (size(letters) > 0) string = transfer(letters, string)
+  end function
+
+  ! Null-terminated texts, and a null-terminated list of pointers to them.
+  subroutine to_c_list(strings, texts, list)
+    character(*), intent(in), optional :: strings(:)
+    character(kind=c_char), allocatable, target, intent(out) :: texts(:, :)
+    type(c_ptr), allocatable, intent(out) :: list(:)
+    integer :: i
+    list = [c_null_ptr]
+    if (.not. present(strings)) return
+    allocate (texts(len(strings) + 1, size(strings)), source=c_null_char)
+    do i = 1, size(strings)
+      texts(:len_trim(strings(i)), i) = transfer(trim(strings(i)), c_null_char, len_trim(strings(i)))
+    end do
+    list = [(c_loc(texts(1, i)), i=1, size(strings)), c_null_ptr]
+  end subroutine
+
+  type(c_ptr) function on(stream)
+    type(clstream_stream), intent(in), optional :: stream
+    on = c_null_ptr
+    if (present(stream)) on = stream%handle
+  end function
+
+  type(c_ptr) function of(device)
+    type(clstream_device), intent(in), optional :: device
+    of = c_null_ptr
+    if (present(device)) of = device%handle
+  end function
+
+  integer(c_int) function or_none(flags)
+    integer, intent(in), optional :: flags
+    or_none = 0
+    if (present(flags)) or_none = flags
+  end function
+
+  ! Pointer arithmetic, which Fortran lacks.
+  type(c_ptr) function clstream_offset(memory, bytes)
+    type(c_ptr), intent(in) :: memory
+    integer(c_size_t), intent(in) :: bytes
+    clstream_offset = transfer(transfer(memory, 0_c_intptr_t) + bytes, memory)
+  end function
+
+  function clstream_last_error() result(message)
+    character(:), allocatable :: message
+    message = from_c(c_last_error())
+  end function
+
+  function clstream_status_name(status) result(name)
+    integer, intent(in) :: status
+    character(:), allocatable :: name
+    name = from_c(c_status_name(status))
+  end function
+
+  function clstream_version() result(version)
+    character(:), allocatable :: version
+    version = from_c(c_version())
+  end function
+
+  subroutine clstream_device_count(count, stat)
+    integer, intent(out) :: count
+    integer, intent(out), optional :: stat
+    call conclude(c_device_count(count), stat)
+  end subroutine
+
+  subroutine clstream_device_get(index, device, stat)
+    integer, intent(in) :: index
+    type(clstream_device), intent(out) :: device
+    integer, intent(out), optional :: stat
+    call conclude(c_device_get(index, device%handle), stat)
+  end subroutine
+
+  subroutine clstream_device_set_default(device, stat)
+    type(clstream_device), intent(in) :: device
+    integer, intent(out), optional :: stat
+    call conclude(c_device_set_default(device%handle), stat)
+  end subroutine
+
+  subroutine clstream_device_describe(info, device, stat)
+    type(clstream_device_info), intent(out) :: info
+    type(clstream_device), intent(in), optional :: device
+    integer, intent(out), optional :: stat
+    type(c_ptr) :: address
+    type(c_device_info), pointer :: c
+    address = c_null_ptr
+    call conclude(c_device_describe(of(device), address), stat)
+    if (.not. c_associated(address)) return
+    call c_f_pointer(address, c)
+    info%name = from_c(c%name)
+    info%vendor = from_c(c%vendor)
+    info%platform = from_c(c%platform)
+    info%driver = from_c(c%driver)
+    info%memory_bytes = c%memory_bytes
+    info%index = c%index
+    info%compute_units = c%compute_units
+    info%is_gpu = c%is_gpu /= 0
+    info%has_fp64 = c%has_fp64 /= 0
+  end subroutine
+
+  subroutine clstream_device_memory(free_bytes, total_bytes, device, stat)
+    integer(c_size_t), intent(out) :: free_bytes, total_bytes
+    type(clstream_device), intent(in), optional :: device
+    integer, intent(out), optional :: stat
+    call conclude(c_device_memory(of(device), free_bytes, total_bytes), stat)
+  end subroutine
+
+  subroutine clstream_device_sync(device, stat)
+    type(clstream_device), intent(in), optional :: device
+    integer, intent(out), optional :: stat
+    call conclude(c_device_sync(of(device)), stat)
+  end subroutine
+
+  subroutine clstream_stream_create(stream, name, flags, device, stat)
+    type(clstream_stream), intent(out) :: stream
+    character(*), intent(in), optional :: name
+    integer, intent(in), optional :: flags
+    type(clstream_device), intent(in), optional :: device
+    integer, intent(out), optional :: stat
+    character(:), allocatable :: label
+    label = c_null_char
+    if (present(name)) label = trim(name)//c_null_char
+    call conclude(c_stream_create(of(device), label, or_none(flags), stream%handle), stat)
+  end subroutine
+
+  subroutine clstream_stream_destroy(stream, stat)
+    type(clstream_stream), intent(in) :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_stream_destroy(stream%handle), stat)
+  end subroutine
+
+  subroutine clstream_stream_sync(stream, stat)
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_stream_sync(on(stream)), stat)
+  end subroutine
+
+  subroutine clstream_stream_wait(stream, event, stat)
+    type(clstream_stream), intent(in), optional :: stream
+    type(clstream_event), intent(in) :: event
+    integer, intent(out), optional :: stat
+    call conclude(c_stream_wait(on(stream), event%handle), stat)
+  end subroutine
+
+  subroutine clstream_event_create(event, stat)
+    type(clstream_event), intent(out) :: event
+    integer, intent(out), optional :: stat
+    call conclude(c_event_create(event%handle), stat)
+  end subroutine
+
+  subroutine clstream_event_destroy(event, stat)
+    type(clstream_event), intent(in) :: event
+    integer, intent(out), optional :: stat
+    call conclude(c_event_destroy(event%handle), stat)
+  end subroutine
+
+  subroutine clstream_event_record(event, stream, stat)
+    type(clstream_event), intent(in) :: event
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_event_record(event%handle, on(stream)), stat)
+  end subroutine
+
+  subroutine clstream_event_query(event, done, stat)
+    type(clstream_event), intent(in) :: event
+    logical, intent(out) :: done
+    integer, intent(out), optional :: stat
+    integer(c_int) :: answer
+    answer = 0
+    call conclude(c_event_query(event%handle, answer), stat)
+    done = answer /= 0
+  end subroutine
+
+  subroutine clstream_event_sync(event, stat)
+    type(clstream_event), intent(in) :: event
+    integer, intent(out), optional :: stat
+    call conclude(c_event_sync(event%handle), stat)
+  end subroutine
+
+  subroutine clstream_event_elapsed(start, finish, seconds, stat)
+    type(clstream_event), intent(in) :: start, finish
+    real(c_double), intent(out) :: seconds
+    integer, intent(out), optional :: stat
+    call conclude(c_event_elapsed(start%handle, finish%handle, seconds), stat)
+  end subroutine
+
+  subroutine clstream_memory_allocate(memory, bytes, device, stat)
+    type(c_ptr), intent(out) :: memory
+    integer(c_size_t), intent(in) :: bytes
+    type(clstream_device), intent(in), optional :: device
+    integer, intent(out), optional :: stat
+    call conclude(c_memory_allocate(of(device), bytes, memory), stat)
+  end subroutine
+
+  subroutine clstream_memory_free(memory, stat)
+    type(c_ptr), intent(in) :: memory
+    integer, intent(out), optional :: stat
+    call conclude(c_memory_free(memory), stat)
+  end subroutine
+
+  subroutine clstream_pinned_allocate(memory, bytes, device, stat)
+    type(c_ptr), intent(out) :: memory
+    integer(c_size_t), intent(in) :: bytes
+    type(clstream_device), intent(in), optional :: device
+    integer, intent(out), optional :: stat
+    call conclude(c_pinned_allocate(of(device), bytes, memory), stat)
+  end subroutine
+
+  subroutine clstream_pinned_free(memory, stat)
+    type(c_ptr), intent(in) :: memory
+    integer, intent(out), optional :: stat
+    call conclude(c_pinned_free(memory), stat)
+  end subroutine
+
+  subroutine clstream_memory_copy(to, from, bytes, stream, stat)
+    type(c_ptr), intent(in) :: to, from
+    integer(c_size_t), intent(in) :: bytes
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_memory_copy(on(stream), to, from, bytes), stat)
+  end subroutine
+
+  subroutine clstream_memory_fill(to, byte, bytes, stream, stat)
+    type(c_ptr), intent(in) :: to
+    integer, intent(in) :: byte
+    integer(c_size_t), intent(in) :: bytes
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_memory_fill(on(stream), to, byte, bytes), stat)
+  end subroutine
+
+  subroutine upload_bytes(to, from, bytes, stream, stat)
+    type(c_ptr), intent(in) :: to, from
+    integer(c_size_t), intent(in) :: bytes
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_memory_upload(on(stream), to, from, bytes), stat)
+  end subroutine
+
+  subroutine upload_i4(to, from, stream, stat)
+    type(c_ptr), intent(in) :: to
+    integer(c_int32_t), intent(in), contiguous, target :: from(..)
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+  end subroutine
+
+  subroutine upload_i8(to, from, stream, stat)
+    type(c_ptr), intent(in) :: to
+    integer(c_int64_t), intent(in), contiguous, target :: from(..)
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+  end subroutine
+
+  subroutine upload_r4(to, from, stream, stat)
+    type(c_ptr), intent(in) :: to
+    real(c_float), intent(in), contiguous, target :: from(..)
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+  end subroutine
+
+  subroutine upload_r8(to, from, stream, stat)
+    type(c_ptr), intent(in) :: to
+    real(c_double), intent(in), contiguous, target :: from(..)
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+  end subroutine
+
+  subroutine upload_c4(to, from, stream, stat)
+    type(c_ptr), intent(in) :: to
+    complex(c_float_complex), intent(in), contiguous, target :: from(..)
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+  end subroutine
+
+  subroutine upload_c8(to, from, stream, stat)
+    type(c_ptr), intent(in) :: to
+    complex(c_double_complex), intent(in), contiguous, target :: from(..)
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+  end subroutine
+
+  subroutine download_bytes(to, from, bytes, stream, stat)
+    type(c_ptr), intent(in) :: to, from
+    integer(c_size_t), intent(in) :: bytes
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_memory_download(on(stream), to, from, bytes), stat)
+  end subroutine
+
+  subroutine download_i4(to, from, stream, stat)
+    integer(c_int32_t), intent(inout), contiguous, target :: to(..)
+    type(c_ptr), intent(in) :: from
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+  end subroutine
+
+  subroutine download_i8(to, from, stream, stat)
+    integer(c_int64_t), intent(inout), contiguous, target :: to(..)
+    type(c_ptr), intent(in) :: from
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+  end subroutine
+
+  subroutine download_r4(to, from, stream, stat)
+    real(c_float), intent(inout), contiguous, target :: to(..)
+    type(c_ptr), intent(in) :: from
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+  end subroutine
+
+  subroutine download_r8(to, from, stream, stat)
+    real(c_double), intent(inout), contiguous, target :: to(..)
+    type(c_ptr), intent(in) :: from
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+  end subroutine
+
+  subroutine download_c4(to, from, stream, stat)
+    complex(c_float_complex), intent(inout), contiguous, target :: to(..)
+    type(c_ptr), intent(in) :: from
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+  end subroutine
+
+  subroutine download_c8(to, from, stream, stat)
+    complex(c_double_complex), intent(inout), contiguous, target :: to(..)
+    type(c_ptr), intent(in) :: from
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+  end subroutine
+
+  subroutine clstream_program_from_source(program, source, defines, include_folders, device, stat)
+    type(clstream_program), intent(out) :: program
+    character(*), intent(in) :: source
+    character(*), intent(in), optional :: defines(:), include_folders(:)
+    type(clstream_device), intent(in), optional :: device
+    integer, intent(out), optional :: stat
+    character(kind=c_char), allocatable, target :: define_texts(:, :), folder_texts(:, :)
+    type(c_ptr), allocatable :: define_list(:), folder_list(:)
+    call to_c_list(defines, define_texts, define_list)
+    call to_c_list(include_folders, folder_texts, folder_list)
+    call conclude(c_program_from_source(of(device), source//c_null_char, define_list, folder_list, program%handle), &
+      stat)
+  end subroutine
+
+  subroutine clstream_program_from_file(program, path, defines, include_folders, device, stat)
+    type(clstream_program), intent(out) :: program
+    character(*), intent(in) :: path
+    character(*), intent(in), optional :: defines(:), include_folders(:)
+    type(clstream_device), intent(in), optional :: device
+    integer, intent(out), optional :: stat
+    character(kind=c_char), allocatable, target :: define_texts(:, :), folder_texts(:, :)
+    type(c_ptr), allocatable :: define_list(:), folder_list(:)
+    call to_c_list(defines, define_texts, define_list)
+    call to_c_list(include_folders, folder_texts, folder_list)
+    call conclude(c_program_from_file(of(device), trim(path)//c_null_char, define_list, folder_list, &
+      program%handle), stat)
+  end subroutine
+
+  subroutine clstream_program_kernel(program, name, kernel, stat)
+    type(clstream_program), intent(in) :: program
+    character(*), intent(in) :: name
+    type(clstream_kernel), intent(out) :: kernel
+    integer, intent(out), optional :: stat
+    call conclude(c_program_kernel(program%handle, trim(name)//c_null_char, kernel%handle), stat)
+  end subroutine
+
+  subroutine launch_1d(kernel, items, arguments, group, stream, stat)
+    type(clstream_kernel), intent(in) :: kernel
+    integer, intent(in) :: items
+    type(clstream_argument), intent(in) :: arguments(:)
+    integer, intent(in), optional :: group
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call launch_nd(kernel, [items], arguments, [or_none(group)], stream, stat)
+  end subroutine
+
+  subroutine launch_nd(kernel, items, arguments, group, stream, stat)
+    type(clstream_kernel), intent(in) :: kernel
+    integer, intent(in) :: items(:)
+    type(clstream_argument), intent(in) :: arguments(:)
+    integer, intent(in), optional :: group(:)
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    type(c_grid) :: grid
+    ! Like an empty DO loop, a range without items in any dimension runs nothing. Too many dimensions get refused.
+    if (all(items > 0)) grid%items = reshape(items, [3], pad=[0])
+    if (present(group)) grid%group = reshape(group, [3], pad=[0])
+    if (size(items) > 3) grid%items = -1
+    call conclude(c_kernel_launch(on(stream), kernel%handle, grid, arguments, size(arguments)), stat)
+  end subroutine
+
+  subroutine multiply_device_entries(type, m, n, k, alpha, a, b, c, entries, count, flags, stream, stat)
+    integer, intent(in) :: type, m, n, k, count
+    complex(c_double_complex), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a, b, c, entries
+    integer, intent(in), optional :: flags
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_batch_multiply(on(stream), type, or_none(flags), m, n, k, c_scalar(alpha%re, alpha%im), a, b, c, &
+      entries, count), stat)
+  end subroutine
+
+  subroutine multiply_host_entries(type, m, n, k, alpha, a, b, c, entries, flags, stream, stat)
+    integer, intent(in) :: type, m, n, k
+    complex(c_double_complex), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a, b, c
+    type(clstream_offsets), intent(in), contiguous, target :: entries(:)
+    integer, intent(in), optional :: flags
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call multiply_device_entries(type, m, n, k, alpha, a, b, c, c_loc(entries), size(entries), flags, stream, stat)
+  end subroutine
+
+  subroutine clstream_batch_multiply_mixed(type, alpha, a, b, c, tasks, flags, stream, stat)
+    integer, intent(in) :: type
+    complex(c_double_complex), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a, b, c
+    type(clstream_task), intent(in) :: tasks(:)
+    integer, intent(in), optional :: flags
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_batch_multiply_mixed(on(stream), type, or_none(flags), c_scalar(alpha%re, alpha%im), a, b, c, &
+      tasks, size(tasks)), stat)
+  end subroutine
+
+  subroutine clstream_batch_family(type, name, device, stat)
+    integer, intent(in) :: type
+    character(:), allocatable, intent(out) :: name
+    type(clstream_device), intent(in), optional :: device
+    integer, intent(out), optional :: stat
+    type(c_ptr) :: text
+    text = c_null_ptr
+    call conclude(c_batch_family(of(device), type, text), stat)
+    if (c_associated(text)) name = from_c(text)
+  end subroutine
+
+  subroutine clstream_blocks_transpose(type, m, n, data, offsets, count, stream, stat)
+    integer, intent(in) :: type, m, n, count
+    type(c_ptr), intent(in) :: data, offsets
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_blocks_transpose(on(stream), type, m, n, data, offsets, count), stat)
+  end subroutine
+
+  subroutine clstream_blocks_squared_norms(type, data, offsets, sizes, count, norms, stream, stat)
+    integer, intent(in) :: type, count
+    type(c_ptr), intent(in) :: data, offsets, sizes, norms
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_blocks_squared_norms(on(stream), type, data, offsets, sizes, count, norms), stat)
+  end subroutine
+
+end module
