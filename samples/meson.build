@@ -38,3 +38,5 @@ if get_option('tests').allowed()
     test(name, run[0], args: run[1], env: test_env, timeout: 300)
   endforeach
 endif
+
+subdir('eam')

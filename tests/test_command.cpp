@@ -65,7 +65,8 @@ TEST_CASE("bench also covers transposes, copies, allocation and launches") {
 }
 
 TEST_CASE("info tells of each device, why it is not chosen, and the settings") {
-  const auto report = json_from(command({"info", "--json"}, posing_as("fpga,cpu", {"CLSTREAM_SPECIALIZE=Never"})));
+  const auto report = json_from(
+      command({"info", "--json"}, posing_as("fpga,cpu", {"CLSTREAM_SPECIALIZE=Never", "CLSTREAM_DEVICE=auto"})));
   REQUIRE(report["devices"].size() == 2);
   CHECK(report["devices"][0]["default"] == true);
   CHECK(report["devices"][0]["kernels_double"] == "cpu");

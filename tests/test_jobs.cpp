@@ -39,6 +39,16 @@ CHILD_CASE("a device without FP64") {
   CHECK(data.read() == std::vector(3, 2.0));
 }
 
+CHILD_CASE("atomics that do nothing") {
+  const OnDevice data(std::vector(1, 2.0));
+  const clstream_offsets entry{0, 0, 0};
+  for (int i = 0; i < 3; ++i) {
+    check_failure(clstream_batch_multiply(nullptr, CLSTREAM_DOUBLE, 0, 1, 1, 1, {1, 0}, data.get(), data.get(),
+                                          data.get(), &entry, 1),
+                  CLSTREAM_UNSUPPORTED, {"no working atomic add"});
+  }
+}
+
 CHILD_CASE("a job to sum up") {
   const OnDevice a(std::vector(250'000, 1.0));
   const OnDevice c(std::vector(125'000, 0.0));
@@ -77,6 +87,12 @@ TEST_CASE("a GPU that is passed over for the CPU is explained once, unless the u
 TEST_CASE("a device without FP64 declines double stacks, and the summary says so") {
   check_mentions(run_passing_child("a device without FP64", posing_as("gpu_without_fp64", {"CLSTREAM_VERBOSE=1"})),
                  {"declined 1: libsmm_acc_process: Single GPU has no double precision"});
+}
+
+TEST_CASE("an atomic add that does nothing is caught, and reported once") {
+  const Environment environment = posing_as("gpu", {"TEST_DRIVER_DROPS=1", "CLSTREAM_CACHE_DIR=off"});
+  CHECK(occurrences(run_passing_child("atomics that do nothing", environment), "not using the atomics method cas") ==
+        1);
 }
 
 TEST_CASE("a GPU that cannot be opened is put down to exclusive mode") {

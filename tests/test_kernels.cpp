@@ -52,6 +52,7 @@ CHILD_CASE("kernels: tiny and odd and large shapes") {
   check_shape(CLSTREAM_DOUBLE, 32, 16, 8, false);
   check_shape(CLSTREAM_DOUBLE, 101, 67, 90, false);
   check_shape(CLSTREAM_DOUBLE, 2, 300, 3, true);
+  check_shape(CLSTREAM_DOUBLE, 47, 9, 5, true);
 }
 
 CHILD_CASE("kernels: random shapes of every type") {

@@ -77,9 +77,9 @@ double Ceilings::bytes_per_second(double bytes) {
 }
 
 Bound Ceilings::bound_for(double flops, double bytes) {
-  return std::ranges::max({Bound{"launch", launch_seconds()}, Bound{"memory", bytes / bytes_per_second(bytes)},
-                           Bound{"arithmetic", flops / flops_per_second()}},
-                          {}, &Bound::seconds);
+  const std::array bounds{Bound{"launch", launch_seconds()}, Bound{"memory", bytes / bytes_per_second(bytes)},
+                          Bound{"arithmetic", flops / flops_per_second()}};
+  return *std::ranges::max_element(bounds, {}, &Bound::seconds);
 }
 
 }  // namespace clstream::cli

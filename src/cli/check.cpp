@@ -14,7 +14,7 @@ constexpr auto time_to_start_checks = std::chrono::seconds(45);  // so that the 
 // Most telling first, in case a slow compiler uses up the time. From 10,000 products a shape has its own kernel.
 std::vector<Description> spread_of_checks() {
   return {{"stack", "shuffled", "23x23x23", CLSTREAM_DOUBLE, 30000},
-          {"dbm", "by-k", "1-40", CLSTREAM_DOUBLE, 30000},
+          {"mixed-stack", "by-k", "1-40", CLSTREAM_DOUBLE, 30000},
           {"mixed-stack", "shuffled", "5,13,81", CLSTREAM_DOUBLE, 500},
           {"upload"},
           {"download"},

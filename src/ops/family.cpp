@@ -46,7 +46,10 @@ int balanced_run(const Hardware& hardware, const Job& job, int teams, int longes
   if (job.scattered && !job.is_pure()) longest = std::min(longest, 2);
   constexpr int resident_teams_per_unit = 16;
   const int64_t wave = int64_t{hardware.compute_units} * resident_teams_per_unit;
-  return even_part(ceil_div(std::min<int64_t>(int64_t{job.count()} * teams, INT_MAX), wave), longest);
+  const int run = even_part(ceil_div(std::min<int64_t>(int64_t{job.count()} * teams, INT_MAX), wave), longest);
+  require(int64_t{ceil_div(job.count(), run)} * teams <= INT_MAX,
+          "{} products of {} are more than one launch can index: split the batch", job.count(), job.largest.name());
+  return run;
 }
 
 Source batch_source(std::string_view file, const Variant& variant) {

@@ -98,6 +98,7 @@ void launch_batch(Kernel& kernel, Stream& stream, Grid grid, const Job& job, int
 // The teams of a GPU kernel that share one run, if each holds a part of C of this size.
 int team_count(const Job& job, int part_m, int part_n);
 // A run of at most `longest` records that fills a GPU with whole waves of teams, so that none of it idles at the end.
+// Throws if the launch would have more teams than an int can count.
 int balanced_run(const Hardware& hardware, const Job& job, int teams, int longest);
 
 // The width of the fewest, and then most equal, parts of `total` that are at most `most` wide.

@@ -38,13 +38,17 @@ public:
     const bool small = tiles <= 4 && shape.m * shape.n < 256;
     if (parts > 1 || !variant.fixed_shape) {
       // A group holds the parts of one product, which share its blocks in the cache.
-      tiling.warps = parts > 12 ? 16 : 4;
-      tiling.run = parts == 2 ? 16 : 8;
+      // Where they are few, it has room for the next products too.
+      const bool few_parts = variant.fixed_shape && parts < 4;
+      tiling.warps = few_parts ? 8 : 4;
+      if (parts > 12) tiling.warps = 16;
+      tiling.run = few_parts ? 32 : 8;
     } else {
       // A large group holds neighbouring products, which share blocks of A.
       tiling.warps = small ? 8 : 16;
       tiling.run = small ? 8 : 16;
     }
+    if (tiling.tile_m > 5) tiling.warps = std::min(tiling.warps, 8);  // their strips must fit in local memory
     // Loading deeply takes registers. Small blocks would rather have more warps in flight, and a large group of large
     // parts has none to spare.
     const bool short_of_registers = small ? tiles == 4 : tiles > 12 && tiling.warps == 16;

@@ -89,25 +89,28 @@ std::optional<std::string> objection_to(const Method& method, Device& device, Pr
   });
 }
 
-const Method& choose_method(Device& device, Precision precision) {
+// Null if none works.
+const Method* choose_method(Device& device, Precision precision) {
   const std::string& forced = settings().atomics;
   const Hardware& hardware = device.hardware();
   for (const Method& method : methods) {
     if (forced.empty() ? !method.offered(hardware, precision) : method.name != forced) continue;
     const auto objection = objection_to(method, device, precision);
-    if (!objection) return method;
+    if (!objection) return &method;
     if (!forced.empty()) {
       fail(CLSTREAM_INVALID_SETTING, "CLSTREAM_ATOMICS={} does not work on {}: {}", forced, hardware.name, *objection);
     }
     say("not using the atomics method {} for {} on {}: {}", method.name, real_name(precision), hardware.name,
         *objection);
   }
-  fail(CLSTREAM_UNSUPPORTED, "{} has no working atomic add for {}", hardware.name, real_name(precision));
+  return nullptr;
 }
 
+// That none works is remembered too, or every declined stack would repeat the self-tests and their messages.
 const Method& method_for(Device& device, Precision precision) {
-  return state_of<Slots<Precision, Once<Method>>>(device)[precision].get(
-      [&] { return choose_method(device, precision); });
+  auto& chosen = state_of<Slots<Precision, Once<const Method*>>>(device)[precision];
+  if (const Method* method = chosen.get([&] { return choose_method(device, precision); })) return *method;
+  fail(CLSTREAM_UNSUPPORTED, "{} has no working atomic add for {}", device.hardware().name, real_name(precision));
 }
 
 }  // namespace

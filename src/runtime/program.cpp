@@ -46,7 +46,8 @@ cl::Program compile(Device& device, const Source& source) {
     if (code == CL_SUCCESS) return program;
     if (attempt == 2) {
       fail(CLSTREAM_BUILD_FAILED, "{}{} does not build for {} (OpenCL error {}):\n{}", source.name, source.options,
-           device.hardware().name, code, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.hardware().handle));
+           device.hardware().name, code,
+           source.with_own_places(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.hardware().handle)));
     }
   }
 }

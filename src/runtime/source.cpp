@@ -178,6 +178,21 @@ std::string define_line(std::string_view define) {
   return line + '\n';
 }
 
+// "file:line" for a line of the expanded text.
+std::string original_place(const std::string& text, int line_number) {
+  std::istringstream lines(text);
+  std::string file = "<defines>";
+  int number = 1;
+  for (std::string line; --line_number > 0 && std::getline(lines, line);) {
+    ++number;
+    const size_t quote = line.find(" \"");
+    if (!line.starts_with("#line ") || quote == std::string::npos) continue;
+    number = std::atoi(line.c_str() + std::strlen("#line "));
+    file = line.substr(quote + 2, line.rfind('"') - quote - 2);
+  }
+  return fmt::format("{}:{}", file, number);
+}
+
 Source user_source(const File& file, const UserOptions& options) {
   Source source{file.name, "", ""};
   for (const std::string& define : options.defines) source.text += define_line(define);
@@ -199,6 +214,16 @@ Source Source::from_text(std::string_view text, const UserOptions& options) {
 
 Source Source::from_file(const fs::path& path, const UserOptions& options) {
   return user_source(read_file(path), options);
+}
+
+std::string Source::with_own_places(std::string log) const {
+  constexpr std::string_view mark = "<kernel>:";
+  for (size_t at = log.find(mark); at != std::string::npos; at = log.find(mark, at + 1)) {
+    const size_t end = std::min(log.find(':', at + mark.size()), log.size());
+    const auto line = parse_int(std::string_view(log).substr(at + mark.size(), end - at - mark.size()));
+    if (line) log.replace(at, end - at, original_place(text, *line));
+  }
+  return log;
 }
 
 bool Source::uses_atomics() const { return contains(text, line_directive(1, atomics_header)); }

@@ -36,6 +36,8 @@ struct Source {
   static Source from_file(const std::filesystem::path& path, const UserOptions& options);
 
   [[nodiscard]] bool uses_atomics() const;
+  // NVIDIA's log ignores #line and counts through the whole text. This gives its places their files and lines back.
+  [[nodiscard]] std::string with_own_places(std::string log) const;
 
   template <class Value>
   Source& define(std::string_view macro, const Value& value) {

@@ -89,4 +89,12 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
   return nullptr;
 }
 
+// With TEST_DRIVER_DROPS set, launches report success and do nothing.
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+                              const size_t* items, const size_t* group, cl_uint wait_count, const cl_event* waits,
+                              cl_event* event) {
+  if (std::getenv("TEST_DRIVER_DROPS") != nullptr) return CL_SUCCESS;
+  return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, items, group, wait_count, waits, event);
+}
+
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
