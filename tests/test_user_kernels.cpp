@@ -208,7 +208,7 @@ TEST_CASE("the timeline has a track for each stream and a span for each command,
   CHECK(batch["args"]["shape"] == "2x3x4 double, 5 products");
   CHECK(batch["dur"] > 0);
   CHECK(batch["ts"] >= spans["copy"][0]["ts"]);
-  check_mentions(tracks[batch["tid"]], {"a \"quoted\\\" name"});
+  check_mentions(tracks[batch["tid"]], {R"(a "quoted\" name)"});
   check_mentions(tracks[spans["scale"].at(0)["tid"]], {"default"});
   check_mentions(run_child("one small product", {"CLSTREAM_TRACE=/no/such/trace.json"}).output,
                  {"CLSTREAM_TRACE", "/no/such"});

@@ -11,7 +11,8 @@ namespace clstream::cli {
 namespace {
 
 Grid full_grid(const Hardware& hardware) {
-  return Grid(16 * hardware.compute_units, hardware.is_cpu() ? 1 : std::min(256, hardware.max_group_items));
+  const size_t items = hardware.is_cpu() ? 1 : std::min(256, hardware.max_group_items);
+  return {size_t{16} * hardware.compute_units, items};
 }
 
 Region zeroed(Stream& stream, size_t bytes) {
@@ -71,7 +72,7 @@ double Ceilings::bytes_per_second(double bytes) {
     const Region data = zeroed(stream_, size);
     const int passes = static_cast<int>(largest / size);
     Kernel& kernel = Kernel::get(stream_.device(), source_, "read_memory");
-    const cl_long count = static_cast<cl_long>(size / sizeof(cl_uint4));
+    const auto count = static_cast<cl_long>(size / sizeof(cl_uint4));
     return largest / best_seconds([&] { kernel.launch(stream_, grid_, data.buffer(), count, passes, data.buffer()); });
   });
 }

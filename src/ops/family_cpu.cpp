@@ -47,8 +47,6 @@ public:
     const int registers = hardware.vector_bytes >= 64 ? 32 : 16;
     const int vectors = std::max(ceil_div(int64_t{shape.m - tiling.edge} * components, width), 1);
     tiling.tile_m = even_part(vectors, registers == 32 ? 4 : 3);
-    // Equal panels beat a narrow last one.
-    if (vectors % tiling.tile_m != 0 && vectors % 2 == 0) tiling.tile_m = 2;
     // What is left after a column of A and an element of B holds the sums.
     tiling.tile_n = even_part(shape.n, (registers - tiling.tile_m - 1) / (tiling.tile_m * components));
     tiling.depth = std::min(shape.k, shape.k <= 8 || tiling.tile_m * tiling.tile_n * components <= 8 ? 8 : 4);

@@ -87,7 +87,7 @@ private:
     const KernelParameter& parameter = kernel_.parameters_[index];
     Region& memory = slots_[index].memory;
     if (pointer != nullptr) memory = locate(kernel_.device_, pointer, 0, "the pointer");
-    set_value(index, pointer != nullptr ? memory.buffer()() : nullptr, sizeof(cl_mem));
+    set_value(index, reinterpret_cast<uintptr_t>(pointer != nullptr ? memory.buffer()() : nullptr));
     if (!kernel_.carries_offset(index)) {
       require(memory.offset == 0,
               "the pointer is {0} bytes inside its allocation. To take that, follow {1} with a parameter "
