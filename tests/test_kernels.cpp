@@ -30,8 +30,9 @@ std::vector<int> sizes_up_to(int largest, std::mt19937& random) {
 }
 
 void run_in_family(const std::string& family, const std::string& specialize) {
-  const Environment environment{"CLSTREAM_KERNELS=" + family, "CLSTREAM_SPECIALIZE=" + specialize,
-                                "CLSTREAM_VERBOSE=2"};
+  // Asking PoCL for a binary to cache makes it compile everything twice.
+  const Environment environment{"CLSTREAM_CACHE_DIR=off", "CLSTREAM_KERNELS=" + family,
+                                "CLSTREAM_SPECIALIZE=" + specialize, "CLSTREAM_VERBOSE=2"};
   const std::string output = run_passing_child("kernels: *", environment);
   check_mentions(output, {family.substr(0, family.find('-')) + ".cl"});
   CHECK((occurrences(output, " -DM=") > 0) == (specialize == "always"));
