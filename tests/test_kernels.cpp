@@ -54,6 +54,7 @@ CHILD_CASE("kernels: tiny and odd and large shapes") {
   check_shape(CLSTREAM_DOUBLE, 101, 67, 90, false);
   check_shape(CLSTREAM_DOUBLE, 2, 300, 3, true);
   check_shape(CLSTREAM_DOUBLE, 47, 9, 5, true);
+  check_shape(CLSTREAM_DOUBLE, 64, 25, 7, true);
 }
 
 CHILD_CASE("kernels: random shapes of every type") {
@@ -81,6 +82,14 @@ CHILD_CASE("kernels: mixed shapes of every type") {
         solve_and_check(Problem(recipe));
       }
     }
+  }
+}
+
+CHILD_CASE("kernels: mixed shapes on both sides of what a compact record holds") {
+  for (const int side : {1023, 1024}) {
+    solve_and_check(Problem({CLSTREAM_DOUBLE, {side, 2}, {3}, {2}, 41}));
+    solve_and_check(Problem({CLSTREAM_DOUBLE, {3}, {side, 2}, {2}, 41}));
+    solve_and_check(Problem({CLSTREAM_DOUBLE, {3}, {2}, {side, 2}, 41}));
   }
 }
 

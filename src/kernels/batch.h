@@ -2,7 +2,7 @@
 // Defines: REAL; COMPONENTS (2 for complex numbers, else 1); B_TRANSPOSED (1 if every B is stored n x k);
 //          for a fixed shape also M, N and K.
 // Data:    Blocks are column-major and unpadded. A record is `stride` ints. With 3 they are the offsets of A, B and C,
-//          in elements; with more, m, n and k come before those.
+//          in elements. With 4, one int of 10 bits each for m, n and k comes before those; with more, three ints.
 #include "common.h"
 
 #ifdef M
@@ -48,17 +48,21 @@ typedef struct {
   global real* c;
 } Product;
 
-INLINE global const int* record_at(const Batch* batch, int index) {
-  return batch->records + (long)index * batch->is.stride;
-}
+// Points at a record's offsets.
+typedef global const int* Record;
 
-INLINE Product product_at(const Batch* batch, int index) {
-  global const int* record = record_at(batch, index);
+INLINE Record record_at(const Batch* batch, int index) { return batch->records + (long)index * batch->is.stride; }
+
+INLINE Product product_of(const Batch* batch, Record record) {
 #if FIXED_SHAPE
   const int m = M, n = N, k = K;
 #else
   int m = batch->is.m, n = batch->is.n, k = batch->is.k;
-  if (batch->is.stride > 3) m = record[-3], n = record[-2], k = record[-1];
+  if (batch->is.stride > 4) {
+    m = record[-3], n = record[-2], k = record[-1];
+  } else if (batch->is.stride == 4) {
+    m = record[-1] & 1023, n = record[-1] >> 10 & 1023, k = record[-1] >> 20;
+  }
 #endif
   const bool transposed = B_TRANSPOSED || (!FIXED_SHAPE && max(n, k) <= batch->is.transposed_up_to);
   const Product product = {m,
@@ -71,6 +75,8 @@ INLINE Product product_at(const Batch* batch, int index) {
                            batch->c + (long)record[2] * COMPONENTS};
   return product;
 }
+
+INLINE Product product_at(const Batch* batch, int index) { return product_of(batch, record_at(batch, index)); }
 
 INLINE bool same_c(const Product* one, const Product* other) {
   return one->c == other->c && one->m == other->m && one->n == other->n;

@@ -26,6 +26,8 @@
 
 INLINE void multiply_stretch(Stretch stretch) {
   stretch.panels = CEIL_DIV(VECTORS_DOWN, TILE_M) * CEIL_DIV(N, TILE_N) + CEIL_DIV(VECTORS_ACROSS, EDGE_TILE);
+  vector strip[PACKED ? K * TILE_M : 1];
+  stretch.strip = strip;
   int index = 0;
   CUT(i, vectors, VECTORS_DOWN, TILE_M,
       CUT(j, lines, N, TILE_N, multiply_panel(&stretch, (Panel){false, vectors, lines, (long)i * WIDTH, j, index++})))
@@ -36,7 +38,7 @@ INLINE void multiply_stretch(Stretch stretch) {
 }
 #else
 INLINE void multiply_stretch(Stretch stretch) {
-  const Product p = product_at(stretch.batch, stretch.first);
+  const Product p = product_of(stretch.batch, stretch.first);
   const int vectors_down = CEIL_DIV((long)p.m * COMPONENTS, WIDTH);
   int index = 0;
   for (int i = 0; i < vectors_down; i += TILE_M) {
@@ -52,19 +54,29 @@ INLINE void multiply_stretch(Stretch stretch) {
 
 INLINE void multiply_piece(const Batch* batch, int begin, int end) {
   for (int first = begin, stop; first < end; first = stop) {
-    stop = end_of_same_c(batch, first, min(first + batch->is.run, end));
-    multiply_stretch((Stretch){batch, first, stop, min(batch->is.run, 8), end - 1, 1});
+    stop = end_of_same_c(batch, first, min(first + (PACKED ? 1 : batch->is.run), end));
+    const long ahead = min(min(batch->is.run, 8), end - stop);
+    multiply_stretch((Stretch){batch, record_at(batch, first), record_at(batch, stop), ahead * batch->is.stride, 1, 0});
   }
 }
 
+INLINE int shape_fields(const Batch* batch) { return min(batch->is.stride - 3, 3); }
+
 INLINE int c_offset(const Batch* batch, int index) { return record_at(batch, index)[2]; }
 
+// Whether none of the `count` records after `first` has a C that lies before its predecessor's.
+INLINE bool rises(Record first, int count, int stride) {
+  int falls = 0;
+  for (long t = 0; t < count; ++t) falls |= first[(t + 1) * stride + 2] < first[t * stride + 2];
+  return !falls;
+}
+
 INLINE bool is_sorted_by_c(const Batch* batch) {
-  for (int first = 1; first < batch->is.count; first += 256) {
-    const int stop = min(first + 256, batch->is.count);
-    int falls = 0;
-    for (int t = first; t < stop; ++t) falls |= c_offset(batch, t) < c_offset(batch, t - 1);
-    if (falls) return false;
+  for (int first = 0; first < batch->is.count - 1; first += 1024) {
+    const Record record = record_at(batch, first);
+    const int count = min(1024, batch->is.count - 1 - first), stride = batch->is.stride;
+    // With a constant stride the compiler uses vectors.
+    if (!(stride == 3 ? rises(record, count, 3) : rises(record, count, stride))) return false;
   }
   return true;
 }
@@ -113,8 +125,7 @@ INLINE void gather_bins(const Batch* batch, ulong reciprocal, const int starts[B
       global const int* from = record_at(batch, picked[i]);
       global int* to = sorted + (long)places[bin_of(batch, picked[i], reciprocal)]++ * batch->is.stride;
       UNROLLED(field, 3) to[field] = from[field];
-      if (!FIXED_SHAPE && batch->is.stride > 3)
-        UNROLLED(field, 3) to[field - 3] = from[field - 3];
+      for (int field = 1; !FIXED_SHAPE && field <= shape_fields(batch); ++field) to[-field] = from[-field];
     }
   }
 }
@@ -126,8 +137,8 @@ multiply_batch(BATCH_PARAMETERS, volatile global int* counter, global int* sorte
   const bool in_order = is_sorted_by_c(&given);
   const ulong reciprocal = CEIL_DIV(1UL << 32, arguments.bin_width);
   // Pieces of a sorted batch cost nothing to find, so there can be many. The others cost a pass over all records.
-  const int pieces = in_order ? 16 * get_global_size(0) : arguments.teams;
-  global int* sorted_records = sorted + (arguments.stride > 3 ? 3 : 0);
+  const int pieces = in_order ? 16 * arguments.teams : arguments.teams;
+  global int* sorted_records = sorted + shape_fields(&given);
   Batch batch = given;
   int starts[BINS + 1];
   if (!in_order) {

@@ -23,6 +23,14 @@
 #define MOST_LINES LARGER(TILE_N, EDGE)
 #define LINE_REALS (64 / (int)sizeof(real))
 
+// Columns that are a multiple of 512 bytes apart crowd into a few sets of the first-level cache. So the strip of A that
+// a row of panels shares is copied together first, where it fits. Such a stretch has one record.
+#if FIXED_SHAPE
+#define PACKED (M % (8 * LINE_REALS / COMPONENTS) == 0 && N > 4 * TILE_N && K <= 512 * LINE_REALS / (TILE_M * WIDTH))
+#else
+#define PACKED 0
+#endif
+
 typedef JOIN(REAL, WIDTH) vector;
 typedef vector __attribute__((aligned(sizeof(real)))) unaligned_vector;
 typedef union {
@@ -33,10 +41,10 @@ typedef union {
 // Records that share one C.
 typedef struct {
   const Batch* batch;
-  int first, stop;
-  int ahead;  // how many records ahead to prefetch
-  int last;   // the last record that may be looked at
+  Record first, stop;
+  long ahead;  // from a record to the one that is prefetched meanwhile, in ints
   int panels;
+  vector* strip;  // if PACKED
 } Stretch;
 
 // `lines` columns of `vectors` vectors each or, across, as many rows. The counts are constants after inlining.
@@ -56,18 +64,30 @@ INLINE int line_of(const Product* p, Panel panel, int j) {
   return FIXED_SHAPE ? panel.first_line + j : min(panel.first_line + j, p->n - 1);
 }
 
-INLINE void multiply_step(Sums sums, const Product* p, Panel panel, long l) {
+INLINE void pack_strip(const Product* p, Panel panel, vector* strip) {
+  for (long l = 0; l < p->k; ++l) {
+    global const real* column = p->a + l * p->m * COMPONENTS + panel.first_real;
+    UNROLLED(i, MOST_VECTORS) {
+      if (i < panel.vectors) strip[l * panel.vectors + i] = ((global const unaligned_vector*)column)[i];
+    }
+  }
+}
+
+INLINE void multiply_step(Sums sums, const Product* p, Panel panel, const vector* strip, long l) {
   global const real* a = p->a + l * p->m * COMPONENTS;
   global const real* b = p->b + l * p->b_depth_step * COMPONENTS;
   global const unaligned_vector* vectors = (global const unaligned_vector*)((panel.across ? b : a) + panel.first_real);
-  UNROLLED(j, MOST_LINES)
-    UNROLLED(r, COMPONENTS)
-      UNROLLED(i, MOST_VECTORS) {
-        if (j >= panel.lines || i >= panel.vectors) continue;
-        const long line = line_of(p, panel, j);
-        const real factor = panel.across ? a[line * COMPONENTS + r] : b[line * p->b_column_step * COMPONENTS + r];
-        sums[j][r][i] += vectors[i] * factor;
-      }
+  // The shorter side of the panel stays in registers, while the longer one passes through a single register.
+  const bool tall = panel.vectors > panel.lines * COMPONENTS;
+  enum { factors = MOST_LINES * COMPONENTS };
+  UNROLLED(at, factors * MOST_VECTORS) {
+    const int i = tall ? at / factors : at % MOST_VECTORS, f = tall ? at % factors : at / MOST_VECTORS;
+    const int j = f / COMPONENTS, r = f % COMPONENTS;
+    if (j >= panel.lines || i >= panel.vectors) continue;
+    const long line = line_of(p, panel, j);
+    const real factor = panel.across ? a[line * COMPONENTS + r] : b[line * p->b_column_step * COMPONENTS + r];
+    sums[j][r][i] += (PACKED && !panel.across ? strip[l * panel.vectors + i] : vectors[i]) * factor;
+  }
 }
 
 // Each of a block's `turns` fetches its share, so that memory is busy all the time and never in bursts.
@@ -79,20 +99,21 @@ INLINE void prefetch_share(global const real* block, long reals, long turn, int 
   }
 }
 
-INLINE void multiply_product(Sums sums, const Stretch* stretch, int index, Panel panel) {
-  const Product p = product_at(stretch->batch, index);
-  const Product coming = product_at(stretch->batch, min(index + stretch->ahead, stretch->last));
+INLINE void multiply_product(Sums sums, const Stretch* stretch, Record record, Panel panel) {
+  const Product p = product_of(stretch->batch, record);
+  const Product coming = product_of(stretch->batch, record + stretch->ahead);
+  if (PACKED && !panel.across && panel.first_line == 0) pack_strip(&p, panel, stretch->strip);
   const int groups = p.k / DEPTH;
   ROLLED(int g = 0; g < groups; ++g) {
     const long turn = (long)panel.index * groups + g;
     prefetch_share(coming.a, (long)p.m * p.k * COMPONENTS, turn, stretch->panels * groups);
     prefetch_share(coming.b, (long)p.n * p.k * COMPONENTS, turn, stretch->panels * groups);
-    UNROLLED(l, DEPTH) multiply_step(sums, &p, panel, g * DEPTH + l);
+    UNROLLED(l, DEPTH) multiply_step(sums, &p, panel, stretch->strip, g * DEPTH + l);
   }
-  for (int l = groups * DEPTH; l < p.k; ++l) multiply_step(sums, &p, panel, l);
+  for (int l = groups * DEPTH; l < p.k; ++l) multiply_step(sums, &p, panel, stretch->strip, l);
 }
 
-// alpha times the finished vector i of line j.
+// The finished vector i of line j. If it is complex it includes alpha; if not, that is fused into the add to C.
 INLINE vector result_of(Sums sums, const Batch* batch, int j, int i) {
 #if COMPONENTS == 2
   const Lanes by_real = {sums[j][0][i]}, by_imag = {sums[j][1][i]};
@@ -104,22 +125,23 @@ INLINE vector result_of(Sums sums, const Batch* batch, int j, int i) {
   }
   return result.all;
 #else
-  return batch->is.alpha[0] * sums[j][0][i];
+  return sums[j][0][i];
 #endif
 }
 
 // Adds a vector whose lane 0 is real number `start` of the line. No other work-item has this C.
-INLINE void add_vector(const Product* p, Panel panel, long line, long start, vector value) {
+INLINE void add_vector(const Product* p, Panel panel, long line, long start, real factor, vector value) {
   const long reals = (long)(panel.across ? p->n : p->m - EDGE) * COMPONENTS;
   global real* c = p->c + (panel.across ? line : line * p->m) * COMPONENTS;
   if (!panel.across && (start + WIDTH <= reals || (FIXED_SHAPE && reals % WIDTH == 0))) {
-    *(global unaligned_vector*)(c + start) += value;
+    *(global unaligned_vector*)(c + start) += factor * value;
     return;
   }
   const Lanes lanes = {value};
   const long element_step = (panel.across ? p->m : 1) * COMPONENTS;
   UNROLLED(e, WIDTH) {
-    if (start + e < reals) c[(start / COMPONENTS + e / COMPONENTS) * element_step + e % COMPONENTS] += lanes.lane[e];
+    if (start + e >= reals) continue;
+    c[(start / COMPONENTS + e / COMPONENTS) * element_step + e % COMPONENTS] += factor * lanes.lane[e];
   }
 }
 
@@ -128,14 +150,16 @@ INLINE void multiply_panel(const Stretch* stretch, Panel panel) {
   UNROLLED(j, MOST_LINES)
     UNROLLED(r, COMPONENTS)
       UNROLLED(i, MOST_VECTORS) sums[j][r][i] = 0;
-  int index = stretch->first;
+  Record record = stretch->first;
   do {
-    multiply_product(sums, stretch, index, panel);
-  } while (++index < stretch->stop);
-  const Product p = product_at(stretch->batch, stretch->first);
+    multiply_product(sums, stretch, record, panel);
+  } while ((record += stretch->batch->is.stride) != stretch->stop);
+  const real factor = COMPONENTS == 1 ? stretch->batch->is.alpha[0] : 1;
+  const Product p = product_of(stretch->batch, stretch->first);
   UNROLLED(j, MOST_LINES)
     UNROLLED(i, MOST_VECTORS) {
       if (j >= panel.lines || i >= panel.vectors || (!FIXED_SHAPE && panel.first_line + j >= p.n)) continue;
-      add_vector(&p, panel, panel.first_line + j, panel.first_real + i * WIDTH, result_of(sums, stretch->batch, j, i));
+      add_vector(&p, panel, panel.first_line + j, panel.first_real + i * WIDTH, factor,
+                 result_of(sums, stretch->batch, j, i));
     }
 }

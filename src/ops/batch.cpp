@@ -63,10 +63,10 @@ const Plan& any_shape_plan(Device& device, const Job& job) {
   return *slot_of(device, variant).plan.get([&] { return make_plan(device, variant); });
 }
 
-void add_to_summary(const Job& job, const Plan& plan) {
+void add_to_summary(const Job& job, const Records& given, const Plan& plan) {
   double flops = job.is_pure() ? job.flops() : 0;
   for (int64_t i = 0; !job.is_pure() && i < job.count(); ++i) {
-    const int* record = job.layout.host + i * job.layout.stride;
+    const int* record = given.host + i * given.stride;
     flops += job.type.flops({record[0], record[1], record[2]});
   }
   note_work(job.name(), fmt::format("{} {}", plan.family->name(), plan.variant.fixed_shape ? "fixed" : "any-shape"),
@@ -78,11 +78,12 @@ void add_to_summary(const Job& job, const Plan& plan) {
 void multiply(Stream& stream, const Batch& batch) {
   require_count(batch.records.count);
   if (batch.records.count == 0) return;
+  const auto claim = stream.workspace().claim();
   Job job = prepare(stream, batch);
   const Plan* own = fixed_shape_plan(stream.device(), job);
   const Plan& plan = own != nullptr ? *own : any_shape_plan(stream.device(), job);
   // Before the launch, so that nothing can fail once C is changing.
-  if (wants(Detail::summary)) add_to_summary(job, plan);
+  if (wants(Detail::summary)) add_to_summary(job, batch.records, plan);
   plan.run(stream, job);
 }
 

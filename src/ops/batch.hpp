@@ -11,6 +11,10 @@ namespace clstream {
 
 // A list of records of `stride` ints each: the offsets of A, B and C or, if there are more, m, n, k and then those.
 struct Records {
+  // Our own copies of host records hold the shape in one int, with this many bits for each of m, n and k.
+  static constexpr int compact_stride = 4;
+  static constexpr int compact_bits = 10;
+
   int count = 0;
   int stride = 3;
   int index_base = 0;
@@ -18,7 +22,7 @@ struct Records {
   const int* device = nullptr;  // if null, the host's are uploaded
 
   [[nodiscard]] bool have_shapes() const { return stride > 3; }
-  [[nodiscard]] int first_offset_field() const { return have_shapes() ? 3 : 0; }
+  [[nodiscard]] int first_offset_field() const { return std::min(stride - 3, 3); }
   [[nodiscard]] size_t bytes() const { return sizeof(int) * stride * count; }
 };
 

@@ -24,15 +24,6 @@ Plan::Plan(Device& device, const Family& family, const Variant& variant, const T
       tiling(tiling),
       kernel(&Kernel::get(device, family.source(device, variant, tiling), "multiply_batch")) {}
 
-void Plan::run(Stream& stream, Job& job) const {
-  const auto claim = stream.workspace().claim();
-  if (!job.records.region.allocation) {
-    const std::span records(job.layout.host, job.layout.bytes() / sizeof(int));
-    job.records = Array(stream.workspace().upload(std::as_bytes(records)));
-  }
-  family->launch(*kernel, stream, job, tiling);
-}
-
 int team_count(const Job& job, int part_m, int part_n) {
   const auto parts = [&](Shape shape) { return int64_t{ceil_div(shape.m, part_m)} * ceil_div(shape.n, part_n); };
   if (job.is_pure()) return static_cast<int>(parts(job.largest));

@@ -49,7 +49,6 @@ public:
   [[nodiscard]] virtual const char* objection_to(const Hardware& hardware, const Variant& variant,
                                                  const Tiling& tiling) const = 0;
   [[nodiscard]] virtual Source source(Device& device, const Variant& variant, const Tiling& tiling) const = 0;
-  // The job's records are on the device, and the caller has claimed the stream's workspace.
   virtual void launch(Kernel& kernel, Stream& stream, Job& job, const Tiling& tiling) const = 0;
 
 protected:
@@ -69,7 +68,7 @@ struct Plan {
   Kernel* kernel;
 
   Plan(Device& device, const Family& family, const Variant& variant, const Tiling& tiling);
-  void run(Stream& stream, Job& job) const;
+  void run(Stream& stream, Job& job) const { family->launch(*kernel, stream, job, tiling); }
 };
 
 // A file of src/kernels with the defines of batch.h.

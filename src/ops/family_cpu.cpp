@@ -21,7 +21,9 @@ int edge_rows(const Variant& variant, int width) {
   const int per_vector = width / variant.type.components;
   const int rest = shape.m % per_vector;
   const bool saves_a_quarter = 4 * int64_t{rest} * ceil_div(shape.n, per_vector) <= 3 * int64_t{shape.n};
-  return variant.b_transposed && shape.n > 2 * per_vector && saves_a_quarter ? rest : 0;
+  if (!variant.b_transposed || shape.n <= 2 * per_vector || !saves_a_quarter) return 0;
+  // A panel of one vector down needs a load for each multiply, so a few more rows had better run across as well.
+  return rest > 0 && shape.m * variant.type.components <= 6 ? shape.m : rest;
 }
 
 // A stretch of products is read once for each panel, while the next one arrives. Both should fit in the L1 cache.
@@ -30,6 +32,12 @@ int stretch_length(const Variant& variant) {
   const Shape shape = variant.shape;
   const auto product_bytes = static_cast<int64_t>(variant.type.bytes()) * shape.k * (int64_t{shape.m} + shape.n);
   return static_cast<int>(std::clamp<int64_t>(stretch_bytes / product_bytes, 1, 64));
+}
+
+// The reals of B that a panel can multiply its vectors by. Beside the sums, the registers hold the shorter side of the
+// panel, and one of the other side.
+int most_factors(int vectors, int registers) {
+  return std::max((registers - vectors - 1) / vectors, (registers - 1) / (vectors + 1));
 }
 
 class CpuFamily final : public Family {
@@ -46,9 +54,8 @@ public:
     Tiling tiling{.run = stretch_length(variant), .width = width, .edge = edge_rows(variant, width)};
     const int registers = hardware.vector_bytes >= 64 ? 32 : 16;
     const int vectors = std::max(ceil_div(int64_t{shape.m - tiling.edge} * components, width), 1);
-    tiling.tile_m = even_part(vectors, registers == 32 ? 4 : 3);
-    // What is left after a column of A and an element of B holds the sums.
-    tiling.tile_n = even_part(shape.n, (registers - tiling.tile_m - 1) / (tiling.tile_m * components));
+    tiling.tile_m = even_part(vectors, registers == 32 || (vectors % 4 == 0 && components == 1) ? 4 : 3);
+    tiling.tile_n = even_part(shape.n, most_factors(tiling.tile_m, registers) / components);
     tiling.depth = std::min(shape.k, shape.k <= 8 || tiling.tile_m * tiling.tile_n * components <= 8 ? 8 : 4);
     return tiling;
   }

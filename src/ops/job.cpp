@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "ops/survey.hpp"
 #include "runtime/settings.hpp"
@@ -57,22 +58,36 @@ bool looks_sound(const Job& job, const Survey& survey) {
   return true;
 }
 
-void study_host_records(Job& job) {
+void study_host_records(Job& job, int* compact_copy = nullptr) {
   const Records& layout = job.layout;
-  check_host_range(layout.host, layout.bytes(), "the list on the host");
-  const Survey survey = survey_records(layout);
+  const Survey survey = survey_records(layout, compact_copy);
   if (layout.have_shapes()) {
     job.smallest = {survey.floor[0], survey.floor[1], survey.floor[2]};
     job.largest = {survey.most[0], survey.most[1], survey.most[2]};
     job.typical = survey.typical;
   }
   job.scattered = survey.scattered;
-  if (!looks_sound(job, survey)) check_each(job, layout.host);
+  if (!looks_sound(job, survey) || settings().check) check_each(job, layout.host);
 }
 
-void check_records_that_will_run(Stream& stream, const Job& job) {
-  if (job.layout.device == nullptr) return check_each(job, job.layout.host);
-  check_each(job, to_host<int>(stream, job.records.region, job.layout.bytes() / sizeof(int)).data());
+void study_and_upload_records(Stream& stream, Job& job) {
+  Records& layout = job.layout;
+  int* const staged = reinterpret_cast<int*>(stream.workspace().stage(layout.bytes()));
+  study_host_records(job, layout.have_shapes() ? staged : nullptr);
+  const auto [m, n, k] = job.largest;
+  if (layout.have_shapes() && (m | n | k) >> Records::compact_bits == 0) {
+    layout.stride = Records::compact_stride;
+  } else {
+    std::memcpy(staged, layout.host, layout.bytes());
+  }
+  job.records = Array(stream.workspace().upload_staged(layout.bytes()));
+}
+
+void study_device_records(Stream& stream, Job& job) {
+  const Records& layout = job.layout;
+  job.records = Array(stream.device(), layout.device, sizeof(int), layout.bytes(), "the list");
+  if (layout.host != nullptr) study_host_records(job);
+  if (settings().check) check_each(job, to_host<int>(stream, job.records.region, layout.bytes() / sizeof(int)).data());
 }
 
 }  // namespace
@@ -102,11 +117,13 @@ Job prepare(Stream& stream, const Batch& batch) {
   job.a = Array(device, batch.a, word, least_size[0] * batch.type.bytes(), "A");
   job.b = Array(device, batch.b, word, least_size[1] * batch.type.bytes(), "B");
   job.c = Array(device, batch.c, word, least_size[2] * batch.type.bytes(), "C");
-  if (job.layout.device != nullptr || (job.layout.host == nullptr && !job.layout.have_shapes())) {
-    job.records = Array(device, job.layout.device, sizeof(int), job.layout.bytes(), "the list");
+  const Records& list = batch.records;
+  if (list.host != nullptr || list.have_shapes()) check_host_range(list.host, list.bytes(), "the list on the host");
+  if (list.device == nullptr && list.host != nullptr) {
+    study_and_upload_records(stream, job);
+  } else {
+    study_device_records(stream, job);
   }
-  if (job.layout.host != nullptr || job.layout.have_shapes()) study_host_records(job);
-  if (settings().check) check_records_that_will_run(stream, job);
   return job;
 }
 

@@ -12,8 +12,8 @@ struct Job {
   clstream_scalar alpha{1, 0};
   int transposed_up_to = 0;
   Array a, b, c;
-  Array records;  // empty until records on the host have been uploaded
-  Records layout;
+  Array records;
+  Records layout;           // of those on the device
   Shape smallest, largest;  // bounds on each dimension
   Shape typical;            // roughly the mean of each dimension
   bool scattered = false;   // known to have few neighbours that share a C
@@ -28,6 +28,7 @@ struct Job {
 };
 
 // Throws if anything that can be seen from the host is wrong. With CLSTREAM_CHECK it also reads the device's records.
+// The caller holds the claim on the stream's workspace until the job is queued.
 Job prepare(Stream& stream, const Batch& batch);
 
 }  // namespace clstream

@@ -2,6 +2,11 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
+
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
 
 namespace clstream {
 namespace {
@@ -18,9 +23,33 @@ struct Excess {
   std::array<unsigned, Survey::max_fields> most{};
 };
 
+// One core's speed of writing to memory limits a mixed stack. So the copy is small, bypasses the cache, and is made
+// while the scan goes on.
+struct Compactor {
+  const unsigned* from;
+  Words4* to;  // null if no copy is wanted
+
+  template <int stride>
+  [[gnu::always_inline]] void copy(int records) {
+    if (stride == 3 || to == nullptr) return;
+#pragma GCC unroll 4
+    for (int i = 0; i < records; ++i, from += stride, ++to) {
+      __builtin_prefetch(from + 1024);
+      Words4 record;
+      std::memcpy(&record, from + 2, sizeof record);
+      record[0] = from[0] + (from[1] << Records::compact_bits) + (from[2] << 2 * Records::compact_bits);
+#ifdef __x86_64__
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to), reinterpret_cast<__m128i>(record));
+#else
+      *to = record;
+#endif
+    }
+  }
+};
+
 // In a group of as many records as a vector has lanes, each lane of each vector keeps to one field.
 template <int stride, class Words>
-[[gnu::always_inline]] inline void scan_fields(const unsigned* values, int count, Excess& excess) {
+[[gnu::always_inline]] inline void scan_fields(const unsigned* values, int count, Excess& excess, Compactor compactor) {
   constexpr int group = stride * sizeof(Words) / sizeof(unsigned);
   using Group = std::array<Words, stride>;
   using Lanes = std::array<unsigned, group>;
@@ -49,41 +78,51 @@ template <int stride, class Words>
       bits[v] &= value;
       most[v] = value > earlier ? value : earlier;
     }
+    compactor.copy<stride>(group / stride);
   }
   const auto bit_lanes = std::bit_cast<Lanes>(bits);
   const auto most_lanes = std::bit_cast<Lanes>(most);
   for (int i = 0; i < group; ++i) take(at + i, bit_lanes[i], most_lanes[i]);
   for (; at < total; ++at) take_one(at);
+  compactor.copy<stride>(count - static_cast<int>((compactor.from - values) / stride));
 }
 
 template <class Words>
-[[gnu::always_inline]] inline void scan_with(const Records& records, Excess& excess) {
+[[gnu::always_inline]] inline void scan_with(const Records& records, Excess& excess, int* copy) {
   const auto* values = reinterpret_cast<const unsigned*>(records.host);
-  if (records.stride == 3) scan_fields<3, Words>(values, records.count, excess);
-  if (records.stride == 6) scan_fields<6, Words>(values, records.count, excess);
-  if (records.stride == 7) scan_fields<7, Words>(values, records.count, excess);
+  const Compactor compactor{values, reinterpret_cast<Words4*>(copy)};
+  if (records.stride == 3) scan_fields<3, Words>(values, records.count, excess, compactor);
+  if (records.stride == 6) scan_fields<6, Words>(values, records.count, excess, compactor);
+  if (records.stride == 7) scan_fields<7, Words>(values, records.count, excess, compactor);
+#ifdef __x86_64__
+  if (copy != nullptr) _mm_sfence();
+#endif
 }
 
 #ifdef __x86_64__
-[[gnu::target("avx512f")]] void scan_avx512(const Records& list, Excess& excess) { scan_with<Words16>(list, excess); }
-[[gnu::target("avx2")]] void scan_avx2(const Records& list, Excess& excess) { scan_with<Words8>(list, excess); }
+[[gnu::target("avx512f")]] void scan_avx512(const Records& list, Excess& excess, int* copy) {
+  scan_with<Words16>(list, excess, copy);
+}
+[[gnu::target("avx2")]] void scan_avx2(const Records& list, Excess& excess, int* copy) {
+  scan_with<Words8>(list, excess, copy);
+}
 #endif
 
 // For tiny blocks the scan takes longer than the kernel, so it uses the widest vectors that the host has.
-void scan(const Records& records, Excess& excess) {
+void scan(const Records& records, Excess& excess, int* copy) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) return scan_avx512(records, excess);
-  if (__builtin_cpu_supports("avx2")) return scan_avx2(records, excess);
+  if (__builtin_cpu_supports("avx512f")) return scan_avx512(records, excess, copy);
+  if (__builtin_cpu_supports("avx2")) return scan_avx2(records, excess, copy);
 #endif
-  scan_with<Words4>(records, excess);
+  scan_with<Words4>(records, excess, copy);
 }
 
-void find_bounds(const Records& records, Survey& survey) {
+void find_bounds(const Records& records, Survey& survey, int* copy) {
   Excess excess;
   excess.common_bits.fill(~0U);
   excess.least_valid.fill(records.index_base);
   std::fill_n(excess.least_valid.begin(), records.first_offset_field(), 1);
-  scan(records, excess);
+  scan(records, excess, copy);
   for (int field = 0; field < records.first_offset_field() + 3; ++field) {
     survey.too_small = survey.too_small || excess.most[field] > INT_MAX - excess.least_valid[field];
     survey.floor[field] = static_cast<int>(excess.common_bits[field] + excess.least_valid[field]);
@@ -107,9 +146,9 @@ void take_sample(const Records& records, Survey& survey) {
 
 }  // namespace
 
-Survey survey_records(const Records& records) {
+Survey survey_records(const Records& records, int* compact_copy) {
   Survey survey;
-  find_bounds(records, survey);
+  find_bounds(records, survey, compact_copy);
   take_sample(records, survey);
   return survey;
 }

@@ -18,6 +18,8 @@ struct Survey {
   bool scattered = false;
 };
 
-Survey survey_records(const Records& records);
+// If the records have shapes, the same pass can write a compact copy to an aligned place. It is valid only if every
+// dimension fits.
+Survey survey_records(const Records& records, int* compact_copy = nullptr);
 
 }  // namespace clstream

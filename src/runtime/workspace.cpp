@@ -1,7 +1,6 @@
 #include "runtime/workspace.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "runtime/statistics.hpp"
 #include "runtime/stream.hpp"
@@ -30,21 +29,23 @@ const cl::Buffer& Workspace::counters() {
   return counters_.buffer();
 }
 
-Region Workspace::upload(std::span<const std::byte> data) {
+std::byte* Workspace::stage(size_t bytes) {
   Device& device = stream_.device();
-  Staging& slot = staging_[uploads_++ % staging_.size()];
+  Staging& slot = staging_[uploads_ % staging_.size()];
   if (slot.read_by() != nullptr) Marker{&device, slot.read_by}.wait();
-  if (!slot.memory || slot.memory->bytes() < data.size()) {
-    slot.memory = std::make_unique<PinnedBuffer>(device, roomy(data.size()));
-  }
-  std::memcpy(slot.memory->data(), data.data(), data.size());
-  Region target = at_least(uploaded_, data.size());
-  const auto label = [&] { return TraceLabel{.name = "upload list", .category = "copy", .bytes = data.size()}; };
+  if (!slot.memory || slot.memory->bytes() < bytes) slot.memory = std::make_unique<PinnedBuffer>(device, roomy(bytes));
+  return slot.memory->data();
+}
+
+Region Workspace::upload_staged(size_t bytes) {
+  Staging& slot = staging_[uploads_++ % staging_.size()];
+  Region target = at_least(uploaded_, bytes);
+  const auto label = [&] { return TraceLabel{.name = "upload list", .category = "copy", .bytes = bytes}; };
   stream_.submit(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
-    queue.enqueueWriteBuffer(target.buffer(), CL_FALSE, 0, data.size(), slot.memory->data(), nullptr, &slot.read_by);
+    queue.enqueueWriteBuffer(target.buffer(), CL_FALSE, 0, bytes, slot.memory->data(), nullptr, &slot.read_by);
     if (event != nullptr) *event = slot.read_by;
   });
-  add_to_total(Total::bytes_uploaded, data.size());
+  add_to_total(Total::bytes_uploaded, bytes);
   return target;
 }
 

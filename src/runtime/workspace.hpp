@@ -4,7 +4,6 @@
 #include <array>
 #include <memory>
 #include <mutex>
-#include <span>
 
 #include "runtime/memory.hpp"
 #include "runtime/pinned.hpp"
@@ -26,8 +25,10 @@ public:
   Region scratch(size_t bytes);
   // Ints that are 0 when a kernel starts. The kernel must leave them so.
   const cl::Buffer& counters();
-  // Queues a copy of host data to the device. The data may change as soon as this returns.
-  Region upload(std::span<const std::byte> data);
+  // Pinned memory, aligned for any vector, to fill with data for the device.
+  std::byte* stage(size_t bytes);
+  // Queues a copy of the start of the latest staged memory to the device.
+  Region upload_staged(size_t bytes);
 
 private:
   struct Staging {
