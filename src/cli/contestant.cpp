@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <filesystem>
 #include <sstream>
 
@@ -56,16 +57,21 @@ void Peer::start() {
 void Peer::stop() {
   if (channel_ == nullptr) return;
   std::fclose(std::exchange(channel_, nullptr));
+  kill(process_, SIGCONT);
   waitpid(process_, nullptr, 0);
 }
 
+// Between questions the peer is stopped, or its idle threads would spin on the cores that we are being timed on.
 std::string Peer::ask(const std::string& command) {
+  if (channel_ == nullptr) throw NotServed(library_ + " crashed");
+  kill(process_, SIGCONT);
   send(fileno(channel_), (command + '\n').c_str(), command.size() + 1, MSG_NOSIGNAL);
   std::array<char, 4096> line{};
   if (std::fgets(line.data(), line.size(), channel_) == nullptr) {
     stop();
     throw NotServed(library_ + " crashed");
   }
+  kill(process_, SIGSTOP);
   const std::string_view reply = trimmed(line.data());
   if (reply != "ok" && !reply.starts_with("ok ")) throw NotServed(std::string(reply));
   return std::string(trimmed(reply.substr(2)));

@@ -3,9 +3,11 @@
 //
 // It reads a command a line on descriptor 3, and answers each there with a line: "ok" and a value, or what went wrong.
 #include <dlfcn.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 #include <sstream>
 
@@ -55,6 +57,7 @@ int main(int argc, char** argv) {
     std::fputs("This is a helper of: clstream bench --against LIBRARY\n", stderr);
     return 2;
   }
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // while it is stopped, it would not notice that the command has gone
   Backend backend;
   Trial trial;
   for (std::array<char, 65536> line{}; std::fgets(line.data(), line.size(), commands) != nullptr;) {
