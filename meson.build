@@ -17,6 +17,7 @@ compat_includes = include_directories('compat')
 cpp_options = ['unity=on', 'unity_size=11', 'cpp_std=c++20']
 
 subdir('src')
+subdir('src/extras')
 subdir('packaging')
 subdir('compat')
 

@@ -9,6 +9,7 @@ core_sources = files(
   'api/hosts.cpp',
   'api/libxstream.cpp',
   'api/native_batch.cpp',
+  'api/native_extend.cpp',
   'api/native_kernels.cpp',
   'api/native_runtime.cpp',
   'ops/batch.cpp',

@@ -33,7 +33,7 @@ endif
 
 test('c99_headers', executable('c99_headers', 'c99_headers.c', c_args: '-pedantic-errors', dependencies: clstream_dep))
 
-public_headers = files('../include/clstream/clstream.h', '../include/clstream/cp2k.h', '../include/clstream/dbcsr.h', '../compat/libxstream/libxstream.h')
+public_headers = files('../include/clstream/clstream.h', '../include/clstream/cp2k.h', '../include/clstream/dbcsr.h', '../include/clstream/extend.h', '../compat/libxstream/libxstream.h')
 test('linkage', find_program('linkage.sh'), args: [libclstream.get_shared_lib(), public_headers])
 
 clang = find_program('clang', required: get_option('clang'))
@@ -56,4 +56,8 @@ if have_fortran
     find_program('fortran_bindings.sh'),
     args: [public_headers[0], files('../include/clstream/clstream.f90'), fortran_api],
   )
+endif
+
+if have_fft
+  subdir('fft')
 endif

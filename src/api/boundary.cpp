@@ -1,8 +1,10 @@
 #include "api/boundary.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 
 namespace clstream {
 namespace {
@@ -21,6 +23,13 @@ clstream_status record_failure(const char* call) noexcept {
     std::snprintf(message.data(), message.size(), "%s: out of host memory", call);
     return CLSTREAM_OUT_OF_MEMORY;
   }
+}
+
+void set_last_error(const char* text) noexcept {
+  // The text may be the present message.
+  const size_t length = std::min(std::strlen(text), message.size() - 1);
+  std::memmove(message.data(), text, length);
+  message[length] = 0;
 }
 
 const char* last_error() noexcept { return message.data(); }

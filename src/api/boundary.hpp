@@ -9,6 +9,7 @@ namespace clstream {
 
 // Keeps the exception being handled as this thread's last error, under the name of the entry point.
 clstream_status record_failure(const char* call) noexcept;
+void set_last_error(const char* text) noexcept;
 const char* last_error() noexcept;
 
 template <class Body>

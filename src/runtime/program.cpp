@@ -58,10 +58,10 @@ cl::Program load_or_compile(Device& device, const Source& source, const std::str
   const auto loaded = origin == Origin::source_only ? std::nullopt : load(device, source, key);
   cl::Program program = loaded ? *loaded : compile(device, source);
   if (!loaded && !settings().cache_dir.empty()) store(program, key);
-  trace_build({(loaded ? "load " : "build ") + source.name + source.options, "build"}, start);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  trace_host_work({(loaded ? "load " : "build ") + source.name + source.options, "build"}, time);
   add_to_total(loaded ? Total::programs_loaded : Total::programs_built, 1);
   if (wants(Detail::builds)) {
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     say("{} {}{} in {:.2f} s", loaded ? "loaded" : "built", source.name, source.options, time.count());
   }
   return program;

@@ -53,6 +53,16 @@ struct Value {
     if (is_off()) return 0;
     return is_on() ? 1 : std::stoi(one_of(levels));
   }
+  // As 0.25, 0,25 or 25%.
+  [[nodiscard]] std::optional<double> share() const {
+    if (lowercase(text) == "auto") return std::nullopt;
+    const bool percent = text.ends_with('%');
+    std::string number(trimmed(std::string_view(text).substr(0, text.size() - (percent ? 1 : 0))));
+    std::ranges::replace(number, ',', '.');
+    const double value = parse_number<double>(number).value_or(-1) / (percent ? 100 : 1);
+    if (value >= 0 && value <= 1) return value;
+    fail(CLSTREAM_INVALID_SETTING, "{} is not a share from 0 to 1, such as 0.75 or 75%, nor auto", as_written());
+  }
   // Absolute, because the host may change its working folder later.
   [[nodiscard]] std::filesystem::path path() const { return is_off() ? "" : std::filesystem::absolute(text); }
 };
@@ -104,6 +114,7 @@ constexpr std::array variables{
     Variable{"CLSTREAM_ATOMICS",    [](const Value& v, Settings& s) { s.atomics = v.auto_or({"ext", "amd", "ptx", "cas"}); }},
     Variable{"CLSTREAM_SPECIALIZE", [](const Value& v, Settings& s) { s.specialize = v.auto_or({"always", "never"}); }},
     Variable{"CLSTREAM_CHECK",      [](const Value& v, Settings& s) { s.check = v.level({"0", "1"}) != 0; }},
+    Variable{"CLSTREAM_GEMM_SPLIT", [](const Value& v, Settings& s) { s.gemm_split = v.share(); }},
 };
 // clang-format on
 

@@ -27,6 +27,7 @@ struct Settings {
   std::string atomics;
   std::string specialize;
   bool check = false;
+  std::optional<double> gemm_split;
 };
 
 // Parsed on first use. Throws for as long as a value is bad.

@@ -38,10 +38,13 @@ inline std::vector<std::string_view> split(std::string_view text, std::string_vi
   return pieces;
 }
 
-inline std::optional<int> parse_int(std::string_view text) {
-  int value = 0;
+template <class Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
+
+inline std::optional<int> parse_int(std::string_view text) { return parse_number<int>(text); }
 
 }  // namespace clstream

@@ -17,7 +17,6 @@ using Clock = std::chrono::steady_clock;
 
 // A host that gets this far ahead of a stream waits for it, which bounds the memory.
 constexpr size_t max_pending_per_track = 8192;
-constexpr int build_track = 0;
 
 struct Pending {
   TraceLabel label;
@@ -40,7 +39,6 @@ public:
     if (file_ == nullptr)
       fail(CLSTREAM_INVALID_SETTING, "CLSTREAM_TRACE: cannot write {}: {}", path.string(), std::strerror(errno));
     std::fputs("[", file_);
-    name_track(build_track, "builds");
     std::atexit([] { immortal<Timeline>().close(); });
   }
 
@@ -63,9 +61,13 @@ public:
     collect();
   }
 
-  void add_build(const TraceLabel& label, Clock::time_point start) {
+  // Each thread has a track, because the spans of one track must not overlap.
+  void add_host_work(const TraceLabel& label, double duration) {
+    thread_local int track = 0;
+    const double end = microseconds(Clock::now());
     const std::lock_guard lock(mutex_);
-    write_span(build_track, label, microseconds(start), microseconds(Clock::now()) - microseconds(start));
+    if (track == 0) name_track(track = ++last_track_, "host");
+    write_span(track, label, end - duration, duration);
   }
 
   void collect() {
@@ -135,7 +137,7 @@ private:
   pid_t opener_ = getpid();
   int process_ = world_rank().value_or(0);
   Clock::time_point origin_ = Clock::now();
-  int last_track_ = build_track;
+  int last_track_ = 0;
   std::map<int, int> devices_of_tracks_;
   std::map<int, std::deque<Pending>> pending_;
   std::map<int, std::pair<cl_ulong, double>> clocks_;
@@ -160,8 +162,8 @@ void trace_command(int track, const TraceLabel& label, const cl::Event& event) n
   return;  // the next wait reports a failed command, and a gap in the timeline must not fail the job
 }
 
-void trace_build(const TraceLabel& label, Clock::time_point start) {
-  if (is_tracing()) immortal<Timeline>().add_build(label, start);
+void trace_host_work(const TraceLabel& label, std::chrono::duration<double> time) {
+  if (is_tracing()) immortal<Timeline>().add_host_work(label, 1e6 * time.count());
 }
 
 void collect_trace() noexcept try {

@@ -22,8 +22,8 @@ bool is_tracing();
 int add_trace_track(const std::string& name, int device);
 // Never throws, since the command is already queued.
 void trace_command(int track, const TraceLabel& label, const cl::Event& event) noexcept;
-// Work of the host that has just ended.
-void trace_build(const TraceLabel& label, std::chrono::steady_clock::time_point start);
+// Work that this thread has just ended.
+void trace_host_work(const TraceLabel& label, std::chrono::duration<double> time);
 // Writes out the commands that have ended. At exit the driver cannot be asked any more, so every wait calls this.
 void collect_trace() noexcept;
 

@@ -1,0 +1,35 @@
+/* For libraries that build on clstream: the OpenCL objects behind its handles, and its errors, settings and reports.
+ * The rules of clstream.h hold. OpenCL objects are borrowed: retain one to keep it longer than its handle. */
+#ifndef CLSTREAM_EXTEND_H
+#define CLSTREAM_EXTEND_H
+
+#include <CL/cl.h>
+#include <clstream/clstream.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+clstream_status clstream_opencl_device(clstream_device* device, cl_device_id* out_device, cl_context* out_context);
+/* The stream's in-order queue. Commands put there are part of the stream, but do not show in the timeline.
+ * A null stream is the default stream of `device`; any other must be on `device`. */
+clstream_status clstream_opencl_queue(clstream_device* device, clstream_stream* stream, cl_command_queue* out_queue);
+/* Fails unless `bytes` of live device memory follow the pointer. Results that are not wanted may be null. */
+clstream_status clstream_opencl_buffer(const void* pointer, size_t bytes, clstream_device** out_device,
+                                       cl_mem* out_buffer, size_t* out_offset_bytes);
+
+/* Makes `message` this thread's clstream_last_error(), and returns `status`. */
+clstream_status clstream_report_error(clstream_status status, const char* message);
+/* Adds a call that has just ended, after `seconds`, to the summary of CLSTREAM_VERBOSE and to the timeline.
+ * The summary has a row for each pair of `what` and `how`, such as a shape and a method. */
+clstream_status clstream_report_work(const char* what, const char* how, double flops, double seconds);
+/* Whether there is a summary or a timeline to report to. This starts no driver, and neither does the next call. */
+clstream_status clstream_report_wanted(int* out_wanted);
+/* CLSTREAM_GEMM_SPLIT, or -1 if it is not set. */
+clstream_status clstream_setting_gemm_split(double* out_share);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,60 @@
+// extend.h: what libraries on top of ours need.
+#include "api/boundary.hpp"
+#include "api/handles.hpp"
+#include "runtime/log.hpp"
+#include "runtime/statistics.hpp"
+
+// After opencl.hpp has chosen the version of the OpenCL headers.
+#include <clstream/extend.h>
+
+using namespace clstream;
+
+clstream_status clstream_opencl_device(clstream_device* device, cl_device_id* out_device, cl_context* out_context) {
+  return guarded(__func__, [&] {
+    cl_device_id& handle = result(out_device);
+    result(out_context) = device_of(device).context()();
+    handle = device_of(device).hardware().handle();
+  });
+}
+
+clstream_status clstream_opencl_queue(clstream_device* device, clstream_stream* stream, cl_command_queue* out_queue) {
+  return guarded(__func__, [&] {
+    Device& expected = device_of(device);
+    const auto found = stream != nullptr ? stream_of(stream) : default_stream(expected);
+    require(&found->device() == &expected, "the stream is on device {}, and not on device {}", found->device().index(),
+            expected.index());
+    result(out_queue) = found->queue()();
+  });
+}
+
+clstream_status clstream_opencl_buffer(const void* pointer, size_t bytes, clstream_device** out_device,
+                                       cl_mem* out_buffer, size_t* out_offset_bytes) {
+  return guarded(__func__, [&] {
+    const Region region = locate(pointer, bytes, "the pointer");
+    if (out_device != nullptr) *out_device = handle_of(region.allocation->device());
+    if (out_buffer != nullptr) *out_buffer = region.buffer()();
+    if (out_offset_bytes != nullptr) *out_offset_bytes = region.offset;
+  });
+}
+
+clstream_status clstream_report_error(clstream_status status, const char* message) {
+  set_last_error(message != nullptr ? message : "");
+  return status;
+}
+
+clstream_status clstream_report_work(const char* what, const char* how, double flops, double seconds) {
+  return guarded(__func__, [&] {
+    require(what != nullptr && how != nullptr, "a description is null");
+    require(seconds >= 0 && seconds < 1e9, "a call cannot have taken {} seconds", seconds);
+    note_work(what, how, 1, flops);
+    trace_host_work({what, "call", how}, std::chrono::duration<double>(seconds));
+  });
+}
+
+clstream_status clstream_report_wanted(int* out_wanted) {
+  return guarded(__func__, [&] { produce(out_wanted, [] { return wants(Detail::summary) || is_tracing(); }); });
+}
+
+clstream_status clstream_setting_gemm_split(double* out_share) {
+  return guarded(__func__, [&] { result(out_share) = settings().gemm_split.value_or(-1); });
+}

@@ -1,0 +1,57 @@
+// What the entry points of the extras share: inside, failures are clstream::Error.
+#pragma once
+
+#include <clstream/extend.h>
+#include <fmt/format.h>
+
+#include <clstream/clstream.hpp>
+
+namespace clstream::extras {
+
+template <class... Values>
+[[noreturn]] void fail(clstream_status status, fmt::format_string<Values...> message, Values&&... values) {
+  throw Error(status, fmt::format(message, std::forward<Values>(values)...));
+}
+
+template <class... Values>
+void require(bool holds, fmt::format_string<Values...> message, Values&&... values) {
+  if (!holds) extras::fail(CLSTREAM_INVALID_ARGUMENT, message, std::forward<Values>(values)...);
+}
+
+// Where a device pointer leads.
+struct Location {
+  clstream_device* device = nullptr;
+  cl_mem buffer = nullptr;
+  size_t offset_bytes = 0;
+};
+
+// Throws unless `bytes` of live device memory follow the pointer. `role` names the argument in the message.
+inline Location locate(const void* pointer, size_t bytes, std::string_view role) {
+  Location found;
+  const clstream_status status =
+      clstream_opencl_buffer(pointer, bytes, &found.device, &found.buffer, &found.offset_bytes);
+  const std::string_view message = clstream_last_error();
+  if (status != CLSTREAM_OK) extras::fail(status, "{}{}", role, message.substr(message.find(':')));
+  return found;
+}
+
+template <class Body>
+clstream_status guarded(const char* call, Body&& body) noexcept {
+  const auto report = [&](clstream_status status, const char* cause) {
+    std::array<char, 16384> message{};
+    std::snprintf(message.data(), message.size(), "%s: %s", call, cause);
+    return clstream_report_error(status, message.data());
+  };
+  try {
+    std::forward<Body>(body)();
+    return CLSTREAM_OK;
+  } catch (const Error& error) {
+    return report(error.status(), error.what());
+  } catch (const std::bad_alloc&) {
+    return report(CLSTREAM_OUT_OF_MEMORY, "out of host memory");
+  } catch (const std::exception& error) {
+    return report(CLSTREAM_INTERNAL_ERROR, error.what());
+  }
+}
+
+}  // namespace clstream::extras

@@ -1,0 +1,1 @@
+have_fft = false
