@@ -6,7 +6,8 @@
 // Data:    `counter` is 0 before and after; `sorted` has room for all records.
 #include "cpu_panel.h"
 
-#define BINS 4093  // prime, so that no pattern of offsets crowds into a few
+#define BINS 4096
+#define WINDOW 256  // records whose bins are worked out at a time, with vectors
 
 #if FIXED_SHAPE
 // Runs `body` on the fewest, and then most equal, parts of `total` that are at most `most` wide.
@@ -90,15 +91,33 @@ INLINE int sorted_boundary(const Batch* batch, int piece, int pieces) {
   return t;
 }
 
-// The division is a multiplication, by 2^32 / bin_width.
-INLINE uint bin_of(const Batch* batch, int index, ulong reciprocal) {
-  return (uint)((uint)c_offset(batch, index) * reciprocal >> 32) % BINS;
+// The division by bin_width is a multiplication. High bits are mixed in, so that no stride crowds into a few bins.
+INLINE void find_bins(Record first, int count, int stride, uint reciprocal, uint* bins) {
+  for (long t = 0; t < count; ++t) {
+    const uint block = (ulong)(uint)first[t * stride + 2] * reciprocal >> 32;
+    bins[t] = (block + block / BINS * 1237) % BINS;
+  }
+}
+
+// Returns the number of records in the window.
+INLINE int bins_of_window(const Batch* batch, int first, uint reciprocal, uint* bins) {
+  const int count = min(WINDOW, batch->is.count - first);
+  if (batch->is.stride == 3) {
+    find_bins(record_at(batch, first), count, 3, reciprocal, bins);
+  } else {
+    find_bins(record_at(batch, first), count, batch->is.stride, reciprocal, bins);
+  }
+  return count;
 }
 
 // Every work-item counts for itself, so that all agree on the pieces without waiting for each other.
-INLINE void find_bin_starts(const Batch* batch, ulong reciprocal, int starts[BINS + 1]) {
+INLINE void find_bin_starts(const Batch* batch, uint reciprocal, int starts[BINS + 1]) {
   for (int bin = 0; bin <= BINS; ++bin) starts[bin] = 0;
-  for (int t = 0; t < batch->is.count; ++t) ++starts[bin_of(batch, t, reciprocal) + 1];
+  for (int first = 0; first < batch->is.count; first += WINDOW) {
+    uint bins[WINDOW];
+    const int count = bins_of_window(batch, first, reciprocal, bins);
+    for (int t = 0; t < count; ++t) ++starts[bins[t] + 1L];
+  }
   for (int bin = 0; bin < BINS; ++bin) starts[bin + 1] += starts[bin];
 }
 
@@ -110,20 +129,22 @@ INLINE uint first_bin(const Batch* batch, const int starts[BINS + 1], int piece,
 }
 
 // Copies the records of the bins from `low` to `high` to their places, in their original order within each bin.
-INLINE void gather_bins(const Batch* batch, ulong reciprocal, const int starts[BINS + 1], uint low, uint high,
+INLINE void gather_bins(const Batch* batch, uint reciprocal, const int starts[BINS + 1], uint low, uint high,
                         global int* sorted) {
   int places[BINS];
   for (uint bin = low; bin < high; ++bin) places[bin] = starts[bin];
-  for (int first = 0; first < batch->is.count; first += 256) {
+  for (int first = 0; first < batch->is.count; first += WINDOW) {
     // Picking first and copying afterwards avoids a branch that no predictor can guess.
-    int picked[256], count = 0;
-    for (int t = first; t < min(first + 256, batch->is.count); ++t) {
+    uint bins[WINDOW], picked[WINDOW];
+    const int length = bins_of_window(batch, first, reciprocal, bins);
+    long count = 0;
+    for (int t = 0; t < length; ++t) {
       picked[count] = t;
-      count += bin_of(batch, t, reciprocal) - low < high - low;
+      count += bins[t] - low < high - low;
     }
-    for (int i = 0; i < count; ++i) {
-      global const int* from = record_at(batch, picked[i]);
-      global int* to = sorted + (long)places[bin_of(batch, picked[i], reciprocal)]++ * batch->is.stride;
+    for (long i = 0; i < count; ++i) {
+      const Record from = record_at(batch, first + picked[i]);
+      global int* to = sorted + (long)places[bins[picked[i]]]++ * batch->is.stride;
       UNROLLED(field, 3) to[field] = from[field];
       for (int field = 1; !FIXED_SHAPE && field <= shape_fields(batch); ++field) to[-field] = from[-field];
     }
@@ -135,7 +156,7 @@ __attribute__((min_vector_width(8 * sizeof(vector)))) kernel __attribute__((reqd
 multiply_batch(BATCH_PARAMETERS, volatile global int* counter, global int* sorted) {
   const Batch given = BATCH_FROM_PARAMETERS;
   const bool in_order = is_sorted_by_c(&given);
-  const ulong reciprocal = CEIL_DIV(1UL << 32, arguments.bin_width);
+  const uint reciprocal = min(CEIL_DIV(1UL << 32, arguments.bin_width), (ulong)UINT_MAX);
   // Pieces of a sorted batch cost nothing to find, so there can be many. The others cost a pass over all records.
   const int pieces = in_order ? 16 * arguments.teams : arguments.teams;
   global int* sorted_records = sorted + shape_fields(&given);

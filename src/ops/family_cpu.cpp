@@ -56,7 +56,7 @@ public:
     const int vectors = std::max(ceil_div(int64_t{shape.m - tiling.edge} * components, width), 1);
     tiling.tile_m = even_part(vectors, registers == 32 || (vectors % 4 == 0 && components == 1) ? 4 : 3);
     tiling.tile_n = even_part(shape.n, most_factors(tiling.tile_m, registers) / components);
-    tiling.depth = std::min(shape.k, shape.k <= 8 || tiling.tile_m * tiling.tile_n * components <= 8 ? 8 : 4);
+    tiling.depth = std::min(shape.k, shape.k < 8 || tiling.tile_m * tiling.tile_n * components < 8 ? 8 : 4);
     return tiling;
   }
 

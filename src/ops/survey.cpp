@@ -62,6 +62,7 @@ template <int stride, class Words>
     take(index, value, value);
   };
   const int64_t total = int64_t{count} * stride;
+  const bool beyond_cache = total > 1 << 18;
   int64_t at = 0;
   for (; at < total && reinterpret_cast<uintptr_t>(values + at) % sizeof(Words) != 0; ++at) take_one(at);
   Lanes least_lanes;
@@ -71,6 +72,7 @@ template <int stride, class Words>
   Group most{};
   bits.fill(~Words{});
   for (; at + group <= total; at += group) {
+    for (int i = 0; beyond_cache && i < group; i += 16) __builtin_prefetch(values + at + i + 2048, 0, 2);
 #pragma GCC unroll 8
     for (int v = 0; v < stride; ++v) {
       const Words value = reinterpret_cast<const Words*>(values + at)[v] - least[v];
