@@ -12,7 +12,7 @@ TEXT
 
 core_packages=(g++ meson ninja-build pkg-config ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libfmt-dev
   libxxhash-dev nlohmann-json3-dev libcli11-dev)
-test_packages=(doctest-dev clang gfortran lammps-data)
+test_packages=(doctest-dev clang gfortran lammps-data libopenblas-dev libvkfft-dev libfftw3-dev)
 targets=()
 
 build() {
@@ -34,7 +34,7 @@ case "${1:-}" in
   test)
     tools/install-packages "${core_packages[@]}" "${test_packages[@]}"
     build -Dauto_features=enabled
-    exec meson test -C build --print-errorlogs "${@:2}"
+    exec meson test -C build --no-suite programs --print-errorlogs "${@:2}"
     ;;
   -h | --help) usage ;;
   *) usage >&2 && exit 2 ;;

@@ -14,7 +14,7 @@ public_includes = include_directories('include')
 compat_includes = include_directories('compat')
 # Most of a compile goes into the header-only dependencies, so files are compiled several at a time.
 # The standard is repeated here because a parent project's own would override the default above.
-cpp_options = ['unity=on', 'unity_size=11', 'cpp_std=c++20']
+cpp_options = ['unity=on', 'unity_size=13', 'cpp_std=c++20']
 
 subdir('src')
 subdir('src/extras')

@@ -19,6 +19,15 @@ configure_file(
   install_dir: get_option('libdir') / 'pkgconfig',
 )
 
+foreach name : have_gemm ? ['gemm', 'blas'] : []
+  configure_file(
+    input: 'extra.pc.in',
+    output: 'clstream-' + name + '.pc',
+    configuration: layout + {'NAME': name},
+    install_dir: get_option('libdir') / 'pkgconfig',
+  )
+endforeach
+
 cmake_dir = get_option('libdir') / 'cmake/clstream'
 configure_file(input: 'clstreamConfig.cmake.in', output: '@BASENAME@', configuration: layout, install_dir: cmake_dir)
 configure_file(

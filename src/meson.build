@@ -35,6 +35,7 @@ core_sources = files(
   'runtime/selection.cpp',
   'runtime/self_test.cpp',
   'runtime/settings.cpp',
+  'runtime/shortage.cpp',
   'runtime/signature.cpp',
   'runtime/source.cpp',
   'runtime/statistics.cpp',

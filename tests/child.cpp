@@ -11,7 +11,10 @@
 
 namespace fs = std::filesystem;
 
-std::string built_file(const std::string& path) { return fs::read_symlink("/proc/self/exe").parent_path() / path; }
+std::string built_file(const std::string& path) {
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  return (folder.filename() == "tests" ? folder : folder.parent_path()) / path;
+}
 
 Outcome run_program(const std::vector<std::string>& arguments, const Environment& environment) {
   // A hang fails its own test, with exit code 124, and not the whole run.

@@ -1,9 +1,14 @@
 doctest_main = static_library('doctest_main', 'main.cpp', override_options: ['optimization=0'])
-suite = executable(
-  'clstream-tests',
+test_support = static_library(
+  'test_support',
   'child.cpp',
   'problem.cpp',
   'support.cpp',
+  include_directories: public_includes,
+  override_options: ['optimization=1', 'unity=on'],
+)
+suite = executable(
+  'clstream-tests',
   'test_batch.cpp',
   'test_command.cpp',
   'test_hosts.cpp',
@@ -15,7 +20,7 @@ suite = executable(
   'test_tuning.cpp',
   'test_user_kernels.cpp',
   include_directories: compat_includes,
-  link_with: doctest_main,
+  link_with: [doctest_main, test_support],
   dependencies: [clstream_dep, threads],
   override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
 )
@@ -58,6 +63,9 @@ if have_fortran
   )
 endif
 
+if have_gemm
+  subdir('gemm')
+endif
 if have_fft
   subdir('fft')
 endif

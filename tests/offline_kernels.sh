@@ -51,6 +51,15 @@ for shape in "${shapes[@]}"; do
   done
 done
 
+# The GEMM's files are compiled as one text.
+gemm() { kernels=$kernels/../extras/gemm build gemm.cl "-include prelude.h -include $1 -DTEAMS_M=2 -DTEAMS_N=2 $2"; }
+for components in 1 2; do
+  gemm tile_mma.h "$nvptx -DREAL=double -DCOMPONENTS=$components -DPART_M=32 -DPART_N=32 -DSTAGES=3 -DPAIRED_TILES=0"
+  expect "mma.sync.aligned.m8n8k4"
+  gemm tile_plain.h "$gfx90a -DREAL=double -DCOMPONENTS=$components -DPART_M=32 -DPART_N=64 -DSTAGES=1 -DTILE_M=4 -DTILE_N=8"
+  expect "v_fmac\\?_f64"
+done
+
 for target in "$x86" "$nvptx" "$gfx90a"; do
   build atomics_test.cl "$target -DREAL=double $(atomics CAS)"
   expect "contend"

@@ -3,6 +3,9 @@
 #ifndef CLSTREAM_EXTEND_H
 #define CLSTREAM_EXTEND_H
 
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
 #include <CL/cl.h>
 #include <clstream/clstream.h>
 
@@ -17,6 +20,13 @@ clstream_status clstream_opencl_queue(clstream_device* device, clstream_stream* 
 /* Fails unless `bytes` of live device memory follow the pointer. Results that are not wanted may be null. */
 clstream_status clstream_opencl_buffer(const void* pointer, size_t bytes, clstream_device** out_device,
                                        cl_mem* out_buffer, size_t* out_offset_bytes);
+
+/* 1 if the address lies where device pointers do, be it live or not, and else 0. */
+int clstream_is_device_pointer(const void* pointer);
+
+/* Has `release` called, on any thread, before an allocation fails for lack of memory. It frees what it can spare,
+ * allocates nothing, and stays registered. */
+clstream_status clstream_on_memory_shortage(void (*release)(void));
 
 /* Makes `message` this thread's clstream_last_error(), and returns `status`. */
 clstream_status clstream_report_error(clstream_status status, const char* message);

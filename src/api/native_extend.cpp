@@ -2,6 +2,7 @@
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
 #include "runtime/log.hpp"
+#include "runtime/shortage.hpp"
 #include "runtime/statistics.hpp"
 
 // After opencl.hpp has chosen the version of the OpenCL headers.
@@ -34,6 +35,15 @@ clstream_status clstream_opencl_buffer(const void* pointer, size_t bytes, clstre
     if (out_device != nullptr) *out_device = handle_of(region.allocation->device());
     if (out_buffer != nullptr) *out_buffer = region.buffer()();
     if (out_offset_bytes != nullptr) *out_offset_bytes = region.offset;
+  });
+}
+
+int clstream_is_device_pointer(const void* pointer) { return is_device_address(pointer) ? 1 : 0; }
+
+clstream_status clstream_on_memory_shortage(void (*release)()) {
+  return guarded(__func__, [&] {
+    require(release != nullptr, "the function is null");
+    on_memory_shortage(release);
   });
 }
 

@@ -20,8 +20,35 @@ std::string clean_sizes(const std::string& text) {
                              : fmt::format("{}", fmt::join(sizes, ","));
 }
 
+void add_extras(const BenchOptions& options, std::vector<Description>& list) {
+  constexpr int bands = 32;
+  const auto add = [&](const char* operation, const std::vector<std::string>& sizes, clstream_type type, int count) {
+    if (sizes.empty()) return;
+    for (const Shape& shape : BatchOptions{sizes}.parsed_shapes())
+      list.push_back({operation, "-", shape.name(), type, count});
+  };
+  const bool single = options.parsed_type().precision == Precision::fp32;
+  const clstream_type complex = single ? CLSTREAM_COMPLEX_FLOAT : CLSTREAM_COMPLEX_DOUBLE;
+  add("gemm", options.gemms, options.public_type(), 1);
+  add("gemm-host", options.gemms, options.public_type(), 1);
+  add("fft", options.ffts, complex, 1);
+  add("fft-sphere", options.ffts, complex, bands);
+}
+
+BenchOptions with_usual_extras(BenchOptions options) {
+  [[maybe_unused]] const bool gpu = default_device().hardware().is_gpu();
+#ifdef CLSTREAM_HAVE_GEMM
+  options.gemms = {gpu ? "4096" : "512"};
+#endif
+#ifdef CLSTREAM_HAVE_FFT
+  options.ffts = {gpu ? "128" : "32"};
+#endif
+  return options;
+}
+
 std::vector<Description> programme(const BenchOptions& options) {
-  const bool everything = options.shapes.empty() && options.sizes.empty();
+  const bool everything =
+      options.shapes.empty() && options.sizes.empty() && options.gemms.empty() && options.ffts.empty();
   const auto shapes = everything || !options.shapes.empty() ? options.parsed_shapes() : std::vector<Shape>();
   std::vector<std::string> size_sets{"4", "5,13", "23", "1-32", "1-128"};
   if (!everything) size_sets = options.sizes;
@@ -39,12 +66,14 @@ std::vector<Description> programme(const BenchOptions& options) {
       for (const std::string& sizes : size_sets) add(operation.c_str(), order, clean_sizes(sizes));
     }
   }
+  add_extras(options, list);
   require(!list.empty(), "nothing to measure: scatter applies to shapes only, and by-k to --sizes only");
   if (!everything || !options.orders.empty()) return list;
   list.push_back({"launch", "product", "4x4x4", options.public_type(), 64});
   list.push_back({"transpose", "-", "23", CLSTREAM_DOUBLE, options.count});
   for (const char* operation : {"upload", "upload-pageable", "download", "copy", "fill", "allocate"})
     list.push_back({operation});
+  add_extras(with_usual_extras(options), list);
   return list;
 }
 
@@ -86,15 +115,19 @@ int bench(const BenchOptions& options) {
   Ceilings ceilings(device, options.parsed_type());
   Ours ours;
   std::optional<Peer> peer;
-  std::vector<Contestant*> contestants{&ours};
-  if (!options.against.empty()) contestants.push_back(&peer.emplace(options.against));
+  if (!options.against.empty()) peer.emplace(options.against);
+  SystemBlas blas;
   BenchReport report(options, device, family_for(device, options.parsed_type()).name(), ceilings);
   bool all_right = true;
   for (const Description& description : descriptions) {
+    std::vector<Contestant*> contestants{&ours};
+    if (peer && !description.is_gemm() && !description.is_fft()) contestants.push_back(&*peer);
+    if (options.against_blas && description.operation == "gemm-host") contestants.push_back(&blas);
     const auto timings = race(contestants, description, options.seconds);
     BenchResult result{description, ours.trial().flops, ours.trial().bytes, timings.front(), {}, {}};
-    if (peer) result.peer = timings.back();
-    if (description.is_batch()) result.bound = ceilings.bound_for(result.flops, result.bytes);
+    if (timings.size() > 1) result.peer = timings.back();
+    if (description.is_batch() || description.operation == "gemm")
+      result.bound = ceilings.bound_for(result.flops, result.bytes);
     all_right = all_right && result.ours.failure.empty();
     report.add(result);
   }

@@ -44,7 +44,7 @@ std::string rate(const BenchResult& result, const Timing& timing) {
 
 void print_row(const Description& what, std::string_view time, std::string_view ours, std::string_view bound,
                std::string_view peer, std::string_view ratio) {
-  const std::string line = fmt::format("{:<16}{:<9}{:<12}{:>11} {:>17}  {:<16}{:>17} {:>6}", what.operation, what.order,
+  const std::string line = fmt::format("{:<16}{:<9}{:<18}{:>11} {:>17}  {:<16}{:>17} {:>6}", what.operation, what.order,
                                        what.sizes, time, ours, bound, peer, ratio);
   fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
   std::fflush(stdout);
@@ -98,7 +98,7 @@ BenchReport::BenchReport(const BenchOptions& options, const Device& device, std:
              options.parsed_type().name(), options.count);
   fmt::print("Ceilings: {:.2f} us a bare launch, {:.0f} GB/s from memory, {:.0f} GFLOP/s\n\n", launch, memory,
              arithmetic);
-  const bool versus = !options.against.empty();
+  const bool versus = !options.against.empty() || options.against_blas;
   print_row({"operation", "order", "sizes"}, "us", "clstream", "share of bound", versus ? "the other" : "",
             versus ? "ratio" : "");
 }

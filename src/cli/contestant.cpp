@@ -23,7 +23,14 @@ Ours::Ours() {
 
 void Ours::prepare(const Description& description) {
   trial_ = {};  // so that the two trials' memory is never needed at once
-  trial_ = make_trial(backend_, description);
+  [[maybe_unused]] auto* const stream = static_cast<clstream_stream*>(backend_.stream);
+#ifdef CLSTREAM_HAVE_GEMM
+  if (description.is_gemm()) trial_ = gemm_trial(stream, description);
+#endif
+#ifdef CLSTREAM_HAVE_FFT
+  if (description.is_fft()) trial_ = fft_trial(stream, description);
+#endif
+  if (!trial_.queue) trial_ = make_trial(backend_, description);
 }
 
 double Ours::seconds(double budget) {

@@ -22,7 +22,7 @@ public:
   virtual double seconds(double budget) = 0;
 };
 
-class Ours final : public Contestant {
+class Ours : public Contestant {
 public:
   Ours();
   void prepare(const Description& description) override;
@@ -33,6 +33,14 @@ public:
 private:
   Backend backend_;
   Trial trial_;
+};
+
+// What a GEMM on host arrays is compared with.
+class SystemBlas final : public Ours {
+public:
+  void prepare(const Description& description) override {
+    Ours::prepare({"blas", description.order, description.sizes, description.type});
+  }
 };
 
 // If the library crashes, that trial is not served, and the next one starts it again.

@@ -68,6 +68,7 @@ void add_bench(CLI::App& app) {
                                         "  clstream bench\n"
                                         "  clstream bench 23x23x23 5x13x13 --order product --json\n"
                                         "  clstream bench --sizes 5,13 --sizes 1-32\n"
+                                        "  clstream bench --gemm 2048 64x64x1000000 --against-blas\n"
                                         "  clstream bench --against /opt/dbcsr/lib/libdbcsr.so",
                                         bench);
   add_batch_options(*verb, *options);
@@ -79,6 +80,9 @@ void add_bench(CLI::App& app) {
       ->allow_extra_args(false)
       ->delimiter(',')
       ->default_str("");
+  verb->add_option("--gemm", options->gemms, "GEMMs of these MxNxK, on the device and on host arrays")->default_str("");
+  verb->add_option("--fft", options->ffts, "3D FFTs on these grids, whole and from a sphere")->default_str("");
+  verb->add_flag("--against-blas", options->against_blas, "Compare GEMMs on host arrays with the system's BLAS alone");
   verb->add_option("--against", options->against, "Another shared library with DBCSR's entry points, to compare with");
   verb->add_option("--seconds", options->seconds, "Spent timing each row")->check(CLI::Range(0.001, 3600.0));
   verb->add_flag("--json", options->json, "Print JSON and not a table");

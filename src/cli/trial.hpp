@@ -19,6 +19,10 @@ struct Trial {
 // Throws NotServed if the backend lacks what it takes.
 Trial make_trial(const Backend& backend, const Description& description);
 
+// Of the extras, where they are built.
+Trial gemm_trial(clstream_stream* stream, const Description& description);
+Trial fft_trial(clstream_stream* stream, const Description& description);
+
 // Seconds per run, over as many back-to-back runs as fill about `budget` seconds.
 template <class Queue, class Wait>
 double seconds_per_run(double budget, const Queue& queue, const Wait& wait) {

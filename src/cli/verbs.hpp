@@ -44,7 +44,9 @@ int compile(const CompileOptions& options);
 struct BenchOptions : BatchOptions {
   std::vector<std::string> sizes;
   std::vector<std::string> orders;
+  std::vector<std::string> gemms, ffts;
   std::string against;
+  bool against_blas = false;
   double seconds = 0.3;
   bool json = false;
 };

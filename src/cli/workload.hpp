@@ -11,7 +11,7 @@ namespace clstream::cli {
 
 // Single words, so that a description can be sent to another process as a line of text.
 struct Description {
-  // stack, launch (a tiny stack), mixed-stack or dbm; or, without a batch, one of the operations in trial.cpp.
+  // stack, launch (a tiny stack), mixed-stack or dbm; or, without a batch, one of the operations in trial*.cpp.
   std::string operation;
   // Of a batch: product (sorted by C), shuffled, by-k (DBM's order), or scatter (sorted, over unrelated blocks).
   std::string order = "-";
@@ -21,6 +21,8 @@ struct Description {
   int count = 0;
 
   [[nodiscard]] bool is_batch() const { return order != "-"; }
+  [[nodiscard]] bool is_gemm() const { return operation.starts_with("gemm") || operation == "blas"; }
+  [[nodiscard]] bool is_fft() const { return operation.starts_with("fft"); }
 };
 
 std::ostream& operator<<(std::ostream& stream, const Description& description);

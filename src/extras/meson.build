@@ -1,7 +1,7 @@
 # Libraries of their own, which see the public headers only.
 extras_dep = declare_dependency(
   include_directories: [public_includes, include_directories('.')],
-  compile_args: ['-DFMT_HEADER_ONLY', '-DCL_TARGET_OPENCL_VERSION=120'],
+  compile_args: ['-DFMT_HEADER_ONLY'],
   dependencies: [opencl, threads, dependency('fmt').partial_dependency(includes: true)],
 )
 extras_exports = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete']

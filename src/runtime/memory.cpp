@@ -4,6 +4,7 @@
 #include <map>
 #include <shared_mutex>
 
+#include "runtime/shortage.hpp"
 #include "runtime/statistics.hpp"
 
 namespace clstream {
@@ -72,6 +73,7 @@ struct Usage {
 
 // Drivers hand out buffers that they cannot back, and fail at first use. Touching one makes them decide now.
 cl::Buffer create_buffer(Device& device, size_t bytes) {
+  if (bytes > available_bytes(device)) out_of_memory(device, bytes, "too little is free");
   const cl::Context& context = device.context();
   try {
     cl::Buffer buffer(context, CL_MEM_READ_WRITE, bytes + buffer_padding_bytes);
@@ -87,8 +89,7 @@ cl::Buffer create_buffer(Device& device, size_t bytes) {
 
 Allocation::Allocation(Device& device, size_t bytes) : device_(device), bytes_(bytes) {
   device.require_alive();
-  if (bytes > available_bytes(device)) out_of_memory(device, bytes, "too little is free");
-  buffer_ = create_buffer(device, bytes);
+  buffer_ = insisting([&] { return create_buffer(device, bytes); });
   note_memory_in_use(state_of<Usage>(device).bytes += bytes);
 }
 

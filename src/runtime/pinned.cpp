@@ -7,6 +7,7 @@
 #include <shared_mutex>
 
 #include "runtime/memory.hpp"
+#include "runtime/shortage.hpp"
 #include "runtime/stream.hpp"
 
 namespace clstream {
@@ -43,21 +44,26 @@ cl::Buffer buffer_on_huge_pages(const cl::Context& context, size_t bytes) {
   return buffer;
 }
 
+cl::Buffer create_host_buffer(Device& device, size_t bytes) {
+  const Hardware& hardware = device.hardware();
+  const bool huge = hardware.nvidia_sm > 0 && bytes >= huge_page_bytes && bytes <= hardware.max_allocation_bytes;
+  if (huge) return buffer_on_huge_pages(device.context(), bytes);
+  return {device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes};
+}
+
 }  // namespace
 
 PinnedBuffer::PinnedBuffer(Device& device, size_t bytes) : device_(device), bytes_(bytes) {
-  const cl::Context& context = device.context();
-  try {
-    buffer_ =
-        device.hardware().nvidia_sm > 0 && bytes >= huge_page_bytes && bytes <= device.hardware().max_allocation_bytes
-            ? buffer_on_huge_pages(context, bytes)
-            : cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
-    data_ = static_cast<std::byte*>(
-        device.service_queue().enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes));
-  } catch (const cl::Error&) {
-    fail(CLSTREAM_OUT_OF_MEMORY, "cannot pin {} bytes for {}: {}. The driver's limit for one allocation is {}", bytes,
-         device.hardware().name, current_failure().what(), device.hardware().max_allocation_bytes);
-  }
+  const cl::CommandQueue& queue = device.service_queue();
+  data_ = static_cast<std::byte*>(insisting([&] {
+    try {
+      buffer_ = create_host_buffer(device, bytes);
+      return queue.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes);
+    } catch (const cl::Error&) {
+      fail(CLSTREAM_OUT_OF_MEMORY, "cannot pin {} bytes for {}: {}. The driver's limit for one allocation is {}", bytes,
+           device.hardware().name, current_failure().what(), device.hardware().max_allocation_bytes);
+    }
+  }));
 }
 
 PinnedBuffer::~PinnedBuffer() {

@@ -5,6 +5,8 @@
 #include <set>
 #include <vector>
 
+#include "runtime/shortage.hpp"
+
 namespace clstream {
 namespace {
 
@@ -52,6 +54,21 @@ bool keep_idle(Streams& streams, const std::shared_ptr<Stream>& stream) {
   return true;
 }
 
+std::vector<std::shared_ptr<Stream>> all_streams(const Device& device) {
+  auto& streams = state_of<Streams>(device);
+  const std::lock_guard lock(streams.mutex);
+  return {streams.all.begin(), streams.all.end()};
+}
+
+// Waiting also lets the driver take back what was freed while queued work still used it.
+void empty_workspaces() {
+  for (Device& device : visible_devices()) {
+    if (device.is_lost()) continue;
+    sync_all_streams(device);
+    for (const auto& stream : all_streams(device)) stream->workspace().empty();
+  }
+}
+
 }  // namespace
 
 bool Marker::reached() const {
@@ -85,6 +102,7 @@ double Marker::seconds_since(const Marker& start) const {
 Stream::Stream(Device& device, StreamKind kind, std::string name)
     : device_(device), kind_(kind), queue_(create_queue(device, kind)), workspace_(*this) {
   rename(std::move(name));
+  on_memory_shortage(empty_workspaces);
 }
 
 // A recycled stream keeps its track if it keeps its name, or CP2K would get thousands.
@@ -157,10 +175,7 @@ const std::shared_ptr<Stream>& default_stream(Device& device) {
 }
 
 void sync_all_streams(Device& device) {
-  auto& streams = state_of<Streams>(device);
-  std::unique_lock lock(streams.mutex);
-  const std::vector snapshot(streams.all.begin(), streams.all.end());
-  lock.unlock();
+  const auto snapshot = all_streams(device);
   for (const auto& stream : snapshot) stream->flush();
   for (const auto& stream : snapshot) stream->sync();
 }

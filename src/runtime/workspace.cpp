@@ -18,6 +18,14 @@ Region Workspace::at_least(Region& region, size_t bytes) {
   return region;
 }
 
+void Workspace::empty() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || claimed_) return;
+  stream_.sync();
+  scratch_ = counters_ = uploaded_ = {};
+  staging_ = {};
+}
+
 Region Workspace::scratch(size_t bytes) { return at_least(scratch_, bytes); }
 
 const cl::Buffer& Workspace::counters() {

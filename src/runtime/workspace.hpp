@@ -19,7 +19,18 @@ public:
   explicit Workspace(Stream& stream) : stream_(stream) {}
 
   // Threads may share a stream, so an operation holds this from its first request to its last enqueue.
-  [[nodiscard]] std::unique_lock<std::mutex> claim() { return std::unique_lock(mutex_); }
+  class Claim {
+  public:
+    explicit Claim(Workspace& workspace) : lock_(workspace.mutex_), claimed_(workspace.claimed_) { claimed_ = true; }
+    ~Claim() { claimed_ = false; }
+
+  private:
+    std::lock_guard<std::recursive_mutex> lock_;
+    bool& claimed_;
+  };
+  [[nodiscard]] Claim claim() { return Claim(*this); }
+  // Gives up all memory, unless an operation is using it.
+  void empty();
 
   // Device memory with undefined contents.
   Region scratch(size_t bytes);
@@ -39,7 +50,8 @@ private:
   Region at_least(Region& region, size_t bytes);
 
   Stream& stream_;
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;  // the thread that holds the claim may be the one that runs short of memory
+  bool claimed_ = false;
   Region scratch_;
   Region counters_;
   Region uploaded_;

@@ -23,6 +23,7 @@ struct Pose {
   cl_device_type type;
   const char* extensions;
   bool exclusive = false;
+  cl_ulong memory = 0;
 };
 
 constexpr const char* fp64 = "cl_khr_fp64 cl_khr_int64_base_atomics";
@@ -32,6 +33,7 @@ constexpr std::array poses{
     Pose{"other_gpu", "Other GPU", "Rival Ltd.", CL_DEVICE_TYPE_GPU, fp64},
     Pose{"gpu_without_fp64", "Single GPU", "Posing Inc.", CL_DEVICE_TYPE_GPU, ""},
     Pose{"exclusive_gpu", "Busy GPU", "Posing Inc.", CL_DEVICE_TYPE_GPU, fp64, true},
+    Pose{"small_gpu", "Small GPU", "Posing Inc.", CL_DEVICE_TYPE_GPU, fp64, false, 6 << 20},
     Pose{"fpga", "FPGA Emulator", "Posing Inc.", CL_DEVICE_TYPE_ACCELERATOR, fp64},
 };
 
@@ -74,6 +76,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
     if (query == CL_DEVICE_NAME) return answer.text(pose->name);
     if (query == CL_DEVICE_VENDOR) return answer.text(pose->vendor);
     if (query == CL_DEVICE_EXTENSIONS) return answer.text(pose->extensions);
+    if (query == CL_DEVICE_GLOBAL_MEM_SIZE && pose->memory) return answer.give(&pose->memory, 8);
     if (query == CL_DEVICE_TYPE) return answer.give(&pose->type, sizeof pose->type);
   }
   return REAL(clGetDeviceInfo)(device, query, room, place, size);

@@ -1,1 +1,52 @@
-have_gemm = false
+blas = dependency('blas', 'openblas', required: get_option('gemm'))
+have_gemm = blas.found()
+if not have_gemm
+  subdir_done()
+endif
+
+gemm_sources = configure_file(
+  input: 'sources.cpp.in',
+  output: 'sources.cpp',
+  configuration: {
+    'MMA': fs.read('prelude.h') + fs.read('tile_mma.h') + fs.read('gemm.cl'),
+    'PLAIN': fs.read('prelude.h') + fs.read('tile_plain.h') + fs.read('gemm.cl'),
+  },
+)
+gemm_kernel_dir = meson.current_source_dir()
+
+# Both libraries hold this, each in front of a BLAS of its own choice.
+gemm_engine = static_library(
+  'gemm-engine',
+  'balance.cpp',
+  'hybrid.cpp',
+  'kernels.cpp',
+  'on_device.cpp',
+  'on_host.cpp',
+  'pipeline.cpp',
+  gemm_sources,
+  dependencies: extras_dep,
+  override_options: cpp_options + ['optimization=3'],
+)
+
+gemm_api = static_library('gemm-api', 'api.cpp', dependencies: extras_dep, override_options: cpp_options)
+gemm_static_dep = declare_dependency(link_with: [gemm_api, gemm_engine], dependencies: blas)
+
+gemm_libraries = {}
+foreach name, parts : {'gemm': [[], gemm_api, blas], 'blas': ['blas.cpp', [], dependency('dl')]}
+  gemm_libraries += {
+    name: shared_library(
+      'clstream-' + name,
+      parts[0],
+      link_whole: [parts[1], gemm_engine],
+      dependencies: [extras_dep, clstream_dep, parts[2]],
+      link_args: extras_exports,
+      version: meson.project_version(),
+      soversion: 1,
+      override_options: cpp_options,
+      install: true,
+      install_rpath: '$ORIGIN',
+    ),
+  }
+endforeach
+gemm_dep = declare_dependency(link_with: gemm_libraries['gemm'], dependencies: clstream_dep)
+meson.override_dependency('clstream-gemm', gemm_dep)

@@ -9,6 +9,9 @@ foreach(kind clstream static)
   target_link_libraries(native_${kind} PRIVATE clstream::${kind})
 endforeach()
 
+add_executable(gemm ../gemm.c)
+target_link_libraries(gemm PRIVATE clstream::blas clstream::gemm)
+
 find_package(libxstream REQUIRED)
 execute_process(COMMAND "${LIBXSTREAM_OPENCL_SCRIPT}" -b 6 kernels.cl "${CMAKE_BINARY_DIR}/kernels.h"
                 COMMAND_ERROR_IS_FATAL ANY)

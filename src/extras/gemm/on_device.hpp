@@ -1,0 +1,11 @@
+// A GEMM on device pointers.
+#pragma once
+
+#include "gemm/problem.hpp"
+
+namespace clstream::extras {
+
+// Queues a valid GEMM whose ranges have been checked.
+void multiply_on_device(clstream_device* device, clstream_stream* stream, const Gemm& gemm);
+
+}  // namespace clstream::extras

@@ -1,0 +1,103 @@
+// The arguments of one GEMM, and how to cut it into smaller ones.
+#pragma once
+
+#include <clstream/clstream.h>
+
+#include <algorithm>
+#include <complex>
+#include <cstdint>
+#include <string>
+
+namespace clstream::extras {
+
+constexpr int64_t ceil_div(int64_t total, int64_t part) { return (total + part - 1) / part; }
+constexpr int64_t round_up(int64_t total, int64_t part) { return ceil_div(total, part) * part; }
+// The width of the fewest, and then most equal, parts of `total` that are at most `most` wide.
+constexpr int64_t even_part(int64_t total, int64_t most) { return ceil_div(total, ceil_div(total, most)); }
+
+constexpr int components_of(clstream_type type) { return type == CLSTREAM_FLOAT || type == CLSTREAM_DOUBLE ? 1 : 2; }
+constexpr bool is_double(clstream_type type) { return type == CLSTREAM_DOUBLE || type == CLSTREAM_COMPLEX_DOUBLE; }
+constexpr int64_t real_bytes_of(clstream_type type) { return is_double(type) ? sizeof(double) : sizeof(float); }
+constexpr int64_t bytes_of(clstream_type type) { return components_of(type) * real_bytes_of(type); }
+
+// A column-major matrix as it is stored, on the host or on a device.
+struct Matrix {
+  std::byte* data;
+  int64_t rows, columns, ld;
+  int64_t element_bytes;
+
+  [[nodiscard]] std::byte* at(int64_t row, int64_t column) const { return data + (column * ld + row) * element_bytes; }
+  // Up to the end of the last column.
+  [[nodiscard]] size_t reach_bytes() const {
+    const size_t elements = (columns - 1) * ld + rows;
+    return std::min(elements, SIZE_MAX / element_bytes) * element_bytes;
+  }
+};
+
+struct Gemm {
+  clstream_type type;
+  char op_a, op_b;
+  int64_t m, n, k;
+  std::complex<double> alpha;
+  const void* a;
+  int64_t lda;
+  const void* b;
+  int64_t ldb;
+  std::complex<double> beta;
+  void* c;
+  int64_t ldc;
+
+  static constexpr bool is_plain(char op) { return op == 'N' || op == 'n'; }
+  static constexpr bool is_conjugate(char op) { return op == 'C' || op == 'c'; }
+  static constexpr bool is_op(char op) { return is_plain(op) || is_conjugate(op) || op == 'T' || op == 't'; }
+
+  [[nodiscard]] Matrix stored_a() const { return stored(a, op_a, m, k, lda); }
+  [[nodiscard]] Matrix stored_b() const { return stored(b, op_b, k, n, ldb); }
+  [[nodiscard]] Matrix stored_c() const { return stored(c, 'N', m, n, ldc); }
+
+  // What BLAS would refuse, or null.
+  [[nodiscard]] const char* objection() const {
+    if (!is_op(op_a) || !is_op(op_b)) return "an op is none of N, T and C";
+    if (m < 0 || n < 0 || k < 0) return "a dimension is negative";
+    if (lda < std::max<int64_t>(stored_a().rows, 1)) return "lda is less than the rows of A as it is stored";
+    if (ldb < std::max<int64_t>(stored_b().rows, 1)) return "ldb is less than the rows of B as it is stored";
+    return ldc < std::max<int64_t>(m, 1) ? "ldc is less than the rows of C" : nullptr;
+  }
+  [[nodiscard]] bool has_product() const { return k > 0 && alpha != 0.0; }
+  [[nodiscard]] bool changes_c() const { return m > 0 && n > 0 && (has_product() || beta != 1.0); }
+  [[nodiscard]] double flops() const { return 2.0 * components_of(type) * components_of(type) * m * n * k; }
+  [[nodiscard]] double bytes() const { return (1.0 * m * k + 1.0 * k * n + 1.0 * m * n) * bytes_of(type); }
+
+  // Up to `most` of the rows, columns or depths from `first` on.
+  [[nodiscard]] Gemm rows(int64_t first, int64_t most) const {
+    Gemm part = *this;
+    part.m = std::min(most, m - first);
+    part.a = is_plain(op_a) ? stored_a().at(first, 0) : stored_a().at(0, first);
+    part.c = stored_c().at(first, 0);
+    return part;
+  }
+  [[nodiscard]] Gemm columns(int64_t first, int64_t most) const {
+    Gemm part = *this;
+    part.n = std::min(most, n - first);
+    part.b = is_plain(op_b) ? stored_b().at(0, first) : stored_b().at(first, 0);
+    part.c = stored_c().at(0, first);
+    return part;
+  }
+  // Only the part that starts at depth 0 applies beta.
+  [[nodiscard]] Gemm depths(int64_t first, int64_t most) const {
+    Gemm part = *this;
+    part.k = std::min(most, k - first);
+    part.a = is_plain(op_a) ? stored_a().at(0, first) : stored_a().at(first, 0);
+    part.b = is_plain(op_b) ? stored_b().at(first, 0) : stored_b().at(0, first);
+    if (first > 0) part.beta = 1;
+    return part;
+  }
+
+private:
+  [[nodiscard]] Matrix stored(const void* data, char op, int64_t height, int64_t width, int64_t ld) const {
+    return {static_cast<std::byte*>(const_cast<void*>(data)), is_plain(op) ? height : width,
+            is_plain(op) ? width : height, ld, bytes_of(type)};
+  }
+};
+
+}  // namespace clstream::extras

@@ -1,0 +1,16 @@
+gemm_suite = executable(
+  'gemm-tests',
+  'test_balance.cpp',
+  'test_gemm.cpp',
+  '../../src/extras/gemm/balance.cpp',
+  link_with: [doctest_main, test_support],
+  dependencies: [gemm_dep, extras_dep, blas],
+  override_options: ['optimization=1'],
+)
+test('gemm', gemm_suite, env: test_env, depends: [test_driver, gemm_libraries['blas']], timeout: 600)
+
+# These need programs that are large to install, so they are not in the default suite.
+foreach share : ['1', '0.5']
+  test('netlib_' + share, find_program('netlib.sh'), args: [gemm_libraries['blas'], share], suite: 'programs', env: test_env, timeout: 600)
+endforeach
+test('espresso', find_program('espresso.sh'), args: [gemm_libraries['blas'], files('diamond.in')], suite: 'programs', env: test_env, timeout: 600)
