@@ -1,1 +1,12 @@
-# The tests of libclstream-fft.
+fftw = dependency('fftw3', required: get_option('fft').enabled() and get_option('tests').enabled())
+if fftw.found()
+  fft_suite = executable(
+    'clstream-fft-tests',
+    'test_fft.cpp',
+    '../support.cpp',
+    link_with: doctest_main,
+    dependencies: [fft_dep, fftw, threads],
+    override_options: ['optimization=1', 'unity=on'],
+  )
+  test('fft', fft_suite, env: test_env, timeout: 600)
+endif
