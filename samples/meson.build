@@ -33,6 +33,16 @@ if have_fortran
   }
 endif
 
+if have_fft and have_gemm
+  planewave = executable(
+    'planewave',
+    'planewave/main.cpp',
+    cpp_args: kernels_in.format('planewave/planewave.cl'),
+    dependencies: [fft_dep, gemm_dep, cli11],
+  )
+  small_runs += {'planewave': [planewave, ['--grid=12', '--bands=5', '--atoms=3']]}
+endif
+
 if get_option('tests').allowed()
   foreach name, run : small_runs
     test(name, run[0], args: run[1], env: test_env, timeout: 300)
