@@ -10,7 +10,11 @@ foreach name, folder : {'LIBDIR': get_option('libdir'), 'DATADIR': get_option('d
   layout += {name + '_TO_PREFIX': '/'.join(steps)}
 endforeach
 
-install_subdir('../include/clstream', install_dir: get_option('includedir'))
+install_subdir(
+  '../include/clstream',
+  exclude_files: (have_gemm ? [] : ['gemm.h']) + (have_fft ? [] : ['fft.h']),
+  install_dir: get_option('includedir'),
+)
 
 configure_file(
   input: 'clstream.pc.in',
@@ -19,7 +23,7 @@ configure_file(
   install_dir: get_option('libdir') / 'pkgconfig',
 )
 
-foreach name : have_gemm ? ['gemm', 'blas'] : []
+foreach name : (have_gemm ? ['gemm', 'blas'] : []) + (have_fft ? ['fft'] : [])
   configure_file(
     input: 'extra.pc.in',
     output: 'clstream-' + name + '.pc',

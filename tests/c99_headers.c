@@ -3,6 +3,9 @@
 #include <clstream/clstream.h>
 #include <clstream/cp2k.h>
 #include <clstream/dbcsr.h>
+#include <clstream/extend.h>
+#include <clstream/fft.h>
+#include <clstream/gemm.h>
 #include <string.h>
 
 int main(void) { return strcmp(clstream_status_name(CLSTREAM_NO_DEVICE), "CLSTREAM_NO_DEVICE") != 0; }

@@ -9,7 +9,7 @@
  * Lengths have no prime factor above 13; any other is refused with CLSTREAM_UNSUPPORTED. Planning blocks: it compiles
  * kernels, and compares what they compute with the host's result. A plan never changes afterwards, so any number of
  * threads and streams may use it at once. Transforms are asynchronous and take device pointers, a whole number of
- * elements into their allocations. One that fails with CLSTREAM_OUT_OF_MEMORY leaves its output undefined. */
+ * elements into their allocations. One that fails for lack of memory, or in the driver, leaves its output undefined. */
 #ifndef CLSTREAM_FFT_H
 #define CLSTREAM_FFT_H
 

@@ -1,11 +1,14 @@
 trials = static_library('trials', 'trial.cpp', 'workload.cpp', include_directories: [public_includes, '..'], override_options: cpp_options)
 
+# Their trials are compiled apart, because the public C++ header and the library's own classes have the same names.
 extras = []
-if have_gemm
-  # Apart, because the public C++ header and the library's own classes have the same names.
-  gemm_trial = static_library('gemm-trial', 'trial_gemm.cpp', include_directories: '..', dependencies: extras_dep)
-  extras += declare_dependency(link_with: gemm_trial, dependencies: gemm_static_dep, compile_args: '-DCLSTREAM_HAVE_GEMM')
-endif
+foreach name : (have_gemm ? ['gemm'] : []) + (have_fft ? ['fft'] : [])
+  extras += declare_dependency(
+    link_with: static_library(name + '-trial', 'trial_' + name + '.cpp', include_directories: '..', dependencies: extras_dep),
+    dependencies: get_variable(name + '_static_dep'),
+    compile_args: '-DCLSTREAM_HAVE_' + name.to_upper(),
+  )
+endforeach
 
 # Linked statically, because the tuner and the diagnostics need more of the library than it exports.
 command = executable(

@@ -42,7 +42,7 @@ std::vector<Complex> phases_along(int length, int frequency) {
 }
 
 std::vector<Complex> sum_of(std::span<const Wave> waves, const Sizes& sizes, bool is_real) {
-  std::vector<Complex> grid(size_t(sizes[0]) * sizes[1] * sizes[2]);
+  std::vector<Complex> grid(size_t{1} * sizes[0] * sizes[1] * sizes[2]);
   for (const Wave& wave : waves) {
     const int x = wave.index % sizes[0];
     // A half spectrum implies the mirror image, which doubles the real part.

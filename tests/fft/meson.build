@@ -3,10 +3,9 @@ if fftw.found()
   fft_suite = executable(
     'clstream-fft-tests',
     'test_fft.cpp',
-    '../support.cpp',
-    link_with: doctest_main,
+    link_with: [doctest_main, test_support],
     dependencies: [fft_dep, fftw, threads],
-    override_options: ['optimization=1', 'unity=on'],
+    override_options: ['optimization=1'],
   )
   test('fft', fft_suite, env: test_env, timeout: 600)
 endif

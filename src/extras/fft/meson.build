@@ -12,36 +12,28 @@ fft_generator = static_library(
   pic: true,
 )
 
-libfft = both_libraries(
-  'clstream-fft',
+fft_engine = static_library(
+  'fft-engine',
   'api.cpp',
   'proof.cpp',
   'sphere.cpp',
   'sweep.cpp',
   'transform.cpp',
   configure_file(input: 'embedded.cpp.in', output: 'embedded.cpp', configuration: {'SOURCE': fs.read('access.cl')}),
-  link_whole: fft_generator,
+  dependencies: extras_dep,
+  override_options: cpp_options,
+)
+fft_static_dep = declare_dependency(link_with: [fft_engine, fft_generator])
+
+libfft = shared_library(
+  'clstream-fft',
+  link_whole: [fft_engine, fft_generator],
   dependencies: [extras_dep, clstream_dep],
   link_args: extras_exports,
   version: meson.project_version(),
   soversion: 1,
-  override_options: cpp_options,
   install: true,
+  install_rpath: '$ORIGIN',
 )
-fft_dep = declare_dependency(link_with: libfft.get_shared_lib(), dependencies: clstream_dep)
+fft_dep = declare_dependency(link_with: libfft, dependencies: clstream_dep)
 meson.override_dependency('clstream-fft', fft_dep)
-
-fft_steps_up = []
-foreach _ : get_option('libdir').split('/')
-  fft_steps_up += '..'
-endforeach
-configure_file(
-  input: 'clstream-fft.pc.in',
-  output: '@BASENAME@',
-  configuration: {
-    'LIBDIR': get_option('libdir'),
-    'LIBDIR_TO_PREFIX': '/'.join(fft_steps_up),
-    'VERSION': meson.project_version(),
-  },
-  install_dir: get_option('libdir') / 'pkgconfig',
-)
