@@ -43,6 +43,7 @@ core_sources = files(
   'runtime/trace.cpp',
   'runtime/transfer.cpp',
   'runtime/user_kernel.cpp',
+  'runtime/watch.cpp',
   'runtime/workspace.cpp',
 )
 

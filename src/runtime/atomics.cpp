@@ -24,7 +24,7 @@ bool offers_extension(const Hardware& hardware, Precision precision) {
   constexpr cl_device_info atomic_memory = 0x1063;
   constexpr cl_bitfield global_add = 1 << 1;
   constexpr cl_bitfield device_scope = 1 << 5;  // optional from OpenCL 3.0 on
-  return hardware.has("cl_ext_float_atomics") &&
+  return hardware.has("cl_ext_float_atomics") && !hardware.version.starts_with("OpenCL 1") &&
          (capabilities(hardware, precision == Precision::fp64 ? fp64_atomics : fp32_atomics, 0) & global_add) != 0 &&
          (capabilities(hardware, atomic_memory, device_scope) & device_scope) != 0;
 }
@@ -60,7 +60,7 @@ constexpr std::array methods{
 void apply(const Method& method, Source& source, const Hardware& hardware, Precision precision) {
   source.define(precision == Precision::fp64 ? "CLSTREAM_ATOMICS_FP64" : "CLSTREAM_ATOMICS_FP32", method.macro);
   if (method.name == "ext" && !contains(source.options, "-cl-std=")) {
-    const bool version_2 = hardware.handle.getInfo<CL_DEVICE_VERSION>().starts_with("OpenCL 2");
+    const bool version_2 = hardware.version.starts_with("OpenCL 2");
     source.options += version_2 ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
   }
 }

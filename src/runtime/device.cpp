@@ -1,5 +1,7 @@
 #include "runtime/device.hpp"
 
+#include <pthread.h>
+
 #include "runtime/log.hpp"
 #include "runtime/selection.hpp"
 #include "runtime/statistics.hpp"
@@ -8,11 +10,13 @@ namespace clstream {
 namespace {
 
 std::atomic<Device*> process_default = nullptr;
+std::atomic<bool> forked = false;
 thread_local Device* thread_default = nullptr;
 
 std::deque<Device> find_visible_devices() {
   const DeviceWish& wish = settings().device;
   const std::vector<Hardware> present = discover_hardware();
+  pthread_atfork(nullptr, nullptr, [] { forked = true; });
   std::deque<Device> devices;
   for (const int index : select_devices(present, wish)) {
     devices.emplace_back(present[index], static_cast<int>(devices.size()));
@@ -62,6 +66,7 @@ Device::Device(Hardware hardware, int index)
             .has_fp64 = hardware_.fp64 ? 1 : 0} {}
 
 const Device::Connection& Device::connection() {
+  require_alive();
   return connection_.get([&] {
     const TrapsSuspended quiet;
     const cl::Context context = create_context(hardware_);
@@ -71,18 +76,22 @@ const Device::Connection& Device::connection() {
   });
 }
 
-void Device::lose(const Failure& cause) {
-  throw Failure(loss_.get([&] {
+const Failure& Device::mark_lost(const Failure& cause) {
+  return loss_.get([&] {
     return Failure(CLSTREAM_DEVICE_LOST,
                    fmt::format("work on {} failed, and its results are lost: {}. If an offset may be out of range, "
                                "CLSTREAM_CHECK=1 finds it",
                                hardware_.name, cause.what()));
-  }));
+  });
 }
 
 void Device::require_alive() {
-  if (is_lost()) lose({CLSTREAM_DEVICE_LOST, "the first cause stands"});
+  if (is_forked())
+    fail(CLSTREAM_DEVICE_LOST, "OpenCL does not work in a forked process: fork before its first use, or exec");
+  if (is_lost()) lose({CLSTREAM_DEVICE_LOST, ""});
 }
+
+bool is_forked() { return forked.load(std::memory_order_relaxed); }
 
 std::deque<Device>& visible_devices() { return immortal<Once<std::deque<Device>>>().get(find_visible_devices); }
 

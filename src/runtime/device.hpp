@@ -23,7 +23,6 @@ public:
   const cl::Context& context() { return connection().context; }
   // For the runtime's own short commands, which must not wait behind the host's work.
   const cl::CommandQueue& service_queue() { return connection().service_queue; }
-  [[nodiscard]] bool is_open() const { return connection_.ready(); }
 
   // Runs a driver call that waits for or submits queued work. If it fails, nobody knows which commands have run, so
   // the device is lost for good: a later wait must not report that work as done.
@@ -36,7 +35,9 @@ public:
       lose(current_failure());
     }
   }
-  [[noreturn]] void lose(const Failure& cause);
+  // The first cause stands.
+  const Failure& mark_lost(const Failure& cause);
+  [[noreturn]] void lose(const Failure& cause) { throw Failure(mark_lost(cause)); }
   void require_alive();
   [[nodiscard]] bool is_lost() const { return loss_.ready(); }
 
@@ -52,6 +53,9 @@ private:
   Once<Connection> connection_;
   Once<Failure> loss_;
 };
+
+// Whether this process was forked from one that had started OpenCL. Any call of the driver could hang in it.
+bool is_forked();
 
 std::deque<Device>& visible_devices();
 Device& device_at(int index);

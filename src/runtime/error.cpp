@@ -5,18 +5,11 @@
 #include "runtime/opencl.hpp"
 
 namespace clstream {
-namespace {
 
-Failure driver_failure(const cl::Error& error) {
-  const cl_int code = error.err();
-  const bool memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_HOST_MEMORY;
-  return {
-      memory ? CLSTREAM_OUT_OF_MEMORY : CLSTREAM_DRIVER_ERROR,
-      fmt::format("{} failed with OpenCL error {}{}", error.what(), code, memory ? " (out of memory)" : ""),
-  };
+clstream_status status_of(int opencl_error) {
+  const bool memory = opencl_error == CL_MEM_OBJECT_ALLOCATION_FAILURE || opencl_error == CL_OUT_OF_HOST_MEMORY;
+  return memory ? CLSTREAM_OUT_OF_MEMORY : CLSTREAM_DRIVER_ERROR;
 }
-
-}  // namespace
 
 Failure current_failure() {
   try {
@@ -24,7 +17,9 @@ Failure current_failure() {
   } catch (const Failure& failure) {
     return failure;
   } catch (const cl::Error& error) {
-    return driver_failure(error);
+    const clstream_status status = status_of(error.err());
+    return {status, fmt::format("{} failed with OpenCL error {}{}", error.what(), error.err(),
+                                status == CLSTREAM_OUT_OF_MEMORY ? " (out of memory)" : "")};
   } catch (const std::bad_alloc&) {
     return {CLSTREAM_OUT_OF_MEMORY, "out of host memory"};
   } catch (const std::exception& error) {

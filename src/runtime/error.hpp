@@ -29,6 +29,8 @@ void require(bool holds, fmt::format_string<Values...> message, Values&&... valu
   if (!holds) fail(CLSTREAM_INVALID_ARGUMENT, message, std::forward<Values>(values)...);
 }
 
+clstream_status status_of(int opencl_error);
+
 // The exception being handled, whatever its type.
 Failure current_failure();
 

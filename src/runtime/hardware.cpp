@@ -24,6 +24,7 @@ Hardware inspect(const cl::Platform& platform, const cl::Device& device) {
   found.vendor = trimmed(device.getInfo<CL_DEVICE_VENDOR>());
   found.platform = platform.getInfo<CL_PLATFORM_NAME>();
   found.driver = device.getInfo<CL_DRIVER_VERSION>();
+  found.version = device.getInfo<CL_DEVICE_VERSION>();
   found.extensions = device.getInfo<CL_DEVICE_EXTENSIONS>();
   found.kind = kind_of(device.getInfo<CL_DEVICE_TYPE>());
   found.discrete = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>() == CL_FALSE;

@@ -18,6 +18,7 @@ struct Hardware {
   std::string vendor;
   std::string platform;
   std::string driver;
+  std::string version;  // of OpenCL
   std::string extensions;
   Kind kind = Kind::other;
   bool discrete = false;
@@ -32,6 +33,10 @@ struct Hardware {
 
   [[nodiscard]] bool is_gpu() const { return kind == Kind::gpu; }
   [[nodiscard]] bool is_cpu() const { return kind == Kind::cpu; }
+  // Buffers above 4 GiB need a flag there, and without a build option kernels would wrap around in them.
+  [[nodiscard]] bool is_large_intel_gpu() const {
+    return is_gpu() && vendor.starts_with("Intel") && memory_bytes > size_t{4} << 30;
+  }
   [[nodiscard]] bool has(std::string_view extension) const;
 };
 

@@ -55,7 +55,7 @@ void Kernel::submit(Stream& stream, const Range& range, std::span<const Argument
     const cl_int code = clEnqueueNDRangeKernel(queue(), kernel_(), range.dimensions, nullptr, range.items.data(),
                                                range.grouped ? range.group.data() : nullptr, 0, nullptr,
                                                event != nullptr ? &(*event)() : nullptr);
-    if (code != CL_SUCCESS) fail(CLSTREAM_DRIVER_ERROR, "cannot launch kernel {}: {}", name_, launch_problem(code));
+    if (code != CL_SUCCESS) fail(status_of(code), "cannot launch kernel {}: {}", name_, launch_problem(code));
   });
 }
 

@@ -71,12 +71,19 @@ struct Usage {
        bytes, hardware.name, cause, hardware.memory_bytes, allocated_bytes(device), hardware.max_allocation_bytes);
 }
 
+cl_mem_flags flags_for(const Hardware& hardware, size_t bytes) {
+  constexpr cl_mem_flags allow_unrestricted_size_intel = 1 << 23;
+  const bool beyond_cap = hardware.is_large_intel_gpu() && bytes > hardware.max_allocation_bytes;
+  return CL_MEM_READ_WRITE | (beyond_cap ? allow_unrestricted_size_intel : 0);
+}
+
 // Drivers hand out buffers that they cannot back, and fail at first use. Touching one makes them decide now.
 cl::Buffer create_buffer(Device& device, size_t bytes) {
   if (bytes > available_bytes(device)) out_of_memory(device, bytes, "too little is free");
   const cl::Context& context = device.context();
   try {
-    cl::Buffer buffer(context, CL_MEM_READ_WRITE, bytes + buffer_padding_bytes);
+    cl::Buffer buffer(context, flags_for(device.hardware(), bytes + buffer_padding_bytes),
+                      bytes + buffer_padding_bytes);
     const char zero = 0;
     device.service_queue().enqueueWriteBuffer(buffer, CL_TRUE, bytes, 1, &zero);
     return buffer;
@@ -93,7 +100,10 @@ Allocation::Allocation(Device& device, size_t bytes) : device_(device), bytes_(b
   note_memory_in_use(state_of<Usage>(device).bytes += bytes);
 }
 
-Allocation::~Allocation() { state_of<Usage>(device_).bytes -= bytes_; }
+Allocation::~Allocation() {
+  state_of<Usage>(device_).bytes -= bytes_;
+  if (is_forked()) buffer_() = nullptr;
+}
 
 size_t allocated_bytes(const Device& device) { return state_of<Usage>(device).bytes; }
 

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <shared_mutex>
@@ -53,7 +54,7 @@ cl::Buffer create_host_buffer(Device& device, size_t bytes) {
 
 }  // namespace
 
-PinnedBuffer::PinnedBuffer(Device& device, size_t bytes) : device_(device), bytes_(bytes) {
+PinnedBuffer::PinnedBuffer(Device& device, size_t bytes) : queue_(device.service_queue()()), bytes_(bytes) {
   const cl::CommandQueue& queue = device.service_queue();
   data_ = static_cast<std::byte*>(insisting([&] {
     try {
@@ -68,9 +69,8 @@ PinnedBuffer::PinnedBuffer(Device& device, size_t bytes) : device_(device), byte
 
 PinnedBuffer::~PinnedBuffer() {
   // The C calls, because a failure here can only be ignored.
-  cl_command_queue queue = device_.service_queue()();
-  clEnqueueUnmapMemObject(queue, buffer_(), data_, 0, nullptr, nullptr);
-  clFinish(queue);
+  clEnqueueUnmapMemObject(queue_, buffer_(), data_, 0, nullptr, nullptr);
+  clFinish(queue_);
 }
 
 void* allocate_pinned(Device& device, size_t bytes) {
@@ -84,11 +84,10 @@ void* allocate_pinned(Device& device, size_t bytes) {
 
 void free_pinned(void* pointer) {
   if (pointer == nullptr) return;
-  const auto buffer = take_from_registry(pointer);
+  auto buffer = take_from_registry(pointer);
   // The driver does not know that a queued copy's host pointer is this buffer, so it would not keep it alive.
-  for (Device& device : visible_devices()) {
-    if (!device.is_lost()) sync_all_streams(device);
-  }
+  // If the copies cannot be waited for, a leak is the lesser harm.
+  if (!std::ranges::all_of(visible_devices(), drain_all_streams) || is_forked()) static_cast<void>(buffer.release());
 }
 
 bool check_host_range(const void* pointer, size_t bytes, std::string_view role) {

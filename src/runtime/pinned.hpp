@@ -20,7 +20,7 @@ public:
   [[nodiscard]] size_t bytes() const { return bytes_; }
 
 private:
-  Device& device_;
+  cl_command_queue queue_;
   size_t bytes_;
   cl::Buffer buffer_;
   std::byte* data_ = nullptr;

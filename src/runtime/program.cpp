@@ -16,12 +16,16 @@ std::string key_of(const Device& device, const Source& source) {
   return cache_key(device.hardware(), {"program", source.text, source.options});
 }
 
+std::string options_for(const Device& device, const Source& source) {
+  return source.options + (device.hardware().is_large_intel_gpu() ? " -cl-intel-greater-than-4GB-buffer-required" : "");
+}
+
 std::optional<cl::Program> load(Device& device, const Source& source, const std::string& key) {
   const auto binary = cache_load(key);
   if (!binary) return std::nullopt;
   try {
     cl::Program program(device.context(), {device.hardware().handle}, {{binary->begin(), binary->end()}});
-    program.build(source.options.c_str());
+    program.build(options_for(device, source).c_str());
     return program;
   } catch (const cl::Error&) {
     return std::nullopt;  // the driver no longer likes its own binary
@@ -37,17 +41,22 @@ void store(const cl::Program& program, const std::string& key) {
   }
 }
 
+std::string log_of(const cl::Program& program, const Device& device) try {
+  return program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.hardware().handle);
+} catch (const cl::Error&) {
+  return "the driver gives no log";  // it is still a failed build, which another kernel may stand in for
+}
+
 // Builds fail now and then when processes share PoCL's own cache, so a failure counts only the second time.
 cl::Program compile(Device& device, const Source& source) {
   for (int attempt = 1;; ++attempt) {
     cl::Program program(device.context(), source.text);
     cl_device_id handle = device.hardware().handle();
-    const cl_int code = clBuildProgram(program(), 1, &handle, source.options.c_str(), nullptr, nullptr);
+    const cl_int code = clBuildProgram(program(), 1, &handle, options_for(device, source).c_str(), nullptr, nullptr);
     if (code == CL_SUCCESS) return program;
     if (attempt == 2) {
       fail(CLSTREAM_BUILD_FAILED, "{}{} does not build for {} (OpenCL error {}):\n{}", source.name, source.options,
-           device.hardware().name, code,
-           source.with_own_places(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.hardware().handle)));
+           device.hardware().name, code, source.with_own_places(log_of(program, device)));
     }
   }
 }

@@ -73,19 +73,13 @@ void empty_workspaces() {
 
 bool Marker::reached() const {
   if (device == nullptr) return true;
-  cl_int state = CL_QUEUED;
-  device->settle([&] {
-    state = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
-    if (state < 0) throw cl::Error(state, "a queued command");
-  });
-  if (state == CL_COMPLETE) collect_trace();
-  return state == CL_COMPLETE;
+  bool ended = false;
+  await(*device, [&] { ended = has_ended(event); });
+  return ended;
 }
 
 void Marker::wait() const {
-  if (device == nullptr) return;
-  device->settle([&] { event.wait(); });
-  collect_trace();
+  if (device != nullptr) await(*device, [&] { event.wait(); });
 }
 
 double Marker::seconds_since(const Marker& start) const {
@@ -121,8 +115,17 @@ void Stream::flush() {
 }
 
 void Stream::sync() {
-  device_.settle([&] { queue_.finish(); });
-  collect_trace();
+  await(device_, [&] { queue_.finish(); });
+}
+
+bool Stream::drain() noexcept {
+  if (is_forked()) return false;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const cl_int code = clFinish(queue_());
+    if (code == CL_SUCCESS) return drop_ended_commands(device_), true;
+    device_.mark_lost({CLSTREAM_DRIVER_ERROR, fmt::format("clFinish failed with OpenCL error {}", code)});
+  }
+  return false;
 }
 
 Marker Stream::mark() {
@@ -137,7 +140,11 @@ void Stream::wait_for(const Marker& marker) {
   // An OpenCL event means nothing in another device's context, so there the host has to wait.
   if (marker.device != &device_) return marker.wait();
   const std::vector<cl::Event> events{marker.event};
-  queue().enqueueBarrierWithWaitList(&events);
+  submit(
+      [] {
+        return TraceLabel{"wait", "wait"};
+      },
+      [&](const cl::CommandQueue& queue, cl::Event* event) { queue.enqueueBarrierWithWaitList(&events, event); });
 }
 
 void Event::record(Stream& stream) {
@@ -163,9 +170,9 @@ std::shared_ptr<Stream> open_stream(Device& device, std::string name, StreamKind
 
 void close_stream(const std::shared_ptr<Stream>& stream) {
   auto& streams = state_of<Streams>(stream->device());
-  stream->flush();
-  if (keep_idle(streams, stream)) return;
-  stream->sync();
+  if (!stream->device().is_lost() && !is_forked()) stream->flush();
+  // One that cannot be drained stays, as its commands may still read its pinned memory.
+  if (keep_idle(streams, stream) || !stream->drain()) return;
   const std::lock_guard lock(streams.mutex);
   streams.all.erase(stream);
 }
@@ -179,5 +186,7 @@ void sync_all_streams(Device& device) {
   for (const auto& stream : snapshot) stream->flush();
   for (const auto& stream : snapshot) stream->sync();
 }
+
+bool drain_all_streams(const Device& device) { return std::ranges::all_of(all_streams(device), &Stream::drain); }
 
 }  // namespace clstream

@@ -7,6 +7,7 @@
 
 #include "runtime/device.hpp"
 #include "runtime/trace.hpp"
+#include "runtime/watch.hpp"
 #include "runtime/workspace.hpp"
 
 namespace clstream {
@@ -19,6 +20,15 @@ struct StreamKind {
 
   bool operator==(const StreamKind&) const = default;
 };
+
+// Runs a driver call that waits for queued work, and throws if any work that has ended has failed.
+template <class Wait>
+void await(Device& device, const Wait& wait) {
+  device.settle(wait);
+  drop_ended_commands(device);
+  device.require_alive();
+  collect_trace();
+}
 
 // A point in a stream. The default one has been reached from the start.
 struct Marker {
@@ -43,18 +53,21 @@ public:
   const cl::CommandQueue& queue();
   Workspace& workspace() { return workspace_; }
 
-  // Calls enqueue(queue, event) for one command. Only with a timeline is the event not null, and label() called.
+  // Calls enqueue(queue, event) for one command. The event may be null, and label() is called only for a timeline.
   template <class Label, class Enqueue>
   void submit(const Label& label, const Enqueue& enqueue) {
-    if (!track_) return static_cast<void>(enqueue(queue(), nullptr));
-    const TraceLabel text = label();
+    if (!track_ && !needs_watching(device_)) return static_cast<void>(enqueue(queue(), nullptr));
+    const auto text = track_ ? std::optional(label()) : std::nullopt;
     cl::Event event;
     enqueue(queue(), &event);
-    trace_command(*track_, text, event);
+    if (text) trace_command(*track_, *text, event);
+    if (needs_watching(device_)) watch_command(device_, queue_(), std::move(event));
   }
 
   void flush();
   void sync();
+  // Waits even if the device is lost, and never throws. Unless it returns true, commands may still be running.
+  bool drain() noexcept;
   Marker mark();
   void wait_for(const Marker& marker);
 
@@ -84,5 +97,6 @@ const std::shared_ptr<Stream>& default_stream(Device& device);
 
 // Closed streams included.
 void sync_all_streams(Device& device);
+bool drain_all_streams(const Device& device);
 
 }  // namespace clstream

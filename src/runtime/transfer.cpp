@@ -44,13 +44,11 @@ void enqueue_fill(Stream& stream, const cl::Buffer& buffer, Pattern pattern, siz
 }  // namespace
 
 void write_now(Stream& stream, const Region& to, const void* from, size_t bytes) {
-  stream.device().settle([&] { enqueue_write(stream, to, from, bytes, true); });
-  collect_trace();
+  await(stream.device(), [&] { enqueue_write(stream, to, from, bytes, true); });
 }
 
 void read_now(Stream& stream, void* to, const Region& from, size_t bytes) {
-  stream.device().settle([&] { enqueue_read(stream, to, from, bytes, true); });
-  collect_trace();
+  await(stream.device(), [&] { enqueue_read(stream, to, from, bytes, true); });
 }
 
 void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes) {
@@ -86,13 +84,17 @@ void fill(Stream& stream, void* to_device, unsigned char value, size_t bytes) {
   // A wide pattern fills seven times as fast, but needs alignment. Short fills are not worth three commands.
   constexpr size_t width = sizeof(cl_uchar16);
   constexpr size_t short_fill_bytes = 1 << 16;
-  const size_t wide_begin = bytes < short_fill_bytes ? end : (to.offset + width - 1) / width * width;
-  const size_t wide_end = std::max(wide_begin, end / width * width);
+  if (bytes < short_fill_bytes) return enqueue_fill(stream, to.buffer(), value, to.offset, end);
+  const size_t wide_begin = (to.offset + width - 1) / width * width;
+  const size_t wide_end = end / width * width;
   cl_uchar16 wide;
   std::ranges::fill(wide.s, value);
-  enqueue_fill(stream, to.buffer(), value, to.offset, wide_begin);
   enqueue_fill(stream, to.buffer(), wide, wide_begin, wide_end);
-  enqueue_fill(stream, to.buffer(), value, wide_end, end);
+  // The memory has changed by now, which an ordinary failure would deny.
+  stream.device().settle([&] {
+    enqueue_fill(stream, to.buffer(), value, to.offset, wide_begin);
+    enqueue_fill(stream, to.buffer(), value, wide_end, end);
+  });
 }
 
 }  // namespace clstream

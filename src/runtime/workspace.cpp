@@ -31,7 +31,10 @@ Region Workspace::scratch(size_t bytes) { return at_least(scratch_, bytes); }
 const cl::Buffer& Workspace::counters() {
   if (!counters_.allocation) {
     const Region fresh = Region::allocate(stream_.device(), counter_count * sizeof(cl_int));
-    stream_.queue().enqueueFillBuffer(fresh.buffer(), cl_int{0}, 0, fresh.bytes());
+    const auto label = [&] { return TraceLabel{.name = "clear counters", .category = "fill", .bytes = fresh.bytes()}; };
+    stream_.submit(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
+      queue.enqueueFillBuffer(fresh.buffer(), cl_int{0}, 0, fresh.bytes(), nullptr, event);
+    });
     counters_ = fresh;
   }
   return counters_.buffer();
@@ -51,7 +54,8 @@ Region Workspace::upload_staged(size_t bytes) {
   const auto label = [&] { return TraceLabel{.name = "upload list", .category = "copy", .bytes = bytes}; };
   stream_.submit(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueWriteBuffer(target.buffer(), CL_FALSE, 0, bytes, slot.memory->data(), nullptr, &slot.read_by);
-    if (event != nullptr) *event = slot.read_by;
+    // Not a plain assignment, which would keep the handle even if retaining it failed.
+    if (event != nullptr) *event = cl::Event(slot.read_by);
   });
   add_to_total(Total::bytes_uploaded, bytes);
   return target;
