@@ -4,8 +4,9 @@ test_support = static_library(
   'child.cpp',
   'problem.cpp',
   'support.cpp',
+  'sweep.cpp',
   include_directories: public_includes,
-  override_options: ['optimization=1', 'unity=on'],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
 )
 suite = executable(
   'clstream-tests',
@@ -25,7 +26,12 @@ suite = executable(
   override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
 )
 
-test_driver = shared_library('test-driver', 'driver/pose.cpp', dependencies: opencl)
+test_driver = shared_library(
+  'test-driver',
+  files('driver/entries.cpp', 'driver/faults.cpp', 'driver/holding.cpp', 'driver/pose.cpp'),
+  dependencies: opencl,
+  override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
+)
 
 foreach name : ['portable_fixed', 'own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
@@ -62,6 +68,8 @@ if have_fortran
     args: [public_headers[0], files('../include/clstream/clstream.f90'), fortran_api],
   )
 endif
+
+subdir('reliability')
 
 if have_gemm
   subdir('gemm')

@@ -1,47 +1,65 @@
-// Preloaded over the OpenCL loader, this makes PoCL's devices pose as other hardware.
-//
-// TEST_DRIVER_POSE has one word for each device, in the driver's order, separated by commas. See `poses`.
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
-#include <dlfcn.h>
-
+// Makes PoCL's devices pose as other hardware.
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
-#include <string>
 
-#define REAL(function) reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function))
+#include "layer.hpp"
 
+namespace layer {
 namespace {
 
 struct Pose {
   std::string_view word;
   const char* name;
-  const char* vendor;
-  cl_device_type type;
-  const char* extensions;
+  const char* vendor = "Posing Inc.";
+  const char* extensions = "cl_khr_fp64 cl_khr_int64_base_atomics";
+  const char* version = "OpenCL 3.0";
+  const char* working_atomics = "CAS";  // the others do not build
+  bool builtin_does_nothing = false;    // as AMD's does on fine-grained memory
+  cl_uint nvidia_sm = 0;
+  cl_ulong memory = 0, most_in_one_buffer = 0;
+  cl_device_type type = CL_DEVICE_TYPE_GPU;
   bool exclusive = false;
-  cl_ulong memory = 0;
 };
 
-constexpr const char* fp64 = "cl_khr_fp64 cl_khr_int64_base_atomics";
+constexpr const char* amd = "Advanced Micro Devices, Inc.";
+constexpr const char* intel = "Intel(R) Corporation";
+constexpr const char* nvidia = "NVIDIA Corporation";
+constexpr const char* with_ext = "cl_khr_fp64 cl_khr_int64_base_atomics cl_ext_float_atomics";
+constexpr const char* with_nv = "cl_khr_fp64 cl_khr_int64_base_atomics cl_nv_device_attribute_query";
+constexpr cl_ulong mebibyte = 1 << 20;
 
+// clang-format off
 constexpr std::array poses{
-    Pose{"gpu", "Posed GPU", "Posing Inc.", CL_DEVICE_TYPE_GPU, fp64},
-    Pose{"other_gpu", "Other GPU", "Rival Ltd.", CL_DEVICE_TYPE_GPU, fp64},
-    Pose{"gpu_without_fp64", "Single GPU", "Posing Inc.", CL_DEVICE_TYPE_GPU, ""},
-    Pose{"exclusive_gpu", "Busy GPU", "Posing Inc.", CL_DEVICE_TYPE_GPU, fp64, true},
-    Pose{"small_gpu", "Small GPU", "Posing Inc.", CL_DEVICE_TYPE_GPU, fp64, false, 6 << 20},
-    Pose{"fpga", "FPGA Emulator", "Posing Inc.", CL_DEVICE_TYPE_ACCELERATOR, fp64},
+    Pose{.word = "gpu", .name = "Posed GPU"},
+    Pose{.word = "other_gpu", .name = "Other GPU", .vendor = "Rival Ltd."},
+    Pose{.word = "gpu_without_fp64", .name = "Single GPU", .extensions = ""},
+    Pose{.word = "exclusive_gpu", .name = "Busy GPU", .exclusive = true},
+    Pose{.word = "small_gpu", .name = "Small GPU", .memory = 6 * mebibyte, .most_in_one_buffer = 6 * mebibyte},
+    Pose{.word = "capped_gpu", .name = "Capped GPU", .memory = 64 * mebibyte, .most_in_one_buffer = 16 * mebibyte},
+    Pose{.word = "old_gpu", .name = "Old GPU", .extensions = with_ext, .version = "OpenCL 1.2"},
+    Pose{.word = "fpga", .name = "FPGA Emulator", .vendor = intel, .type = CL_DEVICE_TYPE_ACCELERATOR},
+    Pose{.word = "gfx906", .name = "gfx906:sramecc+:xnack-", .vendor = amd, .version = "OpenCL 2.0"},
+    Pose{.word = "gfx90a", .name = "gfx90a:sramecc+:xnack-", .vendor = amd, .version = "OpenCL 2.0", .working_atomics = "AMD"},
+    Pose{.word = "gfx90a_fine_grained", .name = "gfx90a:sramecc+:xnack+", .vendor = amd, .builtin_does_nothing = true},
+    Pose{.word = "gfx942", .name = "gfx942:sramecc+:xnack-", .vendor = amd, .version = "OpenCL 2.0", .working_atomics = "AMD"},
+    Pose{.word = "gfx1100", .name = "gfx1100", .vendor = amd, .version = "OpenCL 2.0"},
+    Pose{.word = "intel_max", .name = "Intel Max GPU", .vendor = intel, .extensions = with_ext, .working_atomics = "EXT",
+         .memory = 65536 * mebibyte, .most_in_one_buffer = 16 * mebibyte},
+    Pose{.word = "intel_arc", .name = "Intel Arc GPU", .vendor = intel, .extensions = "cl_ext_float_atomics",
+         .working_atomics = "EXT", .memory = 4096 * mebibyte},
+    Pose{.word = "sm_70", .name = "Tesla V100", .vendor = nvidia, .extensions = with_nv, .working_atomics = "PTX", .nvidia_sm = 70},
+    Pose{.word = "sm_80", .name = "NVIDIA A100", .vendor = nvidia, .extensions = with_nv, .working_atomics = "PTX", .nvidia_sm = 80},
+    Pose{.word = "sm_90", .name = "NVIDIA H100", .vendor = nvidia, .extensions = with_nv, .working_atomics = "PTX", .nvidia_sm = 90},
 };
+// clang-format on
 
 const Pose* pose_of(cl_device_id device) {
   cl_platform_id platform = nullptr;
   REAL(clGetDeviceInfo)(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr);
   std::array<cl_device_id, 16> devices{};
-  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);
+  REAL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);
   const char* setting = std::getenv("TEST_DRIVER_POSE");
   std::istringstream words(setting != nullptr ? setting : "");
   std::string word;
@@ -52,52 +70,91 @@ const Pose* pose_of(cl_device_id device) {
   return nullptr;
 }
 
+const Pose* pose_of(cl_context context) {
+  cl_device_id device = nullptr;
+  clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), &device, nullptr);
+  return pose_of(device);
+}
+
 struct Answer {
   size_t room;
   void* place;
   size_t* size;
 
-  cl_int give(const void* value, size_t bytes) const {
-    if (size != nullptr) *size = bytes;
-    if (place != nullptr && room < bytes) return CL_INVALID_VALUE;
-    if (place != nullptr) std::memcpy(place, value, bytes);
+  cl_int bytes(const void* value, size_t count) const {
+    if (size != nullptr) *size = count;
+    if (place != nullptr && room < count) return CL_INVALID_VALUE;
+    if (place != nullptr) std::memcpy(place, value, count);
     return CL_SUCCESS;
   }
-  cl_int text(const char* value) const { return give(value, std::strlen(value) + 1); }
+  cl_int text(const char* value) const { return bytes(value, std::strlen(value) + 1); }
+  template <class Number>
+  [[nodiscard]] cl_int number(Number value) const {
+    return bytes(&value, sizeof value);
+  }
 };
+
+bool replace_all(std::string& text, const std::string& part, const std::string& replacement) {
+  const size_t at = text.find(part);
+  if (at == std::string::npos) return false;
+  std::string rest = text.substr(at + part.size());
+  replace_all(rest, part, replacement);
+  text = text.substr(0, at) + replacement + rest;
+  return true;
+}
 
 }  // namespace
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the header's parameters have long names or none
-
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, void* place, size_t* size) {
+std::optional<cl_int> posed_info(cl_device_id device, cl_device_info query, size_t room, void* place, size_t* size) {
+  const Pose* pose = pose_of(device);
+  if (pose == nullptr) return std::nullopt;
   const Answer answer{room, place, size};
-  if (const Pose* pose = pose_of(device)) {
-    if (query == CL_DEVICE_NAME) return answer.text(pose->name);
-    if (query == CL_DEVICE_VENDOR) return answer.text(pose->vendor);
-    if (query == CL_DEVICE_EXTENSIONS) return answer.text(pose->extensions);
-    if (query == CL_DEVICE_GLOBAL_MEM_SIZE && pose->memory) return answer.give(&pose->memory, 8);
-    if (query == CL_DEVICE_TYPE) return answer.give(&pose->type, sizeof pose->type);
+  if (query == CL_DEVICE_GLOBAL_MEM_SIZE && pose->memory > 0) return answer.number(pose->memory);
+  if (query == CL_DEVICE_MAX_MEM_ALLOC_SIZE && pose->most_in_one_buffer > 0)
+    return answer.number(pose->most_in_one_buffer);
+  switch (query) {
+    case CL_DEVICE_NAME: return answer.text(pose->name);
+    case CL_DEVICE_VENDOR: return answer.text(pose->vendor);
+    case CL_DEVICE_EXTENSIONS: return answer.text(pose->extensions);
+    case CL_DEVICE_VERSION: return answer.text(pose->version);
+    case CL_DEVICE_TYPE: return answer.number(pose->type);
+    case 0x4000: return answer.number(pose->nvidia_sm / 10);  // the compute capability
+    case 0x4001: return answer.number(pose->nvidia_sm % 10);
+    case 0x1063:  // the capabilities of atomics, and then of those on float and on double
+    case 0x4231:
+    case 0x4232: return answer.number(~cl_bitfield{0});
+    default: return std::nullopt;
   }
-  return REAL(clGetDeviceInfo)(device, query, room, place, size);
 }
 
-cl_context clCreateContext(const cl_context_properties* properties, cl_uint count, const cl_device_id* devices,
-                           void(CL_CALLBACK* notify)(const char*, const void*, size_t, void*), void* data,
-                           cl_int* error) {
-  const Pose* pose = pose_of(devices[0]);
-  if (pose == nullptr || !pose->exclusive)
-    return REAL(clCreateContext)(properties, count, devices, notify, data, error);
-  *error = CL_INVALID_DEVICE;
-  return nullptr;
+bool is_exclusive(cl_device_id device) {
+  const Pose* pose = pose_of(device);
+  return pose != nullptr && pose->exclusive;
 }
 
-// With TEST_DRIVER_DROPS set, launches report success and do nothing.
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
-                              const size_t* items, const size_t* group, cl_uint wait_count, const cl_event* waits,
-                              cl_event* event) {
-  if (std::getenv("TEST_DRIVER_DROPS") != nullptr) return CL_SUCCESS;
-  return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, items, group, wait_count, waits, event);
+std::optional<cl_mem_flags> posed_buffer_flags(cl_context context, cl_mem_flags flags, size_t bytes) {
+  constexpr cl_mem_flags unrestricted = 1 << 23;
+  const Pose* pose = pose_of(context);
+  if (pose == nullptr || pose->most_in_one_buffer == 0 || bytes <= pose->most_in_one_buffer) return flags;
+  return pose->vendor == intel && (flags & unrestricted) != 0 ? std::optional(flags & ~unrestricted) : std::nullopt;
 }
 
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+std::optional<std::string> posed_options(cl_program program, std::string options) {
+  cl_context context = nullptr;
+  REAL(clGetProgramInfo)(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, nullptr);
+  const Pose* pose = pose_of(context);
+  if (pose == nullptr) return options;
+  if (options.find("PAIRED_TILES") != std::string::npos) return std::nullopt;  // tensor cores cannot be imitated
+  replace_all(options, std::string("=CLSTREAM_ATOMICS_") + pose->working_atomics, "=CLSTREAM_ATOMICS_CAS");
+  if (pose->vendor == intel) {
+    replace_all(options, " -cl-std=CL3.0", "");
+    replace_all(options, " -cl-intel-greater-than-4GB-buffer-required", "");
+  }
+  if (pose->builtin_does_nothing) {
+    replace_all(options, "=CLSTREAM_ATOMICS_AMD",
+                "=CLSTREAM_ATOMICS_AMD -D__builtin_amdgcn_global_atomic_fadd_f64=(void)");
+  }
+  return options;
+}
+
+}  // namespace layer

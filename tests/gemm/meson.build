@@ -7,9 +7,10 @@ gemm_suite = executable(
   dependencies: [gemm_dep, extras_dep, blas],
   override_options: ['optimization=1'],
 )
-test('gemm', gemm_suite, env: test_env, depends: [test_driver, gemm_libraries['blas']], timeout: 600)
+test('gemm', gemm_suite, args: '--test-suite-exclude=sweep', env: test_env, depends: [test_driver, gemm_libraries['blas']], timeout: 600)
 
-# These need programs that are large to install, so they are not in the default suite.
+# These take long, or need programs that are large to install.
+test('gemm_faults', gemm_suite, args: '--test-suite=sweep', suite: 'programs', env: test_env, depends: test_driver, timeout: 600)
 foreach share : ['1', '0.5']
   test('netlib_' + share, find_program('netlib.sh'), args: [gemm_libraries['blas'], share], suite: 'programs', env: test_env, timeout: 600)
 endforeach

@@ -9,6 +9,7 @@
 
 #include "../child.hpp"
 #include "../problem.hpp"
+#include "../sweep.hpp"
 
 extern "C" void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*, const void*,
                        const int*, const void*, const int*, const double*, void*, const int*);
@@ -170,6 +171,30 @@ CHILD_CASE("larger than the device's memory") {
   OK(clstream_device_memory(nullptr, &free_bytes, &total_bytes));
   REQUIRE(total_bytes < 600 * 700 * sizeof(Number));
   Case{CLSTREAM_COMPLEX_DOUBLE, 'C', 'N', 600, 700, 40}.check_on_host();
+}
+
+CHILD_CASE("failing each call and command") {
+  // Four columns of C make a parcel, so that a failure can come when some are done and others are not.
+  constexpr int m = 65000;
+  constexpr int n = 9;
+  const auto job = [] {
+    const std::vector<double> ones(m, 1);
+    std::vector<double> c(size_t{m} * n, 2);
+    const int status = clstream_gemm_host(CLSTREAM_DOUBLE, 'N', 'N', m, n, 1, {5, 0}, ones.data(), m, ones.data(), 1,
+                                          {3, 0}, c.data(), m);
+    return status == 0 && std::ranges::count(c, 11) == std::ssize(c) ? Verdict::right : Verdict::wrong_result;
+  };
+  for (const layer::Fault fault : {layer::Fault::call, layer::Fault::command}) CHECK(sweep(fault, job).right > 10);
+}
+
+TEST_CASE("wherever the device fails, the CPU computes what is missing, once" * doctest::test_suite("sweep")) {
+  const std::string output =
+      run_passing_child("failing each call and command", posing_as("cpu", {"CLSTREAM_GEMM_SPLIT=1"}));
+  CHECK(occurrences(output, "GEMMs run on the CPU from here on") > 20);
+}
+
+TEST_CASE("the pipeline waits for all that it needs") {
+  run_passing_child("on the host", posing_as("gpu", {"CLSTREAM_GEMM_SPLIT=1", "TEST_DRIVER_HOLDS=1"}));
 }
 
 TEST_CASE("every kernel family is right for every type, op and edge") {

@@ -1,0 +1,28 @@
+// What a test can ask of the test driver, in a process that has it preloaded.
+#pragma once
+
+#include <array>
+
+namespace layer {
+
+enum class Fault {
+  call,     // the call returns an error, and does nothing
+  command,  // the command does nothing and its event says so, but all calls succeed
+  backing,  // the buffer is created, but every use of it fails for lack of memory
+};
+
+enum Kind { context, queue, buffer, event, program, kernel, kind_count };
+using References = std::array<long, kind_count>;
+
+struct Control {
+  // The fault strikes at its nth occasion from now, counting from 1.
+  void (*arm)(Fault fault, long nth);
+  long (*occasions)();
+  // Those that the process holds.
+  References (*references)();
+};
+
+}  // namespace layer
+
+// Weak, so that it is null without the test driver.
+extern "C" [[gnu::weak]] const layer::Control test_driver;

@@ -1,0 +1,50 @@
+// When faults strike, what they have struck, and how many driver objects are alive.
+#include <atomic>
+
+#include "layer.hpp"
+
+namespace layer {
+namespace {
+
+std::atomic<Fault> armed_fault;
+std::atomic<long> armed_occasion;
+std::atomic<long> occasions_seen;
+std::array<std::atomic<long>, kind_count> references;
+// A run has one fault.
+std::atomic<const void*> failed_event;
+std::atomic<const void*> unbacked_buffer;
+
+void arm(Fault fault, long nth) {
+  armed_fault = fault;
+  armed_occasion = nth;
+  occasions_seen = 0;
+}
+
+References count_all() {
+  References counts{};
+  std::copy(references.begin(), references.end(), counts.begin());
+  return counts;
+}
+
+}  // namespace
+
+bool strikes(Fault fault) { return fault == armed_fault && ++occasions_seen == armed_occasion; }
+void count_references(Kind kind, int change) { references[kind] += change; }
+
+// They are retained for good, so that no later object gets their address.
+void mark_failed(cl_event event) {
+  REAL(clRetainEvent)(event);
+  failed_event = event;
+}
+
+void mark_unbacked(cl_mem buffer) {
+  REAL(clRetainMemObject)(buffer);
+  unbacked_buffer = buffer;
+}
+
+bool has_failed(cl_event event) { return event == failed_event; }
+bool is_unbacked(cl_mem buffer) { return buffer != nullptr && buffer == unbacked_buffer; }
+
+}  // namespace layer
+
+extern "C" const layer::Control test_driver{layer::arm, [] { return layer::occasions_seen.load(); }, layer::count_all};

@@ -1,0 +1,55 @@
+// The test driver: preloaded over the OpenCL loader, it makes PoCL misbehave, or pose as other hardware.
+// entries.cpp has the entry points, which ask the other files what to do. These variables steer it:
+//
+// TEST_DRIVER_POSE     a word for each device, in the driver's order, separated by commas; see pose.cpp
+// TEST_DRIVER_BUILDS   if set, each build's options are printed
+// TEST_DRIVER_DROPS    if set, launches report success and do nothing
+// TEST_DRIVER_HOLDS    if set, no command runs before it has been flushed and something waits for it
+// Faults are ordered through control.hpp.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <dlfcn.h>
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "control.hpp"
+
+#define REAL(function)                                                                             \
+  [] {                                                                                             \
+    static const auto real = reinterpret_cast<decltype(&(function))>(dlsym(RTLD_NEXT, #function)); \
+    return real;                                                                                   \
+  }()
+
+namespace layer {
+
+// pose.cpp. Each returns nothing, or its argument, if the device is itself.
+std::optional<cl_int> posed_info(cl_device_id device, cl_device_info query, size_t room, void* place, size_t* size);
+bool is_exclusive(cl_device_id device);
+// The flags for PoCL, or nothing if the buffer is too large.
+std::optional<cl_mem_flags> posed_buffer_flags(cl_context context, cl_mem_flags flags, size_t bytes);
+// Options with which PoCL does what the posed device would, or nothing if that would refuse the build.
+std::optional<std::string> posed_options(cl_program program, std::string options);
+
+// faults.cpp. Counts an occasion for the fault, and says whether it strikes.
+bool strikes(Fault fault);
+void count_references(Kind kind, int change);
+void mark_failed(cl_event event);
+bool has_failed(cl_event event);
+void mark_unbacked(cl_mem buffer);
+bool is_unbacked(cl_mem buffer);
+
+// holding.cpp
+bool holds();
+// Queues a command behind a gate. `enqueue` must not block, and must yield an event.
+cl_int hold(cl_command_queue queue, std::span<const cl_event> waits, cl_event* event,
+            const std::function<cl_int(cl_event*)>& enqueue);
+void note_flush(cl_command_queue queue);
+void note_wait(cl_event event);
+void note_poll(cl_event event);
+
+}  // namespace layer

@@ -1,0 +1,25 @@
+reliability = executable(
+  'reliability-tests',
+  'test_faults.cpp',
+  'test_limits.cpp',
+  'test_machines.cpp',
+  'test_properties.cpp',
+  link_with: [doctest_main, test_support],
+  dependencies: [clstream_dep, threads],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
+)
+foreach name : ['faults', 'limits', 'machines', 'properties']
+  test(name, reliability, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
+endforeach
+foreach name : ['cold_faults', 'large']
+  test(name, reliability, args: '--test-suite=' + name, suite: 'programs', env: test_env, depends: test_driver, timeout: 600)
+endforeach
+
+soak = executable('soak', 'soak.cpp', dependencies: [clstream_dep, threads])
+test('soak', soak, suite: 'programs', env: test_env + {'LD_PRELOAD': test_driver.full_path()}, depends: test_driver, timeout: 600)
+
+unload = executable('unload', 'unload.c', include_directories: public_includes, dependencies: dependency('dl'))
+test('unload', unload, args: libclstream.get_shared_lib(), env: test_env, timeout: 60)
+if have_fortran
+  test('fortran_stop', executable('fortran_stop', 'stop.f90', dependencies: fortran_dep), env: test_env, timeout: 60)
+endif
