@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/hardware.hpp"
 
@@ -15,9 +16,10 @@ namespace clstream {
 std::string cache_key(const Hardware& hardware, std::initializer_list<std::string_view> parts);
 
 std::optional<std::string> cache_load(const std::string& key);
+// Now and then this also removes abandoned drafts, and the least recently used entries beyond the cap on the size.
 void cache_store(const std::string& key, std::string_view contents);
 
-// Entries and abandoned drafts, and nothing else that may be in the folder.
+// This user's entries and drafts, and nothing else that may be in the folder.
 std::vector<std::filesystem::path> cache_entries();
 
 }  // namespace clstream

@@ -103,11 +103,21 @@ Signatures inspect(Device& device, const Source& source) {
   return signatures;
 }
 
+std::optional<Signatures> load_signatures(const std::string& key) {
+  const auto bytes = cache_load(key);
+  if (!bytes) return std::nullopt;
+  try {
+    return nlohmann::json::from_cbor(*bytes).get<Signatures>();
+  } catch (const nlohmann::json::exception&) {
+    return std::nullopt;  // another build of this version wrote it in another form
+  }
+}
+
 }  // namespace
 
 Signatures signatures_of(Device& device, const Source& source) {
   const std::string key = cache_key(device.hardware(), {"signatures", source.text, source.options});
-  if (const auto cached = cache_load(key)) return nlohmann::json::from_cbor(*cached);
+  if (auto cached = load_signatures(key)) return std::move(*cached);
   Signatures signatures = inspect(device, source);
   std::string bytes;
   nlohmann::json::to_cbor(signatures, bytes);
