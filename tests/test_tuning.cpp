@@ -1,4 +1,6 @@
 // Tuning files, and every kind of kernel that one can ask for.
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <climits>
 
@@ -114,6 +116,13 @@ TEST_CASE("a malformed tuning file is an error that names the place") {
   refused(document(entry("cpu", {R"("edge": 1)", 2, 3, 4, false})), {"transposed"});
   check_mentions(run_child("one small product", {"CLSTREAM_TUNING=/no/such.json"}).output,
                  {"/no/such.json", "No such"});
+}
+
+TEST_CASE("a FIFO as the tuning file is refused, and not waited for") {
+  const TemporaryFolder folder;
+  const std::string fifo = folder.path() / "fifo";
+  REQUIRE(mkfifo(fifo.c_str(), 0600) == 0);
+  check_mentions(run_child("one small product", {"CLSTREAM_TUNING=" + fifo}).output, {"cannot read", fifo});
 }
 
 TEST_SUITE_END();

@@ -64,7 +64,8 @@ Json parse_file(const std::filesystem::path& file) {
   constexpr uintmax_t max_bytes = 64 << 20;
   std::error_code error;
   const uintmax_t bytes = std::filesystem::file_size(file, error);
-  std::ifstream stream(file);
+  std::ifstream stream;
+  if (!error) stream.open(file);  // only a regular file has a size, and opening a FIFO would block
   if (error || !stream) {
     fail(CLSTREAM_INVALID_SETTING, "cannot read the tuning file {}: {}", file.string(),
          error ? error.message() : std::strerror(errno));
