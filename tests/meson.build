@@ -77,3 +77,5 @@ endif
 if have_fft
   subdir('fft')
 endif
+subdir('storage')
+subdir('promises')
