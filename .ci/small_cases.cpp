@@ -1,0 +1,74 @@
+// Cases that are small enough for a simulator, which .ci/drivers runs under Oclgrind's race detector.
+#include <clstream/gemm.h>
+
+#include <algorithm>
+#include <climits>
+#include <clstream/clstream.hpp>
+#include <numeric>
+
+#include "problem.hpp"
+
+TEST_CASE("clean: batches of one shape and of many, with teams that share a C") {
+  solve_and_check(Problem({CLSTREAM_DOUBLE, {5}, {13}, {19}, 40, Order::short_runs, INT_MAX}));
+  solve_and_check(Problem({CLSTREAM_DOUBLE, {37}, {9}, {3}, 9, Order::one_c}));
+  solve_and_check(Problem({CLSTREAM_DOUBLE, {3, 16}, {2, 11}, {1, 9}, 40, Order::shuffled}));
+  solve_and_check(Problem({CLSTREAM_COMPLEX_DOUBLE, {3, 35}, {2, 33}, {5}, 12, Order::sorted, INT_MAX}));
+}
+
+TEST_CASE("clean: transposes and norms") {
+  constexpr int m = 7;
+  constexpr int n = 19;
+  constexpr int count = 70;  // more than there are groups, so that each uses its scratch memory again
+  std::vector<double> data(size_t{m} * n * count);
+  std::iota(data.begin(), data.end(), 0);
+  std::vector<int> offsets(count);
+  for (int i = 0; i < count; ++i) offsets[i] = i * m * n;
+  const OnDevice blocks(data);
+  const OnDevice list(offsets);
+  const OnDevice norms(std::vector(1, 0.0F));
+  OK(clstream_blocks_transpose(nullptr, CLSTREAM_DOUBLE, m, n, blocks.get(), list.get(), count));
+  OK(clstream_blocks_squared_norms(nullptr, CLSTREAM_DOUBLE, blocks.get(), list.get(),
+                                   OnDevice(std::vector{m * n}).get(), 1, norms.get()));
+  CHECK(blocks.read()[offsets.back() + 1] == offsets.back() + m);
+  CHECK(norms.read()[0] == std::inner_product(data.begin(), data.begin() + m * n, data.begin(), 0.0));
+}
+
+// The library groups only batches that would take a simulator hours, so this launches the kernels itself.
+TEST_CASE("clean: grouping by C") {
+  constexpr int items = 32;
+  constexpr int slots = 128;
+  constexpr int count = 300;
+  struct {
+    int64_t first;
+    int count, stride, c_field, bin_width;
+  } const arguments{0, count, 3, 2, 1};
+  std::vector<int> records;
+  for (int i = 0; i < count; ++i) records.insert(records.end(), {i, i, i * i % 101});
+  const clstream::Buffer on_device(records);
+  const clstream::Buffer counters(std::vector(slots + 1, 0));
+  const clstream::Buffer<int> scratch(records.size() + count + slots);
+  const auto program = clstream::Program::from_file("src/kernels/group_by_c.cl", {.defines = {"ITEMS=32", "BINS=127"}});
+  program.kernel("count_bins")({count, items}, arguments, on_device, counters, scratch);
+  program.kernel("place_records")({count, items}, arguments, on_device, scratch);
+  const auto grouped = scratch.subspan(0, records.size()).to_vector();
+  int runs = 1;
+  for (size_t i = 5; i < grouped.size(); i += 3) runs += grouped[i] != grouped[i - 3] ? 1 : 0;
+  CHECK(runs == 51);  // the squares modulo 101
+}
+
+TEST_CASE("clean: the GEMM's plain tile") {
+  constexpr int m = 70;
+  constexpr int n = 9;
+  constexpr int k = 21;
+  const OnDevice a(std::vector(size_t{m} * k, 2.0));
+  const OnDevice b(std::vector(size_t{k} * n, 3.0));
+  const OnDevice c(std::vector(size_t{m} * n, 1.0));
+  OK(clstream_gemm(nullptr, CLSTREAM_DOUBLE, 'N', 'T', m, n, k, {1, 0}, a.get(), m, b.get(), n, {1, 0}, c.get(), m));
+  CHECK(c.read() == std::vector(size_t{m} * n, 1 + 6.0 * k));
+}
+
+TEST_CASE("racy: an add that is not atomic") {
+  const clstream::Buffer sum(std::vector{0});
+  clstream::Program::from_source("kernel void add(global int* sum) { *sum += 1; }").kernel("add")({8, 2}, sum);
+  CHECK(sum.to_vector()[0] > 0);
+}
