@@ -7,6 +7,7 @@ usage() {
   cat <<'TEXT'
 Usage: ./build.sh run [FLAGS]    square the matrix of a box of water; --help lists the flags
        ./build.sh test [NAMES]   run all tests, or those named
+WERROR=true in the environment makes warnings errors.
 TEXT
 }
 
@@ -16,6 +17,7 @@ test_packages=(doctest-dev clang gfortran lammps-data libopenblas-dev libvkfft-d
 targets=()
 
 build() {
+  set -- "$@" -Dwerror="${WERROR:-false}"
   if [[ -f build/build.ninja ]]; then
     meson setup --reconfigure build "$@" >/dev/null
   else
