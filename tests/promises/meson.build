@@ -4,7 +4,7 @@ if have_gemm
   interfaces += {'libclstream-gemm': [gemm_libraries['gemm'], headers / 'gemm.h'], 'libclstream-blas': [gemm_libraries['blas']]}
 endif
 if have_fft
-  interfaces += {'libclstream-fft': [libfft.get_shared_lib(), headers / 'fft.h']}
+  interfaces += {'libclstream-fft': [libfft, headers / 'fft.h']}
 endif
 foreach name, parts : interfaces
   test('interface_of_' + name, find_program('interface.sh'), args: [files(name + '.txt'), parts], suite: 'promises')
