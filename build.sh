@@ -36,7 +36,7 @@ case "${1:-}" in
   test)
     tools/install-packages "${core_packages[@]}" "${test_packages[@]}"
     build -Dauto_features=enabled
-    exec meson test -C build --no-suite programs --print-errorlogs "${@:2}"
+    exec meson test -C build --no-suite long --print-errorlogs "${@:2}"
     ;;
   -h | --help) usage ;;
   *) usage >&2 && exit 2 ;;

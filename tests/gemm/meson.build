@@ -10,8 +10,8 @@ gemm_suite = executable(
 test('gemm', gemm_suite, args: '--test-suite-exclude=sweep', env: test_env, depends: [test_driver, gemm_libraries['blas']], timeout: 600)
 
 # These take long, or need programs that are large to install.
-test('gemm_faults', gemm_suite, args: '--test-suite=sweep', suite: 'programs', env: test_env, depends: test_driver, timeout: 600)
+test('gemm_faults', gemm_suite, args: '--test-suite=sweep', suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 foreach share : ['1', '0.5']
-  test('netlib_' + share, find_program('netlib.sh'), args: [gemm_libraries['blas'], share], suite: 'programs', env: test_env, timeout: 600)
+  test('netlib_' + share, find_program('netlib.sh'), args: [gemm_libraries['blas'], share], suite: 'long', env: test_env, timeout: 600)
 endforeach
-test('espresso', find_program('espresso.sh'), args: [gemm_libraries['blas'], files('diamond.in')], suite: 'programs', env: test_env, timeout: 600)
+test('espresso', find_program('espresso.sh'), args: [gemm_libraries['blas'], files('diamond.in')], suite: 'long', env: test_env, timeout: 600)

@@ -12,11 +12,11 @@ foreach name : ['faults', 'limits', 'machines', 'properties']
   test(name, reliability, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 foreach name : ['cold_faults', 'large']
-  test(name, reliability, args: '--test-suite=' + name, suite: 'programs', env: test_env, depends: test_driver, timeout: 600)
+  test(name, reliability, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 
 soak = executable('soak', 'soak.cpp', dependencies: [clstream_dep, threads])
-test('soak', soak, suite: 'programs', env: test_env + {'LD_PRELOAD': test_driver.full_path()}, depends: test_driver, timeout: 600)
+test('soak', soak, suite: 'long', env: test_env + {'LD_PRELOAD': test_driver.full_path()}, depends: test_driver, timeout: 600)
 
 unload = executable('unload', 'unload.c', include_directories: public_includes, dependencies: dependency('dl'))
 test('unload', unload, args: libclstream.get_shared_lib(), env: test_env, timeout: 60)
