@@ -44,7 +44,11 @@ void enqueue_fill(Stream& stream, const cl::Buffer& buffer, Pattern pattern, siz
 }  // namespace
 
 void write_now(Stream& stream, const Region& to, const void* from, size_t bytes) {
-  await(stream.device(), [&] { enqueue_write(stream, to, from, bytes, true); });
+  await(stream.device(), [&] {
+    enqueue_write(stream, to, from, bytes, true);
+    // A blocking write may return once the driver has a copy of its own, before other streams can see the data.
+    stream.queue().finish();
+  });
 }
 
 void read_now(Stream& stream, void* to, const Region& from, size_t bytes) {

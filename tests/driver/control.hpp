@@ -7,7 +7,7 @@ namespace layer {
 
 enum class Fault {
   call,     // the call returns an error, and does nothing
-  command,  // the command does nothing and its event says so, but all calls succeed
+  command,  // the command and later kernels on its queue do nothing, but only its own event says so
   backing,  // the buffer is created, but every use of it fails for lack of memory
 };
 

@@ -54,7 +54,7 @@ cl_int submit(const Command& command, std::function<cl_int(cl_event*)> enqueue) 
   cl_event event = nullptr;
   cl_int code = holds() ? hold(command.queue, command.waits, &event, enqueue) : enqueue(&event);
   if (code != CL_SUCCESS) return code;
-  if (fails) mark_failed(event);
+  if (fails) mark_failed(command.queue, event);
   if (command.blocking) code = wait_for(event);
   if (command.event == nullptr) {
     REAL(clReleaseEvent)(event);
@@ -193,7 +193,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t* items, const size_t* group, cl_uint count, const cl_event* waits,
                               cl_event* event) {
   return submit({.queue = queue, .event = event, .waits = {waits, count}}, [&](cl_event* made) {
-    if (std::getenv("TEST_DRIVER_DROPS") != nullptr) return enqueue_marker(queue, made);
+    // Like PoCL, it runs no kernel behind a failed command, which may have been the upload of its offsets.
+    if (has_failed(queue) || std::getenv("TEST_DRIVER_DROPS") != nullptr) return enqueue_marker(queue, made);
     return REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, items, group, count, waits, made);
   });
 }
@@ -205,11 +206,17 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
   });
 }
 
+// A blocking write promises only that its source may be reused, so one that is held back works from a copy.
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t bytes,
                             const void* from, cl_uint count, const cl_event* waits, cl_event* event) {
-  return submit({queue, event, {buffer}, blocking != CL_FALSE, {waits, count}}, [&](cl_event* made) {
-    return REAL(clEnqueueWriteBuffer)(queue, buffer, CL_FALSE, offset, bytes, from, count, waits, made);
-  });
+  const bool staged = blocking != CL_FALSE && holds();
+  const cl_int code =
+      submit({queue, event, {buffer}, blocking != CL_FALSE && !staged, {waits, count}}, [&](cl_event* made) {
+        const void* source = staged ? lasting_copy(from, bytes) : from;
+        return REAL(clEnqueueWriteBuffer)(queue, buffer, CL_FALSE, offset, bytes, source, count, waits, made);
+      });
+  if (staged) note_flush(queue);
+  return code;
 }
 
 cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,

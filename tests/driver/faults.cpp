@@ -11,6 +11,7 @@ std::atomic<long> armed_occasion;
 std::atomic<long> occasions_seen;
 std::array<std::atomic<long>, kind_count> references;
 // A run has one fault.
+std::atomic<const void*> failed_queue;
 std::atomic<const void*> failed_event;
 std::atomic<const void*> unbacked_buffer;
 
@@ -32,8 +33,10 @@ bool strikes(Fault fault) { return fault == armed_fault && ++occasions_seen == a
 void count_references(Kind kind, int change) { references[kind] += change; }
 
 // They are retained for good, so that no later object gets their address.
-void mark_failed(cl_event event) {
+void mark_failed(cl_command_queue queue, cl_event event) {
+  REAL(clRetainCommandQueue)(queue);
   REAL(clRetainEvent)(event);
+  failed_queue = queue;
   failed_event = event;
 }
 
@@ -42,6 +45,7 @@ void mark_unbacked(cl_mem buffer) {
   unbacked_buffer = buffer;
 }
 
+bool has_failed(cl_command_queue queue) { return queue == failed_queue; }
 bool has_failed(cl_event event) { return event == failed_event; }
 bool is_unbacked(cl_mem buffer) { return buffer != nullptr && buffer == unbacked_buffer; }
 

@@ -38,7 +38,8 @@ std::optional<std::string> posed_options(cl_program program, std::string options
 // faults.cpp. Counts an occasion for the fault, and says whether it strikes.
 bool strikes(Fault fault);
 void count_references(Kind kind, int change);
-void mark_failed(cl_event event);
+void mark_failed(cl_command_queue queue, cl_event event);
+bool has_failed(cl_command_queue queue);
 bool has_failed(cl_event event);
 void mark_unbacked(cl_mem buffer);
 bool is_unbacked(cl_mem buffer);
@@ -48,6 +49,7 @@ bool holds();
 // Queues a command behind a gate. `enqueue` must not block, and must yield an event.
 cl_int hold(cl_command_queue queue, std::span<const cl_event> waits, cl_event* event,
             const std::function<cl_int(cl_event*)>& enqueue);
+const void* lasting_copy(const void* data, size_t bytes);
 void note_flush(cl_command_queue queue);
 void note_wait(cl_event event);
 void note_poll(cl_event event);

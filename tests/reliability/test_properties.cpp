@@ -169,6 +169,13 @@ void run_random_programs(int threads) {
 
 }  // namespace
 
+CHILD_CASE("reading what another stream has uploaded from pageable memory") {
+  const OnDevice memory(Bytes(100, 1));
+  const TestStream uploader;
+  OK(clstream_memory_upload(uploader, memory.get(), Bytes(100, 2).data(), 100));
+  CHECK(memory.read() == Bytes(100, 2));
+}
+
 // One thread first, because any thread's wait for the whole device could hide another's missing one.
 CHILD_CASE("random programs") {
   run_random_programs(1);
@@ -182,6 +189,11 @@ TEST_CASE("random programs match the model") { run_random_programs(16); }
 TEST_CASE("random programs match the model on a driver that holds commands back") {
   for (const char* pose : {"cpu", "gpu"})
     run_passing_child("random programs", posing_as(pose, {"TEST_DRIVER_HOLDS=1"}));
+}
+
+TEST_CASE("an upload from pageable memory has arrived when it returns, whatever the driver holds back") {
+  run_passing_child("reading what another stream has uploaded from pageable memory",
+                    posing_as("gpu", {"TEST_DRIVER_HOLDS=1"}));
 }
 
 TEST_SUITE_END();
