@@ -53,13 +53,13 @@ int check(const CheckOptions& /*options*/) {
   int passed = 0;
   int failed = 0;
   for (const Description& check : spread_of_checks()) {
-    const bool single = check.type == CLSTREAM_FLOAT || check.type == CLSTREAM_COMPLEX_FLOAT;
+    const bool single = is_single(check.type);
     std::string outcome = check.is_batch() && !single && !hardware.fp64 ? "not run: no double precision" : "";
     if (std::chrono::steady_clock::now() > deadline) outcome = "not run: out of time";
     if (outcome.empty()) outcome = outcome_of(ours, check);
     passed += outcome == "passed" ? 1 : 0;
     failed += outcome.starts_with("FAILED") ? 1 : 0;
-    const ElementType type{single ? Precision::fp32 : Precision::fp64, check.type > CLSTREAM_DOUBLE ? 2 : 1};
+    const ElementType type{single ? Precision::fp32 : Precision::fp64, components(check.type)};
     fmt::print("  {:<13}{:<10}{:<11}{:<16}{}\n", check.operation, check.order, check.sizes,
                check.is_batch() ? type.name() : "-", outcome);
     std::fflush(stdout);

@@ -1,6 +1,5 @@
 // clstream compile: a user's file for this device or, through clang, for another; or the batch kernels of some shapes.
 #include <fmt/ranges.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,6 +7,7 @@
 #include <cstring>
 
 #include "cli/contestant.hpp"
+#include "cli/spawn.hpp"
 #include "cli/verbs.hpp"
 #include "runtime/settings.hpp"
 #include "runtime/user_kernel.hpp"
@@ -29,25 +29,16 @@ std::vector<std::string> flags_for(const std::string& target) {
   return atomics({"--target=spir64", "-emit-llvm"}, "CAS");
 }
 
-// No shell is involved, and the source arrives on standard input, so nothing that the user wrote can become a flag.
+// The source arrives on standard input, so nothing that the user wrote can become a flag.
 int compile_offline(const Source& source, const std::string& target) {
   std::vector<std::string> words{"clang",      "-x", "cl", "-cl-std=CL1.2", "-O2",
                                  "-Wno-psabi", "-S", "-o", "/dev/null",     "-"};
   for (const std::string& flag : flags_for(target)) words.push_back(flag);
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
   const int input = memfd_create("source", 0);
   require(pwrite(input, source.text.data(), source.text.size(), 0) == std::ssize(source.text),
           "cannot hand the source to clang: {}", std::strerror(errno));
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-  pid_t clang = 0;
-  const int error = posix_spawnp(&clang, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  require(error == 0, "--target needs clang on the PATH: {}", std::strerror(error));
   int status = 1;
-  waitpid(clang, &status, 0);
+  waitpid(spawn(words, {{input, STDIN_FILENO}}), &status, 0);
   if (status == 0) fmt::print("{} builds for {}\n", source.name, target);
   return status == 0 ? 0 : 1;
 }

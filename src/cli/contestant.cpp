@@ -1,6 +1,5 @@
 #include "cli/contestant.hpp"
 
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "cli/spawn.hpp"
 #include "runtime/device.hpp"
 #include "runtime/text.hpp"
 
@@ -44,19 +44,13 @@ Peer::Peer(std::string library)
 }
 
 void Peer::start() {
-  std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("clstream-peer");
+  const std::string program = std::filesystem::read_symlink("/proc/self/exe").replace_filename("clstream-peer");
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw std::system_error(errno, std::generic_category());
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], 3);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);  // its chatter must not get into our JSON
-  std::array<char*, 3> arguments{program.data(), library_.data(), nullptr};
-  const int error = posix_spawn(&process_, program.c_str(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
+  // Its chatter must not get into our JSON.
+  process_ = spawn({program, library_}, {{ends[1], 3}, {STDERR_FILENO, STDOUT_FILENO}});
   close(ends[1]);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start " + program);
   channel_ = fdopen(ends[0], "r");
   ask(fmt::format("load {}", default_device().index()));
 }

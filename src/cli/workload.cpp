@@ -79,9 +79,6 @@ Layout sparse_product(const Description& description, std::mt19937& random) {
   return layout;
 }
 
-bool is_single(clstream_type type) { return type == CLSTREAM_FLOAT || type == CLSTREAM_COMPLEX_FLOAT; }
-int components(clstream_type type) { return type == CLSTREAM_FLOAT || type == CLSTREAM_DOUBLE ? 1 : 2; }
-
 template <class Real>
 Workload::Values random_values(size_t reals, unsigned seed) {
   Workload::Values values(reals * sizeof(Real));

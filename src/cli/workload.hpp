@@ -9,6 +9,9 @@
 
 namespace clstream::cli {
 
+inline bool is_single(int type) { return type == CLSTREAM_FLOAT || type == CLSTREAM_COMPLEX_FLOAT; }
+inline int components(int type) { return type == CLSTREAM_FLOAT || type == CLSTREAM_DOUBLE ? 1 : 2; }
+
 // Single words, so that a description can be sent to another process as a line of text.
 struct Description {
   // stack, launch (a tiny stack), mixed-stack or dbm; or, without a batch, one of the operations in trial*.cpp.
