@@ -6,7 +6,7 @@ cd "$(dirname "$0")"
 usage() {
   cat <<'TEXT'
 Usage: ./build.sh run [FLAGS]    square the matrix of a box of water; --help lists the flags
-       ./build.sh test [NAMES]   run all tests, or those named
+       ./build.sh test [NAMES]   run the tests named, or all but the long ones; --suite long runs those
 WERROR=true in the environment makes warnings errors.
 TEXT
 }
@@ -36,7 +36,9 @@ case "${1:-}" in
   test)
     tools/install-packages "${core_packages[@]}" "${test_packages[@]}"
     build -Dauto_features=enabled
-    exec meson test -C build --no-suite long --print-errorlogs "${@:2}"
+    shift
+    (($# > 0)) || set -- --no-suite long
+    exec meson test -C build --print-errorlogs "$@"
     ;;
   -h | --help) usage ;;
   *) usage >&2 && exit 2 ;;

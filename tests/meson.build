@@ -33,13 +33,16 @@ test_driver = shared_library(
   override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
 )
 
-foreach name : ['portable_fixed', 'own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
+foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 
+# The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
+test('portable_fixed', suite, args: '--test-suite=portable_fixed', suite: 'long', env: test_env, timeout: 600)
+
 if is_variable('command')
   faulty_backend = shared_library('faulty-backend', 'faulty_backend.c', c_args: '-Wno-unused-parameter')
-  test('command', suite, args: '--test-suite=command', env: test_env, depends: [command, peer, faulty_backend], timeout: 600, priority: 1)
+  test('command', suite, args: '--test-suite=command', suite: 'long', env: test_env, depends: [command, peer, faulty_backend], timeout: 600, priority: 1)
 endif
 
 test('c99_headers', executable('c99_headers', 'c99_headers.c', c_args: '-pedantic-errors', dependencies: clstream_dep))
