@@ -8,7 +8,7 @@
 #include <vector>
 
 // A test case that runs only when a parent asks for it.
-#define CHILD_CASE(name) TEST_CASE(name* doctest::test_suite("child") * doctest::skip())
+#define CHILD_CASE(name) TEST_CASE((name)*doctest::test_suite("child") * doctest::skip())
 
 using Environment = std::vector<std::string>;  // NAME=value, on top of this process's
 

@@ -90,6 +90,7 @@ template <int stride, class Words>
 }
 
 template <class Words>
+// NOLINTNEXTLINE(readability-non-const-parameter): the compactor writes to `copy`
 [[gnu::always_inline]] inline void scan_with(const Records& records, Excess& excess, int* copy) {
   const auto* values = reinterpret_cast<const unsigned*>(records.host);
   const Compactor compactor{values, reinterpret_cast<Words4*>(copy)};

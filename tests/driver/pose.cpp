@@ -105,6 +105,7 @@ bool replace_all(std::string& text, const std::string& part, const std::string& 
 
 }  // namespace
 
+// NOLINTNEXTLINE(readability-non-const-parameter): the answer writes to `size`
 std::optional<cl_int> posed_info(cl_device_id device, cl_device_info query, size_t room, void* place, size_t* size) {
   const Pose* pose = pose_of(device);
   if (pose == nullptr) return std::nullopt;

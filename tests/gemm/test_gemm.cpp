@@ -151,9 +151,9 @@ CHILD_CASE("through dgemm_ and then in a forked process") {
 }
 
 CHILD_CASE("from many threads") {
-  std::vector<std::jthread> threads;
-  for (int t = 0; t < 6; ++t) {
-    threads.emplace_back([t] {
+  std::vector<std::jthread> threads(6);
+  for (int t = 0; t < std::ssize(threads); ++t) {
+    threads[t] = std::jthread([t] {
       const TestStream stream;
       for (int i = 0; i < 10; ++i) {
         const Case one{CLSTREAM_DOUBLE, 'N', 'T', 40 + t, 30 + i, 50};

@@ -53,6 +53,7 @@ void churn(std::mt19937& random) {
 
 void run_round(int threads, int round) {
   std::vector<std::future<void>> running;
+  running.reserve(threads);
   for (int thread = 0; thread < threads; ++thread) {
     running.push_back(std::async(std::launch::async, [=] {
       std::mt19937 random(1000 * round + thread);

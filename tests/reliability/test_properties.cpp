@@ -156,6 +156,7 @@ private:
 void run_random_programs(int threads) {
   const std::array<TestStream, 2> shared{TestStream(), TestStream()};
   std::vector<std::future<void>> running;
+  running.reserve(threads);
   for (int thread = 0; thread < threads; ++thread) {
     running.push_back(std::async(std::launch::async, [&, thread] {
       for (unsigned seed = 100 * thread; seed < 100U * thread + 5; ++seed) {

@@ -42,7 +42,7 @@ void give_up(const Gemm& gemm, const char* cause) {
 clstream_device* ready_device(const Gemm& gemm, bool forced) try {
   static const pid_t starter = getpid();
   if (getpid() != starter) throw std::runtime_error("OpenCL does not work in a forked process");
-  clstream_device* const device = detail::made_by<clstream_device*>(clstream_device_get, device_info().index);
+  auto* const device = detail::made_by<clstream_device*>(clstream_device_get, device_info().index);
   if (!forced && device_info(device).is_gpu == 0) {
     given_up(gemm) = true;
     return nullptr;
