@@ -122,7 +122,10 @@ bool Stream::drain() noexcept {
   if (is_forked()) return false;
   for (int attempt = 0; attempt < 2; ++attempt) {
     const cl_int code = clFinish(queue_());
-    if (code == CL_SUCCESS) return drop_ended_commands(device_), true;
+    if (code == CL_SUCCESS) {
+      note_ended_commands(device_);
+      return true;
+    }
     device_.mark_lost({CLSTREAM_DRIVER_ERROR, fmt::format("clFinish failed with OpenCL error {}", code)});
   }
   return false;

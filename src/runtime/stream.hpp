@@ -21,13 +21,18 @@ struct StreamKind {
   bool operator==(const StreamKind&) const = default;
 };
 
+// Also on a lost device, whose timeline should show what led up to the loss.
+inline void note_ended_commands(Device& device) noexcept {
+  drop_ended_commands(device);
+  collect_trace();
+}
+
 // Runs a driver call that waits for queued work, and throws if any work that has ended has failed.
 template <class Wait>
 void await(Device& device, const Wait& wait) {
   device.settle(wait);
-  drop_ended_commands(device);
+  note_ended_commands(device);
   device.require_alive();
-  collect_trace();
 }
 
 // A point in a stream. The default one has been reached from the start.

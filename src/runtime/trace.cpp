@@ -113,7 +113,7 @@ private:
   }
 
   // A device has a clock of its own. Its first command ties that to the host's.
-  void write_command(int track, const Pending& command) {
+  void write_command(int track, const Pending& command) try {
     const cl_ulong start = command.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
     const cl_ulong end = command.event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
     const auto tie =
@@ -122,6 +122,8 @@ private:
     write_span(track, command.label,
                host_origin + 1e-3 * static_cast<double>(static_cast<cl_long>(start - device_origin)),
                1e-3 * static_cast<double>(end - start));
+  } catch (const cl::Error&) {
+    return;  // a failed command has no times, and must not hold up those behind it
   }
 
   void close() {
