@@ -52,7 +52,7 @@ test('linkage', find_program('linkage.sh'), args: [libclstream.get_shared_lib(),
 
 clang = find_program('clang', required: get_option('clang'))
 if clang.found()
-  test('offline_kernels', find_program('offline_kernels.sh'), args: [clang.full_path(), kernel_dir], timeout: 300)
+  test('offline_kernels', find_program('offline_kernels.sh'), args: [clang.full_path(), kernel_dir], suite: 'long', timeout: 300)
   foreach target : is_variable('command') ? ['nvptx', 'amdgpu', 'spir'] : []
     test('compile_for_' + target, command, args: ['compile', '--target', target, files('../samples/cg/cg.cl')])
   endforeach

@@ -8,10 +8,10 @@ reliability = executable(
   dependencies: [clstream_dep, threads],
   override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
 )
-foreach name : ['faults', 'limits', 'machines', 'properties']
+foreach name : ['limits', 'machines', 'properties']
   test(name, reliability, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
-foreach name : ['cold_faults', 'large']
+foreach name : ['faults', 'cold_faults', 'large']
   test(name, reliability, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 
