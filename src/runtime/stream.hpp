@@ -49,6 +49,8 @@ struct Marker {
 class Stream {
 public:
   Stream(Device& device, StreamKind kind, std::string name = "internal");
+  // An error may end a stream's scope while its commands still run, and they may be reading its workspace.
+  ~Stream() { drain(); }
 
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] StreamKind kind() const { return kind_; }
