@@ -74,10 +74,12 @@ Json parse_file(const std::filesystem::path& file) {
     fail(CLSTREAM_INVALID_SETTING, "the tuning file {} exceeds {} bytes", file.string(), max_bytes);
   const auto limit_depth = [&](int depth, Json::parse_event_t, Json&) {
     if (depth > 32) fail(CLSTREAM_INVALID_SETTING, "the tuning file {} is nested too deeply", file.string());
-    return true;
+    return false;
   };
   try {
-    return Json::parse(stream, limit_depth, true, true);
+    // A pass of its own that keeps nothing, because with a callback a list takes the square of its length to build.
+    std::ignore = Json::parse(stream, limit_depth, true, true);
+    return Json::parse(stream.seekg(0), nullptr, true, true);
   } catch (const Json::exception& problem) {
     fail(CLSTREAM_INVALID_SETTING, "the tuning file {} is not JSON: {}", file.string(), problem.what());
   }
