@@ -115,12 +115,15 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_batch(BA
   const Batch batch = BATCH_FROM_PARAMETERS;
   const uint group = get_group_id(0), teams = arguments.teams;
   const int begin = group / teams * arguments.run, end = min(begin + arguments.run, arguments.count);
-  for (int first = begin, stop; first < end; first = stop) {
-    stop = end_of_same_c(&batch, first, end);
+  // No run is empty. With the test at the top of the loop, PoCL 5 and 6 give all work-items the same number.
+  int first = begin;
+  do {
+    const int stop = end_of_same_c(&batch, first, end);
     const Product head = product_at(&batch, first);
     const uint parts_m = CEIL_DIV(head.m, PART_M), parts_n = CEIL_DIV(head.n, PART_N);
     for (uint part = group % teams; part < parts_m * parts_n; part += teams) {
       multiply_part(&batch, first, stop, part % parts_m * PART_M, part / parts_m % parts_n * PART_N, &slice);
     }
-  }
+    first = stop;
+  } while (first < end);
 }
