@@ -27,6 +27,7 @@ core_sources = files(
   'runtime/cache.cpp',
   'runtime/device.cpp',
   'runtime/error.cpp',
+  'runtime/fill.cpp',
   'runtime/hardware.cpp',
   'runtime/kernel.cpp',
   'runtime/memory.cpp',

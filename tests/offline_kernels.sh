@@ -65,6 +65,8 @@ for target in "$x86" "$nvptx" "$gfx90a"; do
   expect "contend"
   build group_by_c.cl "$target -DITEMS=256 -DBINS=8191"
   expect "place_records"
+  build fill.cl "$target"
+  expect "fill_bytes"
   build transpose.cl "$target -DWORD=ulong -DCOMPONENTS=2"
   expect "transpose_blocks"
   build norms.cl "$target $double -DSUM=double -DITEMS=64"

@@ -1,6 +1,7 @@
 #include "api/hosts.hpp"
 
 #include "ops/tuning.hpp"
+#include "runtime/fill.hpp"
 #include "runtime/transfer.hpp"
 
 namespace clstream::hosts {

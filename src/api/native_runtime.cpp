@@ -3,6 +3,7 @@
 
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
+#include "runtime/fill.hpp"
 #include "runtime/transfer.hpp"
 
 using namespace clstream;

@@ -6,6 +6,7 @@ embedded_names = [
   'common.h',
   'cpu.cl',
   'cpu_panel.h',
+  'fill.cl',
   'group_by_c.cl',
   'mma.cl',
   'mma_tile.h',

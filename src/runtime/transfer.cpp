@@ -1,7 +1,5 @@
 #include "runtime/transfer.hpp"
 
-#include <algorithm>
-
 #include "runtime/statistics.hpp"
 
 namespace clstream {
@@ -11,33 +9,25 @@ bool overlap(const Region& one, const Region& other, size_t bytes) {
   return one.allocation == other.allocation && one.offset < other.offset + bytes && other.offset < one.offset + bytes;
 }
 
-auto label(const char* name, const char* category, size_t bytes) {
-  return [=] { return TraceLabel{.name = name, .category = category, .bytes = bytes}; };
+auto label(const char* name, size_t bytes) {
+  return [=] { return TraceLabel{.name = name, .category = "copy", .bytes = bytes}; };
 }
 
 void enqueue_write(Stream& stream, const Region& to, const void* from, size_t bytes, bool blocking) {
-  stream.submit(label("upload", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit(label("upload", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueWriteBuffer(to.buffer(), blocking, to.offset, bytes, from, nullptr, event);
   });
 }
 
 void enqueue_read(Stream& stream, void* to, const Region& from, size_t bytes, bool blocking) {
-  stream.submit(label("download", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit(label("download", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueReadBuffer(from.buffer(), blocking, from.offset, bytes, to, nullptr, event);
   });
 }
 
 void enqueue_copy(Stream& stream, const Region& to, const Region& from, size_t bytes) {
-  stream.submit(label("copy", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit(label("copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueCopyBuffer(from.buffer(), to.buffer(), from.offset, to.offset, bytes, nullptr, event);
-  });
-}
-
-template <class Pattern>
-void enqueue_fill(Stream& stream, const cl::Buffer& buffer, Pattern pattern, size_t begin, size_t end) {
-  if (begin == end) return;
-  stream.submit(label("fill", "fill", end - begin), [&](const cl::CommandQueue& queue, cl::Event* event) {
-    queue.enqueueFillBuffer(buffer, pattern, begin, end - begin, nullptr, event);
   });
 }
 
@@ -80,25 +70,6 @@ void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes
   const Region between = Region::allocate(stream.device(), bytes);
   enqueue_copy(stream, between, from, bytes);
   enqueue_copy(stream, to, between, bytes);
-}
-
-void fill(Stream& stream, void* to_device, unsigned char value, size_t bytes) {
-  const Region to = locate(stream.device(), to_device, bytes, "the destination");
-  const size_t end = to.offset + bytes;
-  // A wide pattern fills seven times as fast, but needs alignment. Short fills are not worth three commands.
-  constexpr size_t width = sizeof(cl_uchar16);
-  constexpr size_t short_fill_bytes = 1 << 16;
-  if (bytes < short_fill_bytes) return enqueue_fill(stream, to.buffer(), value, to.offset, end);
-  const size_t wide_begin = (to.offset + width - 1) / width * width;
-  const size_t wide_end = end / width * width;
-  cl_uchar16 wide;
-  std::ranges::fill(wide.s, value);
-  enqueue_fill(stream, to.buffer(), wide, wide_begin, wide_end);
-  // The memory has changed by now, which an ordinary failure would deny.
-  stream.device().settle([&] {
-    enqueue_fill(stream, to.buffer(), value, to.offset, wide_begin);
-    enqueue_fill(stream, to.buffer(), value, wide_end, end);
-  });
 }
 
 }  // namespace clstream

@@ -1,4 +1,4 @@
-// Copies and fills, at any offset and length.
+// Copies, at any offset and length.
 #pragma once
 
 #include "runtime/stream.hpp"
@@ -8,7 +8,6 @@ namespace clstream {
 void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes);
 void download(Stream& stream, void* to_host, const void* from_device, size_t bytes);
 void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes);
-void fill(Stream& stream, void* to_device, unsigned char value, size_t bytes);
 
 // Blocking copies for the library's own data.
 void write_now(Stream& stream, const Region& to, const void* from, size_t bytes);

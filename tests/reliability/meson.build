@@ -1,12 +1,13 @@
 reliability = executable(
   'reliability-tests',
   'test_faults.cpp',
+  'test_large.cpp',
   'test_limits.cpp',
   'test_machines.cpp',
   'test_properties.cpp',
   link_with: [doctest_main, test_support],
   dependencies: [clstream_dep, threads],
-  override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
 )
 foreach name : ['limits', 'machines', 'properties']
   test(name, reliability, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
