@@ -21,6 +21,7 @@ core_sources = files(
   'ops/family_portable.cpp',
   'ops/grouping.cpp',
   'ops/job.cpp',
+  'ops/proof.cpp',
   'ops/survey.cpp',
   'ops/tuning.cpp',
   'runtime/atomics.cpp',

@@ -22,7 +22,7 @@ typedef enum clstream_status {
   CLSTREAM_NO_DEVICE = -3,
   CLSTREAM_UNSUPPORTED = -4, /* the device cannot do this, such as double precision */
   CLSTREAM_OUT_OF_MEMORY = -5,
-  CLSTREAM_BUILD_FAILED = -6, /* the message holds the compiler's log */
+  CLSTREAM_BUILD_FAILED = -6, /* the message holds the compiler's log, or names a kernel that failed its self-test */
   CLSTREAM_DRIVER_ERROR = -7,
   CLSTREAM_DEVICE_LOST = -8, /* queued work failed: no result on that device can be trusted, and it stays unusable */
   CLSTREAM_INTERNAL_ERROR = -9

@@ -2,6 +2,7 @@
 #include "ops/batch.hpp"
 
 #include "ops/choice.hpp"
+#include "ops/proof.hpp"
 #include "ops/tuning.hpp"
 #include "runtime/log.hpp"
 #include "runtime/program.hpp"
@@ -15,7 +16,7 @@ constexpr double products_that_earn_a_kernel = 1e4;
 constexpr double flops_that_earn_a_kernel = 1e9;
 
 struct Slot {
-  Once<std::optional<Plan>> plan;  // empty if a fixed-shape kernel did not build
+  Once<std::optional<Plan>> plan;  // empty if a fixed-shape kernel did not build, or not work
   Once<bool> cached;
   std::atomic<int64_t> products_seen = 0;
 };
@@ -24,7 +25,7 @@ Slot& slot_of(Device& device, const Variant& variant) { return state_of<Slots<Va
 
 Plan make_plan(Device& device, const Variant& variant) {
   const Family& family = family_for(device, variant.type);
-  return {device, family, variant, tiling_for(device, family, variant)};
+  return proven_plan(device, family, variant, tiling_for(device, family, variant));
 }
 
 bool has_earned_a_kernel(Device& device, const Variant& variant, Slot& slot, int count) {

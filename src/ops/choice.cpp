@@ -1,46 +1,18 @@
 #include "ops/choice.hpp"
 
+#include "ops/proof.hpp"
 #include "runtime/log.hpp"
-#include "runtime/self_test.hpp"
-#include "runtime/transfer.hpp"
 
 namespace clstream {
 namespace {
 
-std::vector<double> small_whole_numbers(int count, int period) {
-  std::vector<double> values(count);
-  for (int i = 0; i < count; ++i) values[i] = i * i % period - period / 2.0;
-  return values;
-}
-
-// Many teams add the same awkward product to one C. The sums are exact, so the comparison is too.
-bool multiplies_rightly(Stream& stream, const Plan& plan) {
-  constexpr Shape shape{37, 19, 7};
-  constexpr int count = 500;
-  const auto a = small_whole_numbers(shape.m * shape.k, 13);
-  const auto b = small_whole_numbers(shape.k * shape.n, 11);
-  auto c = small_whole_numbers(shape.m * shape.n, 7);
-  Job job;
-  job.a = Array(to_device(stream, a));
-  job.b = Array(to_device(stream, b));
-  job.c = Array(to_device(stream, c));
-  job.records = Array(to_device(stream, std::vector<clstream_offsets>(count)));
-  job.layout.count = count;
-  job.smallest = job.largest = job.typical = shape;
-  plan.run(stream, job);
-  for (int j = 0; j < shape.n; ++j) {
-    for (int l = 0; l < shape.k; ++l) {
-      for (int i = 0; i < shape.m; ++i) c[j * shape.m + i] += count * a[l * shape.m + i] * b[j * shape.k + l];
-    }
-  }
-  return to_host<double>(stream, job.c.region, c.size()) == c;
-}
-
-std::optional<std::string> objection_to(const Family& family, Device& device) {
+std::optional<std::string> objection_to(const Family& family, Device& device) try {
   const Variant variant{.type = {}, .shape = family.size_class({1, 1, 1})};
-  const Tiling tiling = family.rule(device.hardware(), variant);
-  return self_test(device, family.source(device, variant, tiling),
-                   [&](Stream& stream) { return multiplies_rightly(stream, Plan(device, family, variant, tiling)); });
+  proven_plan(device, family, variant, family.rule(device.hardware(), variant));
+  return std::nullopt;
+} catch (const Failure& failure) {
+  if (failure.status() != CLSTREAM_BUILD_FAILED) throw;
+  return failure.what();
 }
 
 [[noreturn]] void refuse_setting(const Device& device, std::string_view reason) {

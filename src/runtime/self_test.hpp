@@ -1,4 +1,4 @@
-// A vendor-specific path is used only after it has proved itself on the device.
+// An atomics method or a batch kernel is used only after it has proved itself on the device.
 #pragma once
 
 #include <functional>

@@ -94,8 +94,7 @@ double Marker::seconds_since(const Marker& start) const {
 }
 
 Stream::Stream(Device& device, StreamKind kind, std::string name)
-    : device_(device), kind_(kind), queue_(create_queue(device, kind)), workspace_(*this) {
-  rename(std::move(name));
+    : device_(device), kind_(kind), name_(std::move(name)), queue_(create_queue(device, kind)), workspace_(*this) {
   on_memory_shortage(empty_workspaces);
 }
 

@@ -55,6 +55,7 @@ public:
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] StreamKind kind() const { return kind_; }
   [[nodiscard]] const std::string& name() const { return name_; }
+  // Also puts it on the timeline, which the library's own short-lived streams would only clutter.
   void rename(std::string name);
   // Throws if the device is lost.
   const cl::CommandQueue& queue();

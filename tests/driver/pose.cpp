@@ -21,6 +21,7 @@ struct Pose {
   cl_ulong memory = 0, most_in_one_buffer = 0;
   cl_device_type type = CL_DEVICE_TYPE_GPU;
   bool exclusive = false;
+  const char* miscompiles = nullptr;  // the batch kernels that have this among their options
 };
 
 constexpr const char* amd = "Advanced Micro Devices, Inc.";
@@ -38,6 +39,8 @@ constexpr std::array poses{
     Pose{.word = "exclusive_gpu", .name = "Busy GPU", .exclusive = true},
     Pose{.word = "small_gpu", .name = "Small GPU", .memory = 6 * mebibyte, .most_in_one_buffer = 6 * mebibyte},
     Pose{.word = "capped_gpu", .name = "Capped GPU", .memory = 64 * mebibyte, .most_in_one_buffer = 16 * mebibyte},
+    Pose{.word = "flawed_gpu", .name = "Flawed GPU", .miscompiles = " -DM="},
+    Pose{.word = "broken_gpu", .name = "Broken GPU", .miscompiles = " -DTILE_M="},
     Pose{.word = "old_gpu", .name = "Old GPU", .extensions = with_ext, .version = "OpenCL 1.2"},
     Pose{.word = "fpga", .name = "FPGA Emulator", .vendor = intel, .type = CL_DEVICE_TYPE_ACCELERATOR},
     Pose{.word = "gfx906", .name = "gfx906:sramecc+:xnack-", .vendor = amd, .version = "OpenCL 2.0"},
@@ -151,6 +154,8 @@ std::optional<std::string> posed_options(cl_program program, std::string options
     replace_all(options, " -cl-std=CL3.0", "");
     replace_all(options, " -cl-intel-greater-than-4GB-buffer-required", "");
   }
+  if (pose->miscompiles != nullptr && options.find(pose->miscompiles) != std::string::npos)
+    replace_all(options, "-DB_TRANSPOSED=0", "-DB_TRANSPOSED=1");
   if (pose->builtin_does_nothing) {
     replace_all(options, "=CLSTREAM_ATOMICS_AMD",
                 "=CLSTREAM_ATOMICS_AMD -D__builtin_amdgcn_global_atomic_fadd_f64=(void)");

@@ -36,6 +36,19 @@ CHILD_CASE("a contended batch") {
   solve_and_check(Problem({type, {3, 4}, {2}, {5}, 300, Order::shuffled}));
 }
 
+CHILD_CASE("a batch that earns its own kernel") {
+  solve_and_check(Problem({CLSTREAM_COMPLEX_FLOAT, {3}, {2}, {5}, 10'000}));
+}
+
+CHILD_CASE("a batch that no kernel can serve") {
+  const Problem problem({CLSTREAM_DOUBLE, {3, 4}, {2}, {5}});
+  const Operands operands(problem);
+  check_failure(clstream_batch_multiply_mixed(nullptr, CLSTREAM_DOUBLE, 0, {1, 0}, operands.a.get(), operands.b.get(),
+                                              operands.c.get(), problem.tasks.data(), problem.recipe.count),
+                CLSTREAM_BUILD_FAILED, {"portable.cl", "Broken GPU", "self-test gave a wrong result"});
+  CHECK(operands.c.read() == encode(problem.c, CLSTREAM_DOUBLE));
+}
+
 CHILD_CASE("allocating above the cap") {
   const Bytes values = random_bytes(17 << 20, 1);
   void* pointer = nullptr;
@@ -82,6 +95,13 @@ TEST_CASE("an atomic add that silently does nothing is replaced") {
   const std::string output = multiply_on("gfx90a_fine_grained");
   CHECK(builds_in(output) == "AMD CAS portable+CAS");
   check_mentions(output, {"not using the atomics method amd", "self-test gave a wrong result"});
+}
+
+TEST_CASE("a kernel that the driver miscompiles is replaced by the any-shape one, or else the batch is refused") {
+  const Environment no_cache{"CLSTREAM_CACHE_DIR=off"};
+  check_mentions(run_passing_child("a batch that earns its own kernel", posing_as("flawed_gpu", no_cache)),
+                 {"any-shape kernel serves 3x2x5", "self-test gave a wrong result"});
+  run_passing_child("a batch that no kernel can serve", posing_as("broken_gpu", no_cache));
 }
 
 TEST_CASE("an allocation above the driver's cap is refused with that cap, or on Intel asked for with a flag") {
