@@ -165,6 +165,15 @@ TEST_CASE("a failed build points into the user's own files") {
   check_throws([] { clstream::Program::from_source("\n#include \"lost.h\""); }, {"<source>:2", "\"lost.h\" not found"});
 }
 
+TEST_CASE("a kernel without parameters builds, or on NVIDIA is named as the cause") {
+  const auto build = [] { return clstream::Program::from_source("kernel void idle() {}").kernel("idle"); };
+  if (occurrences(device_info().vendor, "NVIDIA") > 0) {
+    check_throws(build, {"a kernel without parameters"});
+  } else {
+    check_throws([&] { build()(1, 5); }, {"takes 0 arguments"});
+  }
+}
+
 TEST_CASE("buffers move, spans check their bounds, and events measure time") {
   clstream::Buffer first(std::vector{1, 2, 3});
   clstream::Buffer<int> second = std::move(first);

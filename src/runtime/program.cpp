@@ -55,6 +55,8 @@ cl::Program compile(Device& device, const Source& source) {
     const cl_int code = clBuildProgram(program(), 1, &handle, options_for(device, source).c_str(), nullptr, nullptr);
     if (code == CL_SUCCESS) return program;
     if (attempt == 2) {
+      // On NVIDIA a kernel that has crashed fails every later build too, and then the source is not to blame.
+      device.settle([&] { device.service_queue().finish(); });
       fail(CLSTREAM_BUILD_FAILED, "{}{} does not build for {} (OpenCL error {}):\n{}", source.name, source.options,
            device.hardware().name, code, source.with_own_places(log_of(program, device)));
     }

@@ -85,8 +85,16 @@ void describe_own_types(Device& device, Source source, const std::vector<KernelP
   }
 }
 
+const cl::Program& describable_program(Device& device, const Source& source) try {
+  return program_for(device, source, Origin::source_only);
+} catch (const Failure& failure) {
+  if (std::string_view(failure.what()).find("Parsing error near '}'") == std::string_view::npos) throw;
+  fail(failure.status(), "{}NVIDIA's driver says this of a kernel without parameters: give each kernel at least one",
+       failure.what());
+}
+
 Signatures inspect(Device& device, const Source& source) {
-  const cl::Program& program = program_for(device, source, Origin::source_only);
+  const cl::Program& program = describable_program(device, source);
   const std::string names = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
   Signatures signatures;
   std::vector<KernelParameter*> unknown;

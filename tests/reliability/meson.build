@@ -1,6 +1,7 @@
 reliability = executable(
   'reliability-tests',
   'test_faults.cpp',
+  'test_gpu_faults.cpp',
   'test_large.cpp',
   'test_limits.cpp',
   'test_machines.cpp',
