@@ -70,9 +70,14 @@ template <int stride, class Words>
   const auto least = std::bit_cast<Group>(least_lanes);
   Group bits;
   Group most{};
-  bits.fill(~Words{});
+  // Not fill(), after which GCC keeps the array in memory, and the scan is slower by a third.
+#pragma GCC unroll 8
+  for (int v = 0; v < stride; ++v) bits[v] = ~Words{};
   for (; at + group <= total; at += group) {
-    for (int i = 0; beyond_cache && i < group; i += 16) __builtin_prefetch(values + at + i + 2048, 0, 2);
+    if (beyond_cache) {
+#pragma GCC unroll 8
+      for (int i = 0; i < group; i += 16) __builtin_prefetch(values + at + i + 2048, 0, 2);
+    }
 #pragma GCC unroll 8
     for (int v = 0; v < stride; ++v) {
       const Words value = reinterpret_cast<const Words*>(values + at)[v] - least[v];
