@@ -7,7 +7,7 @@
 namespace clstream {
 namespace {
 
-// NVIDIA's driver keeps a fill's offset and length in 32 signed bits, and beyond them silently fills another place.
+// From 2 GiB on, NVIDIA's driver crashes or silently fills another place. This keeps well clear of that.
 constexpr size_t reach_of_drivers = size_t{1} << 30;
 constexpr size_t wide_bytes = sizeof(cl_uchar16);
 

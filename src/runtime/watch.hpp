@@ -6,7 +6,7 @@
 
 namespace clstream {
 
-// Not on NVIDIA, where an event adds half to the cost of a launch, and a failed command fails every later call.
+// Not on NVIDIA, where an event adds half to the cost of a launch, and a failed command fails every later wait.
 inline bool needs_watching(const Device& device) { return device.hardware().nvidia_sm == 0; }
 
 // Throws cl::Error if the command has failed.

@@ -228,6 +228,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
 
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pattern, size_t pattern_bytes,
                            size_t offset, size_t bytes, cl_uint count, const cl_event* waits, cl_event* event) {
+  offset %= size_t{1} << 31;  // NVIDIA's driver loses the high bits too
   return submit({queue, event, {buffer}, false, {waits, count}}, [&](cl_event* made) {
     return REAL(clEnqueueFillBuffer)(queue, buffer, pattern, pattern_bytes, offset, bytes, count, waits, made);
   });

@@ -1,9 +1,11 @@
 // Offsets and lengths that do not fit 32 bits.
+#include <algorithm>
 #include <climits>
 #include <clstream/clstream.hpp>
 #include <cstring>
 #include <span>
 
+#include "../child.hpp"
 #include "../support.hpp"
 
 namespace {
@@ -78,7 +80,21 @@ void transfer_across(size_t size, std::span<unsigned char> host) {
 
 }  // namespace
 
+CHILD_CASE("filling far into a buffer") {
+  const clstream::Buffer<unsigned char> memory(2 * gibibyte + 100);
+  const auto tail = memory.subspan(2 * gibibyte);
+  Bytes expected(tail.size(), 1);
+  tail.upload(expected);
+  tail.subspan(3, 70).zero();
+  std::fill_n(expected.begin() + 3, 70, 0);
+  CHECK(tail.to_vector() == expected);
+}
+
 TEST_SUITE("large") {
+  TEST_CASE("a fill lands in its place on a driver that cuts its offset to 31 bits") {
+    run_passing_child("filling far into a buffer", posing_as("gpu"));
+  }
+
   TEST_CASE("a buffer of 5 GiB works up to its end") { multiply_up_to(5 * gibibyte / sizeof(double) - 1); }
 
   TEST_CASE("copies and fills of more than 2 GiB touch the right bytes") {
