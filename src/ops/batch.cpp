@@ -16,7 +16,7 @@ constexpr double products_that_earn_a_kernel = 1e4;
 constexpr double flops_that_earn_a_kernel = 1e9;
 
 struct Slot {
-  Once<std::optional<Plan>> plan;  // empty if a fixed-shape kernel did not build, or not work
+  Once<std::optional<Plan>> plan;  // empty if a fixed-shape kernel failed its build or its self-test
   Once<bool> cached;
   std::atomic<int64_t> products_seen = 0;
 };

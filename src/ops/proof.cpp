@@ -1,6 +1,6 @@
 #include "ops/proof.hpp"
 
-#include <climits>
+#include <algorithm>
 #include <complex>
 #include <random>
 
@@ -18,22 +18,22 @@ constexpr Shape awkward_shape{37, 19, 7};
 template <class Element>
 class KnownBatch {
 public:
-  explicit KnownBatch(const Variant& variant)
-      : variant_(variant),
-        shape_(variant.fixed_shape ? variant.shape : awkward_shape),
+  explicit KnownBatch(const Plan& plan)
+      : plan_(plan),
+        shape_(plan.variant.fixed_shape ? plan.variant.shape : awkward_shape),
         count_(std::clamp(200'000 / (shape_.m * shape_.n * shape_.k), 3, 70)) {}
 
-  [[nodiscard]] bool is_multiplied_rightly(Stream& stream, const Plan& plan) const {
+  [[nodiscard]] bool is_multiplied_rightly(Stream& stream) const {
     Job job;
-    job.type = variant_.type;
-    job.transposed_up_to = variant_.b_transposed ? INT_MAX : 0;
+    job.type = plan_.variant.type;
+    job.transposed_up_to = plan_.variant.b_transposed ? Batch::b_always_transposed : Batch::b_never_transposed;
     job.a = Array(to_device(stream, a_));
     job.b = Array(to_device(stream, b_));
     job.c = Array(to_device(stream, c_));
     job.records = Array(to_device(stream, std::vector<clstream_offsets>(count_)));
     job.layout.count = count_;
     job.smallest = job.largest = job.typical = shape_;
-    plan.run(stream, job);
+    plan_.run(stream, job);
     return to_host<Element>(stream, job.c.region, c_.size()) == expected_c();
   }
 
@@ -53,14 +53,14 @@ private:
     std::vector<Element> c = c_;
     for (int j = 0; j < n; ++j) {
       for (int l = 0; l < k; ++l) {
-        const Element factor = Element(count_) * b_[variant_.b_transposed ? l * n + j : j * k + l];
+        const Element factor = Element(count_) * b_[plan_.variant.b_transposed ? l * n + j : j * k + l];
         for (int i = 0; i < m; ++i) c[j * m + i] += a_[l * m + i] * factor;
       }
     }
     return c;
   }
 
-  Variant variant_;
+  const Plan& plan_;
   Shape shape_;
   int count_;
   std::minstd_rand random_;
@@ -71,8 +71,8 @@ private:
 
 template <class Real>
 bool multiplies_rightly(Stream& stream, const Plan& plan) {
-  if (plan.variant.type.components == 1) return KnownBatch<Real>(plan.variant).is_multiplied_rightly(stream, plan);
-  return KnownBatch<std::complex<Real>>(plan.variant).is_multiplied_rightly(stream, plan);
+  if (plan.variant.type.components == 1) return KnownBatch<Real>(plan).is_multiplied_rightly(stream);
+  return KnownBatch<std::complex<Real>>(plan).is_multiplied_rightly(stream);
 }
 
 }  // namespace
