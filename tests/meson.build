@@ -80,5 +80,8 @@ endif
 if have_fft
   subdir('fft')
 endif
+if have_grid
+  subdir('grid')
+endif
 subdir('storage')
 subdir('promises')

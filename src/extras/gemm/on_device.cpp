@@ -1,7 +1,7 @@
 #include "gemm/on_device.hpp"
 
 #include "gemm/kernels.hpp"
-#include "gemm/pool.hpp"
+#include "pool.hpp"
 
 namespace clstream::extras {
 namespace {

@@ -7,7 +7,7 @@
 #include "gemm/crew.hpp"
 #include "gemm/on_device.hpp"
 #include "gemm/on_host.hpp"
-#include "gemm/pool.hpp"
+#include "pool.hpp"
 
 namespace clstream::extras {
 namespace {

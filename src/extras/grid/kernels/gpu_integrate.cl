@@ -1,0 +1,132 @@
+// Sums the potential times the Gaussian times each monomial over a task's points. A work-group owns the task, and its
+// items run along y side by side, so that they read neighbouring points.
+// Launch: a group of TEAM items for each task, from order[first] on.
+
+#ifndef TEAM_X
+#define TEAM_X 16
+#endif
+#define TEAM_Z (TEAM / TEAM_X)
+#define WINDOW 64  // rows of a table
+#ifndef BURST
+#define BURST 4  // rows whose loads are in flight together
+#endif
+#define YZ_TERMS TERMS_OF(DEGREE)
+
+// What all lines share about a stretch of y.
+typedef struct {
+  double moments[WINDOW][(DEGREE + 2) / 2 * 2];  // the Gaussian's factor times the powers, padded for wide loads
+  int offsets[WINDOW];                           // in a plane, or negative if the row is left out
+} __attribute__((aligned(16))) Rows;
+
+INLINE void tabulate_rows(global const Level* level, const Sphere* sphere, int degree, Extent window, local Rows* rows) {
+  for (int row = get_local_id(0); row < min(window.last - window.first + BURST, WINDOW); row += TEAM) {
+    const int y = window.first + row;
+    double moment = axis_factor(sphere->exponent * level->metric[Y][Y], y - sphere->middle[Y]);
+    EACH_POWER(j, degree) {
+      rows->moments[row][j] = moment;
+      moment *= y - sphere->origin[Y];
+    }
+    const int index = y <= window.last ? stored_index(level, sphere->mask, Y, sphere->anchor[Y] + y) : -1;
+    rows->offsets[row] = index < 0 ? -1 : index * level->size[X];
+  }
+}
+
+// Adds the line through x and z, whose point in row 0 is at `potential`, to the sums for y^j z^k.
+INLINE void add_line_moments(const Lines* lines, const Sphere* sphere, int degree, int x, int z, Extent window,
+                             local const Rows* rows, global const double* restrict potential, double* sums) {
+  const Distance distance = distance_of(lines, sphere, x, z);
+  const Chord chord = chord_of(lines, sphere, x, z, distance);
+  const int first = max(convert_int_rtp(chord.low), window.first) - window.first;
+  const int last = min(convert_int_rtn(chord.high), window.last) - window.first;
+  if (first > last) return;
+  const int first_burst = first / BURST * BURST;
+  const double ratio = gaussian_ratio(sphere, distance);
+  double across = METHOD == METHOD_DIRECT ? 1 : gaussian_across(lines, sphere, distance, window.first + first_burst);
+  double in_y[DEGREE + 1];
+  EACH_POWER(j, degree) in_y[j] = 0;
+  // All items count through all rows, which keeps their loads together.
+  ROLLED(int burst = 0; burst <= window.last - window.first; burst += BURST) {
+    if (burst < first_burst || burst > last) continue;
+    double values[BURST];
+    UNROLLED(i, BURST) {
+      const int row = burst + i, offset = rows->offsets[row];
+      values[i] = row >= first && row <= last && offset >= 0 ? potential[offset] : 0;
+    }
+    UNROLLED(i, BURST) {
+      if (METHOD == METHOD_DIRECT) across = gaussian_across(lines, sphere, distance, window.first + burst + i);
+      const double value = METHOD == METHOD_SEPARABLE ? values[i] : values[i] * across;
+      EACH_POWER(j, degree) in_y[j] += value * rows->moments[burst + i][j];
+      across *= ratio;
+    }
+  }
+  double factor = METHOD == METHOD_SEPARABLE ? across : 1;
+  EACH_POWER(k, degree) {
+    EACH_POWER(j, degree - k) sums[TERM_YZ(j, k)] += in_y[j] * factor;
+    factor *= z - sphere->origin[Z];
+  }
+}
+
+// Adds up all items' sums for one y^j z^k, with the powers of x. The first item's is `x`.
+INLINE void add_x_moments(int degree, int yz_term, double x, local const double* sums, global double* moments) {
+  int yz_degree = 0;
+  while (TERMS_OF(yz_degree) <= yz_term) ++yz_degree;
+  const int k = yz_term - TERMS_OF(yz_degree - 1);
+  double in_x[DEGREE + 1];
+  EACH_POWER(i, degree) in_x[i] = 0;
+  ROLLED(int item = 0; item < TEAM_X; ++item) {
+    double value = sums[item];
+    UNROLLED(plane, TEAM_Z - 1) value += sums[item + (plane + 1) * TEAM_X];
+    EACH_POWER(i, degree) {
+      in_x[i] += value;
+      value *= x + item;
+    }
+  }
+  EACH_POWER(i, degree - yz_degree) moments[TERM(i, yz_degree - k, k)] += in_x[i];
+}
+
+// The items trade places: each gives all its sums, and gets one of them from all.
+typedef double Exchange[YZ_TERMS < TEAM ? YZ_TERMS : TEAM][TEAM + 1];
+
+#if METHOD == METHOD_DIRECT
+#define EACH_ROUND(first, count) for (int first = 0; first < (count); first += TEAM)
+#else
+#define EACH_ROUND(first, count) _Pragma("unroll") for (int first = 0; first < YZ_TERMS; first += TEAM)
+#endif
+
+kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_integrate(
+    global const void* restrict levels, global const void* restrict spheres, global const int* restrict order,
+    int first, int degree, global const double* restrict grids, global double* restrict terms) {
+  local Rows rows;
+  local Exchange exchange;
+  const int item = get_local_id(0);
+  const Sphere sphere = ((global const Sphere*)spheres)[order[first + get_group_id(0)]];
+  global const Level* level = (global const Level*)levels + sphere.level;
+  const Lines lines = lines_along(level, Y);
+  const Extent xs = extent_of(level, &sphere, X), ys = extent_of(level, &sphere, Y), zs = extent_of(level, &sphere, Z);
+  degree = DEGREE_GIVEN(degree);
+  global double* moments = terms + get_group_id(0) * TERMS_UP_TO(degree);
+  for (int term = item; term < TERMS_UP_TO(degree); term += TEAM) moments[term] = 0;
+  for (int first_y = ys.first; first_y <= ys.last; first_y += WINDOW) {
+    const Extent window = {first_y, min(first_y + WINDOW - 1, ys.last)};
+    tabulate_rows(level, &sphere, degree, window, &rows);
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    for (int first_x = xs.first; first_x <= xs.last; first_x += TEAM_X) {
+      const int x = first_x + item % TEAM_X, x_index = stored_index(level, sphere.mask, X, sphere.anchor[X] + x);
+      double sums[YZ_TERMS];
+      EACH_POWER(k, degree) EACH_POWER(j, degree - k) sums[TERM_YZ(j, k)] = 0;
+      for (int z = zs.first + item / TEAM_X; z <= zs.last; z += TEAM_Z) {
+        const int z_index = stored_index(level, sphere.mask, Z, sphere.anchor[Z] + z);
+        if (x_index < 0 || z_index < 0) continue;
+        global const double* start = grids + level->first_point + z_index * level->size[Y] * level->size[X] + x_index;
+        add_line_moments(&lines, &sphere, degree, x, z, window, &rows, start, sums);
+      }
+      EACH_ROUND(first_term, TERMS_OF(degree)) {
+        UNROLLED(i, TEAM) if (first_term + i < TERMS_OF(degree)) exchange[i][item] = sums[first_term + i];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (first_term + item < TERMS_OF(degree))
+          add_x_moments(degree, first_term + item, first_x - sphere.origin[X], exchange[item], moments);
+        barrier(CLK_LOCAL_MEM_FENCE);
+      }
+    }
+  }
+}

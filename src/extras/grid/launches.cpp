@@ -1,0 +1,104 @@
+#include "grid/launches.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace clstream::grid {
+namespace {
+
+constexpr size_t team_items = TILE_X * TILE_Y;
+constexpr size_t most_groups = 1 << 22;
+constexpr size_t local_bytes = 30 << 10;  // every device has 32 KiB, of which a driver may take a little
+constexpr size_t most_bytes_of_copies = 256 << 20;
+
+}  // namespace
+
+Launches::Launches(const TaskList& list, const Func& func, Workspace& workspace, Family family)
+    : list_(list),
+      work_(workspace),
+      on_cpu_(family == Family::cpu),
+      cores_(device_info(list.device).compute_units),
+      products_(workspace.room(workspace.products, func.products.size())) {
+  products_.upload(func.products, work_.stream);
+}
+
+Span<int> Launches::fresh_counter() const {
+  const Span<int> counter = work_.room(work_.drawn, 1);
+  counter.zero(work_.stream);
+  return counter;
+}
+
+// PoCL hands its first thread more than a fair share of the groups, and compiles anew for a wider launch.
+Grid Launches::cpu_workers() const { return {size_t{32} * cores_, 1}; }
+
+template <class... Arguments>
+void Launches::launch_on_pairs(const Kernel& kernel, const Step& step, int scratch_terms,
+                               const Arguments&... arguments) const {
+  const int count = list_.schedule.task_count(step.batch);
+  const size_t group = std::min<size_t>(std::bit_floor(local_bytes / sizeof(double) / scratch_terms), 64);
+  const Grid grid = on_cpu_ ? cpu_workers() : Grid(count, group);
+  const auto per_item = static_cast<int>((count + grid.items[0] - 1) / grid.items[0]);
+  const TaskList::OnDevice& on = list_.on_device;
+  kernel.launch(work_.stream, grid, on.levels, on.spheres, on.pairs, on.primitives, on.cartesians, on.shares,
+                on.conversions, on.order, products_, static_cast<int>(products_.size()),
+                list_.schedule.first_task(step.batch), count, per_item, arguments...,
+                Local<double>{scratch_terms * grid.group[0]});
+}
+
+// A copy for each core needs no sharing at all. If that takes too much memory, cores share copies by planes.
+void Launches::clear_grids() {
+  if (!on_cpu_) return work_.grids.subspan(0, list_.point_count).zero(work_.stream);
+  const size_t affordable = most_bytes_of_copies / sizeof(double) / std::max<size_t>(list_.padded_point_count, 1);
+  copy_count_ = cores_;
+  while (copy_count_ > 1 && (std::cmp_greater(copy_count_, affordable) || cores_ % copy_count_ != 0)) --copy_count_;
+  work_.room(work_.copies, copy_count_ * list_.padded_point_count).zero(work_.stream);
+}
+
+void Launches::decontract(const Step& step) const {
+  launch_on_pairs(step.kernels.decontract, step, TERMS_UP_TO(step.degree), step.degree, step.stride(), work_.density,
+                  work_.terms);
+}
+
+void Launches::collocate(const Step& step) const {
+  const TaskList::OnDevice& on = list_.on_device;
+  const Schedule& schedule = list_.schedule;
+  if (on_cpu_) {
+    step.kernels.collocate.launch(work_.stream, cpu_workers(), on.levels, on.spheres, on.order,
+                                  schedule.first_task(step.batch), schedule.task_count(step.batch),
+                                  step.padded_degree(), work_.terms, work_.copies, list_.padded_point_count, copy_count_,
+                                  cores_ / copy_count_, fresh_counter());
+    return;
+  }
+  const size_t groups = std::min<size_t>(schedule.tile_count(step.batch), most_groups);
+  step.kernels.collocate.launch(work_.stream, groups * team_items, on.levels, on.spheres, on.order, on.runs,
+                                step.batch.first_run, step.batch.end_run, step.padded_degree(), work_.terms,
+                                work_.grids);
+}
+
+void Launches::finish_grids(const Kernels& kernels) const {
+  for (int level = 0; on_cpu_ && level < std::ssize(list_.levels); ++level) {
+    kernels.sum_copies->launch(work_.stream, cpu_workers(), list_.on_device.levels, level, work_.copies,
+                               list_.padded_point_count, copy_count_, work_.grids);
+  }
+}
+
+void Launches::integrate(const Step& step) const {
+  const TaskList::OnDevice& on = list_.on_device;
+  const int first = list_.schedule.first_task(step.batch);
+  const int count = list_.schedule.task_count(step.batch);
+  if (on_cpu_) {
+    step.kernels.integrate.launch(work_.stream, cpu_workers(), on.levels, on.spheres, on.order, first, count,
+                                  step.padded_degree(), work_.grids, work_.terms, fresh_counter());
+    return;
+  }
+  step.kernels.integrate.launch(work_.stream, count * team_items, on.levels, on.spheres, on.order, first,
+                                step.padded_degree(), work_.grids, work_.terms);
+}
+
+void Launches::contract(const Step& step, int derivatives) const {
+  const int degree = step.degree - derivatives;
+  launch_on_pairs(step.kernels.contract, step, TERMS_UP_TO(step.degree) + (derivatives > 0 ? TERMS_UP_TO(degree) : 0),
+                  degree, step.stride(), derivatives, work_.terms, work_.density, work_.integrals, work_.by_atom);
+}
+
+}  // namespace clstream::grid

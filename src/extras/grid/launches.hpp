@@ -1,0 +1,49 @@
+// The launches of one call, in the shapes that each family wants.
+#pragma once
+
+#include "grid/func.hpp"
+#include "grid/programs.hpp"
+#include "grid/task_list.hpp"
+#include "grid/workspace.hpp"
+
+namespace clstream::grid {
+
+// Tasks whose terms fit in the workspace together.
+struct Step {
+  Kernels kernels;
+  Batch batch;
+  int degree;  // of the polynomials or moments, before padding
+
+  [[nodiscard]] int padded_degree() const { return kernels.variant.padded(degree); }
+  [[nodiscard]] int stride() const { return TERMS_UP_TO(padded_degree()); }
+};
+
+class Launches {
+public:
+  Launches(const TaskList& list, const Func& func, Workspace& workspace, Family family);
+
+  // Collocation: these in turn, with the middle two for each step.
+  void clear_grids();
+  void decontract(const Step& step) const;
+  void collocate(const Step& step) const;
+  void finish_grids(const Kernels& kernels) const;
+
+  // Integration: both for each step. `derivatives` is 1 for forces, and 2 for the virial too.
+  void integrate(const Step& step) const;
+  void contract(const Step& step, int derivatives) const;
+
+private:
+  template <class... Arguments>
+  void launch_on_pairs(const Kernel& kernel, const Step& step, int scratch_terms, const Arguments&... arguments) const;
+  [[nodiscard]] Span<int> fresh_counter() const;
+  [[nodiscard]] Grid cpu_workers() const;
+
+  const TaskList& list_;
+  Workspace& work_;
+  bool on_cpu_;
+  int cores_;
+  int copy_count_ = 0;
+  Span<Product> products_;
+};
+
+}  // namespace clstream::grid

@@ -1,0 +1,96 @@
+#include "grid/mapping.hpp"
+
+#include <algorithm>
+
+#include "grid/cell.hpp"
+#include "grid/launches.hpp"
+
+namespace clstream::grid {
+namespace {
+
+constexpr size_t most_terms_at_once = 8 << 20;
+constexpr size_t values_by_atom = 3 + 9;
+
+std::vector<Step> steps_of(const TaskList& list, const KernelSource& source, int added_degree) {
+  const size_t most_terms = std::min(most_terms_at_once, device_info(list.device).memory_bytes / 16 / sizeof(double));
+  std::vector<Step> steps;
+  for (const Batch& batch : list.schedule.batches) {
+    const int degree = batch.degree + added_degree;
+    Step step{source(Variant::serving(batch.method, degree)), batch, degree};
+    for (const Batch& part : list.schedule.cut(batch, most_terms / step.stride())) {
+      step.batch = part;
+      steps.push_back(step);
+    }
+  }
+  return steps;
+}
+
+// What both directions need. All memory is found before a result is written.
+void reserve(const TaskList& list, const std::vector<Step>& steps, Workspace& work) {
+  size_t terms = 0;
+  for (const Step& step : steps) terms = std::max(terms, size_t{1} * list.schedule.task_count(step.batch) * step.stride());
+  work.room(work.terms, terms);
+  work.room(work.grids, list.point_count + VECTOR_POINTS);
+}
+
+void upload_density(const TaskList& list, const double* density, Workspace& work) {
+  work.room(work.density, list.block_elements).upload({density, list.block_elements}, work.stream);
+}
+
+void store_forces(const std::vector<double>& by_atom, const Integrals& results) {
+  if (results.virial != nullptr) std::fill_n(results.virial, 9, 0);
+  for (size_t atom = 0; atom < by_atom.size() / values_by_atom; ++atom) {
+    const double* values = &by_atom[atom * values_by_atom];
+    if (results.forces != nullptr) std::copy_n(values, 3, results.forces + 3 * atom);
+    for (int i = 0; results.virial != nullptr && i < 9; ++i) results.virial[i] += values[3 + i];
+  }
+}
+
+}  // namespace
+
+void collocate(const TaskList& list, const KernelSource& kernels, const Func& func, const double* density,
+               double* const* grids) {
+  const std::vector<Step> steps = steps_of(list, kernels, func.added_degree);
+  with_workspace(list.device, [&](Workspace& work) {
+    Launches launches(list, func, work, steps.front().kernels.family);
+    reserve(list, steps, work);
+    launches.clear_grids();
+    upload_density(list, density, work);
+    for (const Step& step : steps) {
+      launches.decontract(step);
+      launches.collocate(step);
+    }
+    launches.finish_grids(steps.front().kernels);
+    for (size_t i = 0; i < list.levels.size(); ++i) {
+      const size_t points = points_of(list.levels[i]);
+      work.grids.subspan(list.levels[i].first_point, points).download({grids[i], points}, work.stream);
+    }
+  });
+}
+
+void integrate(const TaskList& list, const KernelSource& kernels, const Func& func, const double* const* grids,
+               const double* density, const Integrals& results) {
+  const int derivatives = results.derivatives();
+  const std::vector<Step> steps = steps_of(list, kernels, func.added_degree + derivatives);
+  std::vector<double> by_atom(derivatives > 0 ? list.atom_count * values_by_atom : 0);
+  with_workspace(list.device, [&](Workspace& work) {
+    const Launches launches(list, func, work, steps.front().kernels.family);
+    reserve(list, steps, work);
+    work.room(work.integrals, list.block_elements).zero(work.stream);
+    work.room(work.by_atom, by_atom.size()).zero(work.stream);
+    for (size_t i = 0; i < list.levels.size(); ++i) {
+      const size_t points = points_of(list.levels[i]);
+      work.grids.subspan(list.levels[i].first_point, points).upload({grids[i], points}, work.stream);
+    }
+    if (derivatives > 0) upload_density(list, density, work);
+    for (const Step& step : steps) {
+      launches.integrate(step);
+      launches.contract(step, derivatives);
+    }
+    work.integrals.subspan(0, list.block_elements).download({results.blocks, list.block_elements}, work.stream);
+    work.by_atom.subspan(0, by_atom.size()).download(by_atom, work.stream);
+  });
+  store_forces(by_atom, results);
+}
+
+}  // namespace clstream::grid

@@ -1,0 +1,28 @@
+// Collocation and integration of a whole list, from host arrays to host arrays.
+#pragma once
+
+#include <functional>
+
+#include "grid/func.hpp"
+#include "grid/programs.hpp"
+#include "grid/task_list.hpp"
+
+namespace clstream::grid {
+
+// Gives kernels that serve at least what the variant does.
+using KernelSource = std::function<Kernels(Variant)>;
+
+// Those that are not wanted are null.
+struct Integrals {
+  double *blocks = nullptr, *forces = nullptr, *virial = nullptr;
+
+  [[nodiscard]] int derivatives() const { return virial != nullptr ? 2 : (forces != nullptr ? 1 : 0); }
+};
+
+// The list is not empty. Blocks have list.block_elements.
+void collocate(const TaskList& list, const KernelSource& kernels, const Func& func, const double* density,
+               double* const* grids);
+void integrate(const TaskList& list, const KernelSource& kernels, const Func& func, const double* const* grids,
+               const double* density, const Integrals& results);
+
+}  // namespace clstream::grid

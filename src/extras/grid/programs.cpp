@@ -1,0 +1,51 @@
+#include "grid/programs.hpp"
+
+#include <algorithm>
+
+#include "entry.hpp"
+#include "grid/basis.hpp"
+#include "grid/func.hpp"
+
+namespace clstream::grid {
+
+// The kernel files, which the build compiles into the library.
+extern const char* const pairs_source;
+extern const char* const gpu_source;
+extern const char* const cpu_source;
+
+Family family_of(clstream_device* device) {
+  // Asked of single precision, for which the answer costs no self-test of the tensor cores.
+  const std::string_view name = detail::made_by<const char*>(clstream_batch_family, device, CLSTREAM_FLOAT);
+  return name == "cpu" ? Family::cpu : Family::gpu;
+}
+
+// Each degree is a program to compile, and each unit of padding costs a sixth or so of the time.
+Variant Variant::serving(int method, int degree) {
+  constexpr std::array degrees{2, 4, 6, 8};
+  const auto* const found = std::ranges::lower_bound(degrees, degree);
+  return method == METHOD_DIRECT || found == degrees.end() ? general() : Variant{method, *found};
+}
+
+Variant Variant::general() { return {METHOD_DIRECT, 2 * highest_l + most_added_degree}; }
+
+int Variant::padded(int needed) const { return method == METHOD_DIRECT ? needed : degree; }
+
+Kernels build_kernels(clstream_device* device, Variant variant) {
+  const Family family = family_of(device);
+  const bool cpu = family == Family::cpu;
+  const auto pairs = Program::from_source(pairs_source, {.device = device});
+  const auto points = Program::from_source(
+      cpu ? cpu_source : gpu_source, {.defines = {cpu ? "LANES=double8" : "LANES=double",
+                                                  fmt::format("METHOD={}", variant.method),
+                                                  fmt::format("DEGREE={}", variant.degree)},
+                                      .device = device});
+  return {family,
+          variant,
+          pairs.kernel("grid_decontract"),
+          pairs.kernel("grid_contract"),
+          points.kernel("grid_collocate"),
+          points.kernel("grid_integrate"),
+          cpu ? std::optional(pairs.kernel("grid_sum_copies")) : std::nullopt};
+}
+
+}  // namespace clstream::grid

@@ -1,0 +1,95 @@
+#include "grid/self_test.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "entry.hpp"
+#include "grid/direct_sum.hpp"
+#include "grid/mapping.hpp"
+
+namespace clstream::grid {
+namespace {
+
+// It has both kinds of sphere where the cell allows, masks, spheres wider than the cell, two levels, and more tasks on
+// one tile than a team has items.
+Sample sample_for(int degree, bool skew) {
+  Sample sample;
+  sample.orthorhombic = !skew;
+  sample.bases = {{(degree + 1) / 2, (degree + 1) / 2, {0.9, 0.3}}, {degree / 2, degree / 2, {0.5, 0.2}}};
+  sample.positions = {{0.31, 1.07, 0.55}, {1.21, 0.43, -0.37}};
+  sample.kinds = {0, 1};
+  sample.levels = {sample_level({9, 6, 5}, {3.9, 3.1, 2.7}, skew ? 0.3 : 0),
+                   sample_level({5, 3, 4}, {3.9, 3.1, 2.7}, skew ? -0.2 : 0)};
+  for (clstream_grid_level& level : sample.levels) std::ranges::fill(level.border, 1);
+  const int block = sample.add_block(0, 1);
+  const Vector apart{0.9, -0.64, -0.92};
+  sample.tasks = {{0, {0, 1}, {0, 0}, 0, block, 1.7, apart},
+                  {0, {1, 0}, {0, 1}, 0b100110, block, 2.1, {-apart[0], -apart[1], -apart[2]}},
+                  {1, {0, 1}, {1, 0}, 0, block, 1.5, apart}};
+  for (int i = 0; i < TILE_X * TILE_Y + 1; ++i) sample.tasks.push_back({1, {0, 1}, {0, 1}, 0, block, 0.6, apart});
+  return sample;
+}
+
+bool is_right(clstream_device* device, const Kernels& kernels, const Sample& sample, bool with_forces) {
+  const std::vector<double> density = random_values(sample.block_elements, 1);
+  Grids potential(sample, 2);
+  Results found(sample);
+  sample.describe([&](int flags, const clstream_grid_system& system, const clstream_grid_tasks& tasks) {
+    const TaskList list(device, flags, system, tasks);
+    const KernelSource only_these = [&](Variant) { return kernels; };
+    const Func product(CLSTREAM_GRID_AB);
+    collocate(list, only_these, product, density.data(), found.grids.pointers().data());
+    integrate(list, only_these, product, potential.pointers().data(), density.data(),
+              with_forces ? Integrals{found.blocks.data(), found.forces.data(), found.virial.data()}
+                          : Integrals{found.blocks.data()});
+  });
+  const Results expected = direct_sum(sample, density, potential);
+  return agree(found.grids.values, expected.grids.values) && agree(found.blocks, expected.blocks) &&
+         (!with_forces || (agree(found.forces, expected.forces) && agree(found.virial, expected.virial)));
+}
+
+Kernels build_and_test(clstream_device* device, Variant variant) {
+  constexpr int general_degree = 9;  // the lowest that only the general kernels serve
+  const Kernels kernels = build_kernels(device, variant);
+  const int degree = variant.padded(general_degree);
+  // The virial takes two of the degrees.
+  if (is_right(device, kernels, sample_for(degree, variant.method != METHOD_SEPARABLE), false) &&
+      is_right(device, kernels, sample_for(std::max(degree - 2, 0), variant.method == METHOD_SHEARED), degree >= 2))
+    return kernels;
+  extras::fail(CLSTREAM_BUILD_FAILED, "GRID's kernels for degree {} gave a wrong result in their self-test on {}",
+               degree, device_info(device).name);
+}
+
+// A variant's kernels, or why it has none. A failure that may pass, such as a lack of memory, is not kept.
+struct Verdict {
+  std::mutex mutex;
+  std::optional<Kernels> kernels;
+  std::optional<Error> failure;
+};
+
+Verdict& verdict_on(clstream_device* device, Variant variant) {
+  static auto* const verdicts = new std::map<std::pair<clstream_device*, Variant>, Verdict>;
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  return (*verdicts)[{device, variant}];
+}
+
+}  // namespace
+
+Kernels tested_kernels(clstream_device* device, Variant variant) {
+  const bool is_general = variant == Variant::general();
+  Verdict& verdict = verdict_on(device, variant);
+  const std::lock_guard lock(verdict.mutex);
+  try {
+    if (!verdict.kernels && !verdict.failure) verdict.kernels = build_and_test(device, variant);
+  } catch (const Error& error) {
+    if (error.status() != CLSTREAM_BUILD_FAILED) throw;
+    verdict.failure = error;
+    if (!is_general) std::fprintf(stderr, "clstream: trying GRID's general kernels, which are slower: %s\n", error.what());
+  }
+  if (verdict.kernels) return *verdict.kernels;
+  if (is_general) throw Error(*verdict.failure);
+  return tested_kernels(device, Variant::general());
+}
+
+}  // namespace clstream::grid

@@ -1,0 +1,16 @@
+grid_test_support = static_library(
+  'grid_test_support',
+  'reference.cpp',
+  'system.cpp',
+  include_directories: public_includes,
+  override_options: ['unity=on'],
+)
+grid_suite = executable(
+  'grid-tests',
+  'test_results.cpp',
+  link_with: [doctest_main, test_support, grid_test_support],
+  dependencies: [grid_dep, threads],
+  override_options: ['optimization=1', 'unity=on'],
+)
+test('grid_own', grid_suite, args: '--test-suite=results', env: test_env, timeout: 600)
+test('grid_portable', grid_suite, args: '--test-suite=results', suite: 'long', env: test_env + {'CLSTREAM_KERNELS': 'portable'}, timeout: 900)
