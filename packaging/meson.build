@@ -1,7 +1,7 @@
 # Installed files find each other by relative paths, so that the prefix can be moved.
 compat_dir = get_option('datadir') / 'clstream/compat'
 layout = {'LIBDIR': get_option('libdir'), 'INCLUDEDIR': get_option('includedir'), 'VERSION': meson.project_version()}
-foreach name, folder : {'LIBDIR': get_option('libdir'), 'DATADIR': get_option('datadir'), 'COMPAT': compat_dir}
+foreach name, folder : {'BINDIR': get_option('bindir'), 'LIBDIR': get_option('libdir'), 'DATADIR': get_option('datadir'), 'COMPAT': compat_dir}
   assert(not fs.is_absolute(folder), folder + ' must lie inside the prefix')
   steps = []
   foreach _ : folder.split('/')
@@ -12,7 +12,7 @@ endforeach
 
 install_subdir(
   '../include/clstream',
-  exclude_files: (have_gemm ? [] : ['gemm.h']) + (have_fft ? [] : ['fft.h']),
+  exclude_files: (have_gemm ? [] : ['gemm.h']) + (have_fft ? [] : ['fft.h']) + (have_grid ? [] : ['grid.h', 'cp2k_grid.h']),
   install_dir: get_option('includedir'),
 )
 
@@ -23,7 +23,7 @@ configure_file(
   install_dir: get_option('libdir') / 'pkgconfig',
 )
 
-foreach name : (have_gemm ? ['gemm', 'blas'] : []) + (have_fft ? ['fft'] : [])
+foreach name : (have_gemm ? ['gemm', 'blas'] : []) + (have_fft ? ['fft'] : []) + (have_grid ? ['grid'] : [])
   configure_file(
     input: 'extra.pc.in',
     output: 'clstream-' + name + '.pc',

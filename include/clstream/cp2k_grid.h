@@ -28,8 +28,8 @@ void grid_gpu_free_task_list(void* list);
 void grid_gpu_collocate_task_list(const void* list, int func, int level_count, const clstream_cp2k_buffer* density,
                                   clstream_cp2k_buffer* const* grids);
 void grid_gpu_integrate_task_list(const void* list, bool tau, int level_count, const clstream_cp2k_buffer* density,
-                                  const clstream_cp2k_buffer* const* grids, clstream_cp2k_buffer* blocks, double* forces,
-                                  double* virial);
+                                  const clstream_cp2k_buffer* const* grids, clstream_cp2k_buffer* blocks,
+                                  double* forces, double* virial);
 
 #ifdef __cplusplus
 }

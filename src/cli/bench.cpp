@@ -33,6 +33,11 @@ void add_extras(const BenchOptions& options, std::vector<Description>& list) {
   add("gemm-host", options.gemms, options.public_type(), 1);
   add("fft", options.ffts, complex, 1);
   add("fft-sphere", options.ffts, complex, bands);
+  if (!options.grid_waters) return;
+  const int usual_waters = default_device().hardware().is_gpu() ? 64 : 8;
+  const int waters = *options.grid_waters > 0 ? *options.grid_waters : usual_waters;
+  for (const char* call : {"collocate", "integrate", "forces", "virial"})
+    list.push_back(Description::of_grid(call, waters, options.skew));
 }
 
 BenchOptions with_usual_extras(BenchOptions options) {
@@ -47,8 +52,8 @@ BenchOptions with_usual_extras(BenchOptions options) {
 }
 
 std::vector<Description> programme(const BenchOptions& options) {
-  const bool everything =
-      options.shapes.empty() && options.sizes.empty() && options.gemms.empty() && options.ffts.empty();
+  const bool everything = options.shapes.empty() && options.sizes.empty() && options.gemms.empty() &&
+                          options.ffts.empty() && !options.grid_waters;
   const auto shapes = everything || !options.shapes.empty() ? options.parsed_shapes() : std::vector<Shape>();
   std::vector<std::string> size_sets{"4", "5,13", "23", "1-32", "1-128"};
   if (!everything) size_sets = options.sizes;
@@ -121,7 +126,7 @@ int bench(const BenchOptions& options) {
   bool all_right = true;
   for (const Description& description : descriptions) {
     std::vector<Contestant*> contestants{&ours};
-    if (peer && !description.is_gemm() && !description.is_fft()) contestants.push_back(&*peer);
+    if (peer && !description.is_of_an_extra()) contestants.push_back(&*peer);
     if (options.against_blas && description.operation == "gemm-host") contestants.push_back(&blas);
     const auto timings = race(contestants, description, options.seconds);
     BenchResult result{description, ours.trial().flops, ours.trial().bytes, timings.front(), {}, {}};

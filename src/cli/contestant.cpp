@@ -30,6 +30,9 @@ void Ours::prepare(const Description& description) {
 #ifdef CLSTREAM_HAVE_FFT
   if (description.is_fft()) trial_ = fft_trial(stream, description);
 #endif
+#ifdef CLSTREAM_HAVE_GRID
+  if (description.is_grid()) trial_ = grid_trial(description);
+#endif
   if (!trial_.queue) trial_ = make_trial(backend_, description);
 }
 

@@ -30,7 +30,7 @@ void add_diagnostics(CLI::App& app) {
       add_verb(app, "info", "List the devices, our choices for them, and the settings",
                "  clstream info\n  CLSTREAM_DEVICE=cpu clstream info --json", info);
   info_verb->add_flag("--json", info_options->json, "Print JSON and not text");
-  add_verb(app, "check", "Run the self-tests and a spread of products, and print a report for a bug ticket",
+  add_verb(app, "check", "Run the self-tests and a spread of products and grids, and print a report for a bug ticket",
            "  clstream check > report.txt\n  CLSTREAM_DEVICE=1 clstream check", check);
   const auto [cache_verb, cache_options] =
       add_verb(app, "cache", "Show where the kernel cache is and how large, or clear it",
@@ -69,6 +69,7 @@ void add_bench(CLI::App& app) {
                                         "  clstream bench 23x23x23 5x13x13 --order product --json\n"
                                         "  clstream bench --sizes 5,13 --sizes 1-32\n"
                                         "  clstream bench --gemm 2048 64x64x1000000 --against-blas\n"
+                                        "  clstream bench --grid 128 --skew\n"
                                         "  clstream bench --against /opt/dbcsr/lib/libdbcsr.so",
                                         bench);
   add_batch_options(*verb, *options);
@@ -82,11 +83,38 @@ void add_bench(CLI::App& app) {
       ->default_str("");
   verb->add_option("--gemm", options->gemms, "GEMMs of these MxNxK, on the device and on host arrays")->default_str("");
   verb->add_option("--fft", options->ffts, "3D FFTs on these grids, whole and from a sphere")->default_str("");
+  const auto take_waters = [chosen = options](int waters) { chosen->grid_waters = waters; };
+  CLI::Option* grid =
+      verb->add_option_function<int>("--grid", take_waters, "GRID on a box of so many waters; 0 suits the device")
+          ->expected(0, 1)
+          ->default_str("0")
+          ->check(CLI::Range(0, 1024));
+  verb->add_flag("--skew", options->skew, "Shear that box")->needs(grid);
   verb->add_flag("--against-blas", options->against_blas, "Compare GEMMs on host arrays with the system's BLAS alone");
   verb->add_option("--against", options->against, "Another shared library with DBCSR's entry points, to compare with");
   verb->add_option("--seconds", options->seconds, "Spent timing each row")->check(CLI::Range(0.001, 3600.0));
   verb->add_flag("--json", options->json, "Print JSON and not a table");
 }
+
+#ifdef CLSTREAM_HAVE_GRID
+// The command's words are what the parser leaves over, so that it changes none of them.
+void add_run(CLI::App& app) {
+  const auto options = std::make_shared<RunOptions>();
+  CLI::App* verb = app.add_subcommand("run", "Run a prebuilt program with its GRID and GEMM calls on the device");
+  verb->footer(
+      "The command follows the options, after an optional --.\n\nExamples:\n"
+      "  clstream run cp2k.psmp water.inp\n"
+      "  mpiexec -n 4 clstream run --offload=grid cp2k.psmp water.inp");
+  verb->add_option("--offload", options->parts, "Force these parts, of grid and blas; the default is those that gain")
+      ->allow_extra_args(false)
+      ->default_str("");
+  verb->prefix_command()->preparse_callback([&app](size_t) { app.prefix_command(); });
+  verb->callback([options, &app] {
+    options->command = app.remaining(true);
+    throw CLI::RuntimeError(run(*options));
+  });
+}
+#endif
 
 void add_tune(CLI::App& app) {
   const auto [verb, options] = add_verb(app, "tune", "Search for launch parameters that beat the built-in rule",
@@ -110,6 +138,9 @@ int main(int argc, char** argv) try {
   app.set_version_flag("--version", clstream_version());
   app.require_subcommand(1);
   app.failure_message(CLI::FailureMessage::simple);
+#ifdef CLSTREAM_HAVE_GRID
+  add_run(app);
+#endif
   add_diagnostics(app);
   add_compile(app);
   add_bench(app);

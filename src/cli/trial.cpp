@@ -161,7 +161,7 @@ Trial allocation_trial(const Backend& backend) {
 
 Trial make_trial(const Backend& backend, const Description& description) {
   const std::string& operation = description.operation;
-  if (description.is_gemm() || description.is_fft()) throw NotServed("not built");
+  if (description.is_of_an_extra()) throw NotServed("not built");
   if (operation == "dbm") return dbm_trial(backend, description);
   if (description.is_batch()) return stack_trial(backend, description);
   if (operation == "transpose") return transpose_trial(backend, description);

@@ -1,6 +1,7 @@
 // The verbs of the clstream command. Each returns its exit code.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,12 +46,21 @@ struct BenchOptions : BatchOptions {
   std::vector<std::string> sizes;
   std::vector<std::string> orders;
   std::vector<std::string> gemms, ffts;
+  std::optional<int> grid_waters;  // 0 for a number that suits the device
+  bool skew = false;
   std::string against;
   bool against_blas = false;
   double seconds = 0.3;
   bool json = false;
 };
 int bench(const BenchOptions& options);
+
+struct RunOptions {
+  std::vector<std::string> parts;
+  std::vector<std::string> command;
+};
+// Returns only if the command cannot be started.
+int run(const RunOptions& options);
 
 struct TuneOptions : BatchOptions {
   std::string output;

@@ -26,6 +26,14 @@ struct Description {
   [[nodiscard]] bool is_batch() const { return order != "-"; }
   [[nodiscard]] bool is_gemm() const { return operation.starts_with("gemm") || operation == "blas"; }
   [[nodiscard]] bool is_fft() const { return operation.starts_with("fft"); }
+  [[nodiscard]] bool is_grid() const { return operation.starts_with("grid"); }
+  [[nodiscard]] bool is_of_an_extra() const { return is_gemm() || is_fft() || is_grid(); }
+
+  // An operation of GRID on a box of water.
+  static Description of_grid(const char* call, int waters, bool skew) {
+    return {std::string("grid-") + call, "-", std::to_string(waters) + (skew ? "H2O-skew" : "H2O"), CLSTREAM_DOUBLE,
+            waters};
+  }
 };
 
 std::ostream& operator<<(std::ostream& stream, const Description& description);

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include <clstream/clstream.hpp>
+#include <cstdio>
+#include <cstdlib>
 
 namespace clstream::extras {
 
@@ -52,6 +54,14 @@ clstream_status guarded(const char* call, Body&& body) noexcept {
   } catch (const std::exception& error) {
     return report(CLSTREAM_INTERNAL_ERROR, error.what());
   }
+}
+
+// For a host's calls that have no way to return an error.
+template <class Body>
+void or_abort(const char* call, Body&& body) noexcept {
+  if (guarded(call, std::forward<Body>(body)) == CLSTREAM_OK) return;
+  std::fprintf(stderr, "clstream: %s\n", clstream_last_error());
+  std::abort();
 }
 
 }  // namespace clstream::extras

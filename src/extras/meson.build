@@ -9,3 +9,4 @@ extras_exports = ['-Wl,--version-script=' + meson.current_source_dir() / 'export
 subdir('gemm')
 subdir('fft')
 subdir('grid')
+subdir('preload')

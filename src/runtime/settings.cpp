@@ -115,6 +115,7 @@ constexpr std::array variables{
     Variable{"CLSTREAM_SPECIALIZE", [](const Value& v, Settings& s) { s.specialize = v.auto_or({"always", "never"}); }},
     Variable{"CLSTREAM_CHECK",      [](const Value& v, Settings& s) { s.check = v.level({"0", "1"}) != 0; }},
     Variable{"CLSTREAM_GEMM_SPLIT", [](const Value& v, Settings& s) { s.gemm_split = v.share(); }},
+    Variable{"CLSTREAM_RUN",        [](const Value&, Settings&) {}},  // from clstream run to the library that it preloads
 };
 // clang-format on
 

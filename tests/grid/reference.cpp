@@ -95,7 +95,8 @@ public:
         with_forces_(with_forces),
         sums_(sums) {
     for (int i = 0; i < 3; ++i)
-      middle_[i] = s.positions[3 * a_.atom + i] + b_.exponent / (a_.exponent + b_.exponent) * s.separation[3 * task + i];
+      middle_[i] =
+          s.positions[3 * a_.atom + i] + b_.exponent / (a_.exponent + b_.exponent) * s.separation[3 * task + i];
   }
 
   void add_points() {
@@ -113,7 +114,8 @@ public:
     Triple o{};
     for (o[2] = -reach[2]; o[2] <= reach[2]; ++o[2]) {
       for (o[1] = -reach[1]; o[1] <= reach[1]; ++o[1]) {
-        for (o[0] = -reach[0]; o[0] <= reach[0]; ++o[0]) try_point({below[0] + o[0], below[1] + o[1], below[2] + o[2]}, o);
+        for (o[0] = -reach[0]; o[0] <= reach[0]; ++o[0])
+          try_point({below[0] + o[0], below[1] + o[1], below[2] + o[2]}, o);
       }
     }
   }
@@ -122,7 +124,9 @@ private:
   [[nodiscard]] bool in_stepped_sphere(const Triple& offset) const {
     const auto h = [&](int i) { return grid_.step[i][i]; };
     const auto d = [&](int i) { return offset[i] <= 0 ? -offset[i] : offset[i] - 1; };
-    const auto m = [&](int i, double s) { return std::floor(1e-8 + std::sqrt(std::max(0.0, s)) * grid_.inverse_step[i][i]); };
+    const auto m = [&](int i, double s) {
+      return std::floor(1e-8 + std::sqrt(std::max(0.0, s)) * grid_.inverse_step[i][i]);
+    };
     const double least = std::min({h(0), h(1), h(2)});
     const double whole = std::pow(least * std::max(1.0, std::ceil(s_.radius[task_] / least)), 2);
     const double in_plane = whole - std::pow(d(2) * h(2), 2);
@@ -154,8 +158,9 @@ private:
       for (int j = 0; j < std::ssize(of_b); ++j) {
         const int mu = a_.first_function + i;
         const int nu = b_.first_function + j;
-        const int element = s_.block_offsets[s_.block[task_] - s_.base] +
-                            (a_.atom <= b_.atom ? mu + nu * a_.basis.function_count : nu + mu * b_.basis.function_count);
+        const int element =
+            s_.block_offsets[s_.block[task_] - s_.base] +
+            (a_.atom <= b_.atom ? mu + nu * a_.basis.function_count : nu + mu * b_.basis.function_count);
         density += s_.density[element] * of_a[i] * of_b[j];
         sums_.integrals.blocks[element] += potential * of_a[i] * of_b[j];
       }

@@ -72,7 +72,8 @@ void TestSystem::fill_basis(const Recipe& recipe, TestBasis& b) {
   std::ranges::replace_if(
       b.contraction, [](double value) { return std::abs(value) < 0.2; }, 0);
   const double radius = 0.3 * recipe.most_steps;
-  for (int i = 0; i < sets * most_primitives; ++i) b.exponents.push_back(between(0.1, 1) * recipe.decay / radius / radius);
+  for (int i = 0; i < sets * most_primitives; ++i)
+    b.exponents.push_back(between(0.1, 1) * recipe.decay / radius / radius);
   b.view = {sets,
             functions,
             columns,

@@ -47,7 +47,8 @@ TEST_CASE("every angular momentum") {
   for (int l = 0; l <= 8; ++l) {
     CAPTURE(l);
     for (const CellShape shape : {CellShape::orthorhombic, CellShape::skew}) {
-      const TestSystem system({.seed = 50U + l, .shape = shape, .min_l = l / 2, .max_l = l, .tasks = 10, .most_steps = 4});
+      const TestSystem system(
+          {.seed = 50U + l, .shape = shape, .min_l = l / 2, .max_l = l, .tasks = 10, .most_steps = 4});
       check_against_reference(system);
       check_against_reference(system, CLSTREAM_GRID_DADB);
     }
@@ -105,7 +106,8 @@ TEST_CASE("several lists serve several threads at once") {
     threads[t] = std::jthread([&, t] {
       for (size_t i = t; i < t + 6; ++i) {
         check_grids(lists[i % 2].collocate(CLSTREAM_GRID_AB), expected[i % 2].grids);
-        CHECK(error_of(lists[i % 2].integrate(CLSTREAM_GRID_AB, 0).blocks, expected[i % 2].integrals.blocks) < tolerance);
+        CHECK(error_of(lists[i % 2].integrate(CLSTREAM_GRID_AB, 0).blocks, expected[i % 2].integrals.blocks) <
+              tolerance);
       }
     });
   }

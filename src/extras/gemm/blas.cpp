@@ -1,4 +1,6 @@
-// libclstream-blas: the GEMMs of BLAS and CBLAS, in front of the next BLAS in the process.
+// The GEMMs of BLAS and CBLAS, in front of the next BLAS in the process.
+#include "gemm/blas.hpp"
+
 #include <dlfcn.h>
 
 #include <array>
@@ -6,7 +8,6 @@
 #include <cstdlib>
 
 #include "entry.hpp"
-#include "gemm/hybrid.hpp"
 #include "gemm/on_host.hpp"
 
 using namespace clstream::extras;
@@ -24,17 +25,8 @@ void* next_symbol(const char* name) {
   return system != nullptr ? dlsym(system, name) : nullptr;
 }
 
-// BLAS has no way to return an error, so a bad setting costs only the device.
-HybridSettings settings_or_cpu() try { return HybridSettings::read(); } catch (const std::exception& error) {
-  std::fprintf(stderr, "clstream: GEMMs run on the CPU: %s\n", error.what());
-  return {.fixed_share = 0};
-}
-
 // The next BLAS refuses bad arguments, so that they reach xerbla in just the way that the program expects.
-void serve(const Gemm& gemm) noexcept {
-  static const HybridSettings settings = settings_or_cpu();
-  gemm.objection() == nullptr ? multiply_hybrid(gemm, settings) : multiply_with_blas(gemm);
-}
+void serve(const Gemm& gemm) noexcept { gemm.objection() == nullptr ? serve_caught(gemm) : multiply_with_blas(gemm); }
 
 char op_of(int cblas_op) { return cblas_op >= 111 && cblas_op <= 113 ? "NTC"[cblas_op - 111] : '?'; }
 

@@ -35,7 +35,9 @@ std::atomic<bool>& given_up(const Gemm& gemm) {
 void give_up(const Gemm& gemm, const char* cause) {
   static std::atomic_flag said;
   given_up(gemm) = true;
-  if (!said.test_and_set()) std::fprintf(stderr, "clstream: GEMMs run on the CPU from here on: %s\n", cause);
+  if (said.test_and_set()) return;
+  if (auto* const hear = on_gemm_trouble.load()) return hear(cause);
+  std::fprintf(stderr, "clstream: GEMMs run on the CPU from here on: %s\n", cause);
 }
 
 // Null if the CPU is to work alone.
@@ -140,17 +142,18 @@ HybridSettings HybridSettings::read() {
   return {detail::made_by<double>(clstream_setting_gemm_split), detail::made_by<int>(clstream_report_wanted) != 0};
 }
 
-void multiply_hybrid(const Gemm& gemm, const HybridSettings& settings) {
-  if (!gemm.changes_c()) return;
+double multiply_hybrid(const Gemm& gemm, const HybridSettings& settings) {
+  if (!gemm.changes_c()) return 0;
   if (!gemm.has_product()) {
     // Not left to the BLAS, since some read A and B whatever alpha is.
     for (int64_t j = 0; j < gemm.n; ++j) update_column(gemm.type, gemm.stored_c().at(0, j), gemm.m, gemm.beta, nullptr);
-    return;
+    return 0;
   }
-  if (!settings.reports) return static_cast<void>(multiply_shared(gemm, settings.fixed_share));
+  if (!settings.reports) return multiply_shared(gemm, settings.fixed_share);
   double share = 0;
   const double seconds = seconds_of([&] { share = multiply_shared(gemm, settings.fixed_share); });
   report(gemm, share, seconds);
+  return share;
 }
 
 }  // namespace clstream::extras

@@ -1,6 +1,8 @@
 // A GEMM on host arrays, shared between the system's BLAS and the default device.
 #pragma once
 
+#include <atomic>
+
 #include "gemm/problem.hpp"
 
 namespace clstream::extras {
@@ -13,7 +15,10 @@ struct HybridSettings {
   static HybridSettings read();
 };
 
-// The arguments are valid. Trouble with the device is reported in one line, and the CPU does what is missing.
-void multiply_hybrid(const Gemm& gemm, const HybridSettings& settings);
+// Hears of the first trouble with the device, in place of the line that is otherwise printed.
+inline std::atomic<void (*)(const char* cause)> on_gemm_trouble;
+
+// The arguments are valid. After trouble with the device, the CPU does what is missing. Returns the device's share.
+double multiply_hybrid(const Gemm& gemm, const HybridSettings& settings);
 
 }  // namespace clstream::extras

@@ -14,7 +14,7 @@ gemm_sources = configure_file(
 )
 gemm_kernel_dir = meson.current_source_dir()
 
-# Both libraries hold this, each in front of a BLAS of its own choice.
+# Several libraries hold this, each in front of a BLAS of its own choice.
 gemm_engine = static_library(
   'gemm-engine',
   'balance.cpp',
@@ -31,8 +31,10 @@ gemm_engine = static_library(
 gemm_api = static_library('gemm-api', 'api.cpp', dependencies: extras_dep, override_options: cpp_options)
 gemm_static_dep = declare_dependency(link_with: [gemm_api, gemm_engine], dependencies: blas)
 
+blas_entries = static_library('blas-entries', 'blas.cpp', dependencies: extras_dep, override_options: cpp_options)
+
 gemm_libraries = {}
-foreach name, parts : {'gemm': [[], gemm_api, blas], 'blas': ['blas.cpp', [], dependency('dl')]}
+foreach name, parts : {'gemm': [[], gemm_api, blas], 'blas': ['drop_in.cpp', blas_entries, dependency('dl')]}
   gemm_libraries += {
     name: shared_library(
       'clstream-' + name,

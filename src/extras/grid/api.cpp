@@ -53,7 +53,8 @@ std::string title_of(const char* call, const Func& func, int derivatives = 0) {
 clstream_status clstream_grid_list_create(clstream_device* device, int flags, const clstream_grid_system* system,
                                           const clstream_grid_tasks* tasks, clstream_grid_list** out_list) {
   return guarded(__func__, [&] {
-    require(system != nullptr && tasks != nullptr && out_list != nullptr, "the system, the tasks or the result is null");
+    require(system != nullptr && tasks != nullptr && out_list != nullptr,
+            "the system, the tasks or the result is null");
     *out_list = new clstream_grid_list(device, flags, *system, *tasks);
   });
 }
@@ -88,7 +89,8 @@ clstream_status clstream_grid_integrate(const clstream_grid_list* list, int func
     check_host_array(out_forces, 0, "out_forces");
     check_host_array(out_virial, 0, "out_virial");
     if (results.derivatives() > 0) {
-      require(func == CLSTREAM_GRID_AB || func == CLSTREAM_GRID_DADB, "there are no forces or virial for func {}", func);
+      require(func == CLSTREAM_GRID_AB || func == CLSTREAM_GRID_DADB, "there are no forces or virial for func {}",
+              func);
       check_host_array(density, tasks.block_elements, "the density");
     }
     if (tasks.is_empty()) {

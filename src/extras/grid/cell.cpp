@@ -21,8 +21,8 @@ void check_extents(const clstream_grid_level& level, int name) {
   for (int i = 0; i < 3; ++i) {
     require(level.period[i] >= 1 && level.period[i] <= longest_period,
             "level {}: the period along axis {} is {}, and not from 1 to {}", name, i, level.period[i], longest_period);
-    require(level.size[i] >= 0 && level.border[i] >= 0, "level {}: along axis {}, the size is {} and the border {}", name,
-            i, level.size[i], level.border[i]);
+    require(level.size[i] >= 0 && level.border[i] >= 0, "level {}: along axis {}, the size is {} and the border {}",
+            name, i, level.size[i], level.border[i]);
     points *= std::max(level.size[i], 1);
   }
   require(points < 0x1p31, "level {}: {} points are 2^31 or more", name, fmt::join(level.size, " x "));

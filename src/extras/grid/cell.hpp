@@ -25,7 +25,8 @@ public:
   [[nodiscard]] double points_within(double radius) const;
 
   // All of a task's sphere but its level. The arguments are Cartesian.
-  [[nodiscard]] Sphere place(const Vector& middle, const Vector& origin, double exponent, double radius, int mask) const;
+  [[nodiscard]] Sphere place(const Vector& middle, const Vector& origin, double exponent, double radius,
+                             int mask) const;
   [[nodiscard]] int method_for(const Sphere& sphere) const;
 
   // Appends a square matrix for each degree up to the highest. Column c holds the Cartesian monomial c as a polynomial

@@ -1,28 +1,15 @@
 // cp2k_grid.h.
-#include <cstdio>
-#include <cstdlib>
-
+#include "entry.hpp"
 #include "grid/cp2k_list.hpp"
 
+using clstream::extras::or_abort;
+using clstream::extras::require;
 using clstream::grid::Cp2kList;
 
 namespace {
 
-constexpr clstream::grid::Entries entries{clstream_grid_list_create, clstream_grid_list_destroy,
-                                          clstream_grid_collocate, clstream_grid_integrate, clstream_last_error};
-
-template <class Body>
-void or_abort(const char* call, const Body& body) noexcept {
-  try {
-    body();
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "clstream: %s: %s\n", call, error.what());
-    std::abort();
-  }
-}
-
 const Cp2kList& list_at(const void* list) {
-  if (list == nullptr) throw std::runtime_error("the list is null");
+  require(list != nullptr, "the list is null");
   return *static_cast<const Cp2kList*>(list);
 }
 
@@ -36,12 +23,12 @@ void grid_gpu_create_task_list(bool orthorhombic, int task_count, int level_coun
                                const double* separation, const int* period, const int* size, const int* shift,
                                const int* border, const double* step, const double* inverse_step, void** list) {
   or_abort(__func__, [&] {
-    if (list == nullptr) throw std::runtime_error("the place for the list is null");
+    require(list != nullptr, "the place for the list is null");
     grid_gpu_free_task_list(*list);
-    *list = new Cp2kList(entries, {orthorhombic, task_count, level_count, atom_count, kind_count, block_count,
-                                   block_offsets, positions, kinds, bases, level, atom_a, atom_b, set_a, set_b,
-                                   primitive_a, primitive_b, mask, block, radius, separation, period, size, shift,
-                                   border, step, inverse_step});
+    *list = new Cp2kList({orthorhombic, task_count,  level_count, atom_count, kind_count, block_count, block_offsets,
+                          positions,    kinds,       bases,       level,      atom_a,     atom_b,      set_a,
+                          set_b,        primitive_a, primitive_b, mask,       block,      radius,      separation,
+                          period,       size,        shift,       border,     step,       inverse_step});
   });
 }
 
@@ -53,7 +40,7 @@ void grid_gpu_collocate_task_list(const void* list, int func, int level_count, c
 }
 
 void grid_gpu_integrate_task_list(const void* list, bool tau, int level_count, const clstream_cp2k_buffer* density,
-                                  const clstream_cp2k_buffer* const* grids, clstream_cp2k_buffer* blocks, double* forces,
-                                  double* virial) {
+                                  const clstream_cp2k_buffer* const* grids, clstream_cp2k_buffer* blocks,
+                                  double* forces, double* virial) {
   or_abort(__func__, [&] { list_at(list).integrate(tau, level_count, density, grids, blocks, forces, virial); });
 }

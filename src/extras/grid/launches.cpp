@@ -65,8 +65,8 @@ void Launches::collocate(const Step& step) const {
   if (on_cpu_) {
     step.kernels.collocate.launch(work_.stream, cpu_workers(), on.levels, on.spheres, on.order,
                                   schedule.first_task(step.batch), schedule.task_count(step.batch),
-                                  step.padded_degree(), work_.terms, work_.copies, list_.padded_point_count, copy_count_,
-                                  cores_ / copy_count_, fresh_counter());
+                                  step.padded_degree(), work_.terms, work_.copies, list_.padded_point_count,
+                                  copy_count_, cores_ / copy_count_, fresh_counter());
     return;
   }
   const size_t groups = std::min<size_t>(schedule.tile_count(step.batch), most_groups);

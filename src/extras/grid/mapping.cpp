@@ -28,7 +28,8 @@ std::vector<Step> steps_of(const TaskList& list, const KernelSource& source, int
 // What both directions need. All memory is found before a result is written.
 void reserve(const TaskList& list, const std::vector<Step>& steps, Workspace& work) {
   size_t terms = 0;
-  for (const Step& step : steps) terms = std::max(terms, size_t{1} * list.schedule.task_count(step.batch) * step.stride());
+  for (const Step& step : steps)
+    terms = std::max(terms, size_t{1} * list.schedule.task_count(step.batch) * step.stride());
   work.room(work.terms, terms);
   work.room(work.grids, list.point_count + VECTOR_POINTS);
 }

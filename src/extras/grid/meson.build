@@ -18,6 +18,7 @@ grid_engine = static_library(
   'grid-engine',
   'basis.cpp',
   'cell.cpp',
+  'cp2k_list.cpp',
   'direct_sum.cpp',
   'func.cpp',
   'launches.cpp',

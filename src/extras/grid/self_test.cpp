@@ -85,7 +85,8 @@ Kernels tested_kernels(clstream_device* device, Variant variant) {
   } catch (const Error& error) {
     if (error.status() != CLSTREAM_BUILD_FAILED) throw;
     verdict.failure = error;
-    if (!is_general) std::fprintf(stderr, "clstream: trying GRID's general kernels, which are slower: %s\n", error.what());
+    if (!is_general)
+      std::fprintf(stderr, "clstream: trying GRID's general kernels, which are slower: %s\n", error.what());
   }
   if (verdict.kernels) return *verdict.kernels;
   if (is_general) throw Error(*verdict.failure);

@@ -29,26 +29,27 @@ void check_counts(int flags, const clstream_grid_system& s, const clstream_grid_
   };
   if (s.level_count > 0) check_array(s.levels, "levels");
   if (t.count == 0) return;
-  const std::initializer_list<std::pair<const void*, const char*>> arrays{
-      {s.positions, "positions"},
-      {s.kinds, "kinds"},
-      {s.bases, "bases"},
-      {s.block_offsets, "block_offsets"},
-      {t.level, "level"},
-      {t.atom_a, "atom_a"},
-      {t.atom_b, "atom_b"},
-      {t.set_a, "set_a"},
-      {t.set_b, "set_b"},
-      {t.primitive_a, "primitive_a"},
-      {t.primitive_b, "primitive_b"},
-      {t.mask, "mask"},
-      {t.block, "block"},
-      {t.radius, "radius"},
-      {t.separation, "separation"}};
+  const std::initializer_list<std::pair<const void*, const char*>> arrays{{s.positions, "positions"},
+                                                                          {s.kinds, "kinds"},
+                                                                          {s.bases, "bases"},
+                                                                          {s.block_offsets, "block_offsets"},
+                                                                          {t.level, "level"},
+                                                                          {t.atom_a, "atom_a"},
+                                                                          {t.atom_b, "atom_b"},
+                                                                          {t.set_a, "set_a"},
+                                                                          {t.set_b, "set_b"},
+                                                                          {t.primitive_a, "primitive_a"},
+                                                                          {t.primitive_b, "primitive_b"},
+                                                                          {t.mask, "mask"},
+                                                                          {t.block, "block"},
+                                                                          {t.radius, "radius"},
+                                                                          {t.separation, "separation"}};
   for (const auto& [array, name] : arrays) check_array(array, name);
 }
 
-Vector vector_at(const double* array, size_t index) { return {array[3 * index], array[3 * index + 1], array[3 * index + 2]}; }
+Vector vector_at(const double* array, size_t index) {
+  return {array[3 * index], array[3 * index + 1], array[3 * index + 2]};
+}
 
 // Checks the caller's tasks one by one, and sends their records to the device in small parcels.
 class Builder {
@@ -102,7 +103,8 @@ private:
   }
 
   int block_of(int task, const Side& a, const Side& b) {
-    const int offset = system_.block_offsets[checked_index(tasks_.block[task], base_, system_.block_count, "the block")];
+    const int offset =
+        system_.block_offsets[checked_index(tasks_.block[task], base_, system_.block_count, "the block")];
     require(offset >= 0, "block {} has the offset {}", tasks_.block[task], offset);
     const size_t end = offset + size_t{1} * a.primitive.function_count * b.primitive.function_count;
     list_.block_elements = std::max(list_.block_elements, end);
@@ -114,7 +116,8 @@ private:
     require(!std::isnan(radius) && radius >= 0, "the radius is {}", radius);
     require(cell.reach_in_steps(radius) <= longest_reach_in_steps, "the radius is {}, which is more than {} steps",
             radius, longest_reach_in_steps);
-    require(tasks_.mask[task] >= 0 && tasks_.mask[task] < 64, "the mask is {}, and not from 0 to 63", tasks_.mask[task]);
+    require(tasks_.mask[task] >= 0 && tasks_.mask[task] < 64, "the mask is {}, and not from 0 to 63",
+            tasks_.mask[task]);
     const auto is_near = [&](double x) { return std::isless(cell.reach_in_steps(std::abs(x)), farthest_in_steps); };
     require(std::ranges::all_of(position, is_near), "the position of atom {} is {}", tasks_.atom_a[task], position);
     require(std::ranges::all_of(separation, is_near), "the separation is {}", separation);
@@ -142,7 +145,8 @@ private:
       std::swap(a, b);
       for (int i = 0; i < 3; ++i) origin[i] += std::exchange(separation[i], -separation[i]);
     }
-    Sphere& sphere = spheres_.emplace_back(cell.place(middle, origin, exponent, tasks_.radius[task], tasks_.mask[task]));
+    Sphere& sphere =
+        spheres_.emplace_back(cell.place(middle, origin, exponent, tasks_.radius[task], tasks_.mask[task]));
     sphere.level = level;
     pairs_.push_back({{separation[0], separation[1], separation[2]},
                       {a.primitive.index, b.primitive.index},

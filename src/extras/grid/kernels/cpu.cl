@@ -3,7 +3,7 @@
 // Launch: a few groups of one item for each core. They draw their work from `drawn`, which starts at 0.
 // Data:   the tasks are order[first] to order[first + count - 1], and their terms are in that order.
 
-#define WINDOW 64         // points of a table
+#define WINDOW 64           // points of a table
 #define TASKS_IN_A_TURN 32  // neighbours, whose points share the cache
 #define PLANES_IN_A_BAND 4
 
@@ -128,11 +128,12 @@ INLINE void sweep_slab(const Lines* lines, const Sphere* sphere, int degree, int
   lanes x_moments[DEGREE + 1], in_yz[TERMS_OF(DEGREE)];
   x_moments[0] = METHOD == METHOD_SEPARABLE ? axis_factor(sphere->exponent * lines->xx, x - sphere->middle[X]) : 1;
   EACH_POWER(i, degree - 1) x_moments[i + 1] = x_moments[i] * (x - sphere->origin[X]);
-  EACH_POWER(k, degree) EACH_POWER(j, degree - k) {
-    lanes sum = 0;
-    if (adds) ROLLED(int i = 0; i <= degree - j - k; ++i) sum += terms[TERM(i, j, k)] * x_moments[i];
-    in_yz[TERM_YZ(j, k)] = sum;
-  }
+  EACH_POWER(k, degree)
+    EACH_POWER(j, degree - k) {
+      lanes sum = 0;
+      if (adds) ROLLED(int i = 0; i <= degree - j - k; ++i) sum += terms[TERM(i, j, k)] * x_moments[i];
+      in_yz[TERM_YZ(j, k)] = sum;
+    }
   Strip strips[WINDOW];
   const int strip_count = find_strips(lines, sphere, x, width, rows, planes, strips);
   for (const Strip* strip = strips; strip < strips + strip_count; ++strip) {
@@ -140,16 +141,20 @@ INLINE void sweep_slab(const Lines* lines, const Sphere* sphere, int degree, int
     lanes in_y[DEGREE + 1];
     EACH_POWER(j, degree) {
       in_y[j] = 0;
-      if (adds) EACH_POWER(k, degree - j) in_y[j] += in_yz[TERM_YZ(j, k)] * planes->moments[k][plane];
+      if (adds)
+        EACH_POWER(k, degree - j) in_y[j] += in_yz[TERM_YZ(j, k)] * planes->moments[k][plane];
     }
-    sweep_strip(lines, sphere, degree, x, planes->points[plane], strip, rows, start + planes->offsets[plane], adds, in_y);
+    sweep_strip(lines, sphere, degree, x, planes->points[plane], strip, rows, start + planes->offsets[plane], adds,
+                in_y);
     if (adds) continue;
-    EACH_POWER(j, degree) EACH_POWER(k, degree - j) in_yz[TERM_YZ(j, k)] += in_y[j] * planes->moments[k][plane];
+    EACH_POWER(j, degree)
+      EACH_POWER(k, degree - j) in_yz[TERM_YZ(j, k)] += in_y[j] * planes->moments[k][plane];
   }
   if (adds) return;
-  EACH_POWER(k, degree) EACH_POWER(j, degree - k) {
-    ROLLED(int i = 0; i <= degree - j - k; ++i) terms[TERM(i, j, k)] += sum_of(in_yz[TERM_YZ(j, k)] * x_moments[i]);
-  }
+  EACH_POWER(k, degree)
+    EACH_POWER(j, degree - k) {
+      ROLLED(int i = 0; i <= degree - j - k; ++i) terms[TERM(i, j, k)] += sum_of(in_yz[TERM_YZ(j, k)] * x_moments[i]);
+    }
 }
 
 INLINE void sweep(global const Level* levels, const Sphere sphere, int degree, const Target* target,
@@ -171,7 +176,8 @@ INLINE void sweep(global const Level* levels, const Sphere sphere, int degree, c
         const int index = wrapped(sphere.anchor[X] + x, level->period[X]);
         const bool is_kept = index >= kept.first && index <= kept.last;
         width = is_kept ? min(kept.last - index + 1, VECTOR_POINTS) : 1;
-        if (is_kept) sweep_slab(&lines, &sphere, degree, x, width, &rows, &planes, grid + index, target->is_copy, terms);
+        if (is_kept)
+          sweep_slab(&lines, &sphere, degree, x, width, &rows, &planes, grid + index, target->is_copy, terms);
       }
     }
   }

@@ -30,7 +30,8 @@ INLINE int3 corner_of_tile(global const Run* run, long tile) {
                 run->corner[Z] + row / run->tiles[Y] * TILE_Z);
 }
 
-// False only if a plane separates the two. It is put through the tile's point that would be the nearest at right angles.
+// False only if a plane separates the two. It is put through the tile's point that would be the nearest at right
+// angles.
 INLINE bool may_reach(global const Level* level, global const Sphere* sphere, int3 corner) {
   const int first[3] = {corner.x, corner.y, corner.z}, size[3] = {TILE_X, TILE_Y, TILE_Z};
   double low[3], high[3], nearest[3];
@@ -43,7 +44,8 @@ INLINE bool may_reach(global const Level* level, global const Sphere* sphere, in
   double gap = 0, normal_squared = 0;
   UNROLLED(i, 3) {
     double normal = 0;
-    UNROLLED(j, 3) if (METHOD != METHOD_SEPARABLE || i == j) normal += level->metric[i][j] * nearest[j];
+    UNROLLED(j, 3)
+      if (METHOD != METHOD_SEPARABLE || i == j) normal += level->metric[i][j] * nearest[j];
     gap += normal * (normal > 0 ? low[i] : high[i]);
     normal_squared += normal * nearest[i];
   }

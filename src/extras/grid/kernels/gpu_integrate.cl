@@ -18,7 +18,8 @@ typedef struct {
   int offsets[WINDOW];                           // in a plane, or negative if the row is left out
 } __attribute__((aligned(16))) Rows;
 
-INLINE void tabulate_rows(global const Level* level, const Sphere* sphere, int degree, Extent window, local Rows* rows) {
+INLINE void tabulate_rows(global const Level* level, const Sphere* sphere, int degree, Extent window,
+                          local Rows* rows) {
   for (int row = get_local_id(0); row < min(window.last - window.first + BURST, WINDOW); row += TEAM) {
     const int y = window.first + row;
     double moment = axis_factor(sphere->exponent * level->metric[Y][Y], y - sphere->middle[Y]);
@@ -113,7 +114,8 @@ kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_integrate(
     for (int first_x = xs.first; first_x <= xs.last; first_x += TEAM_X) {
       const int x = first_x + item % TEAM_X, x_index = stored_index(level, sphere.mask, X, sphere.anchor[X] + x);
       double sums[YZ_TERMS];
-      EACH_POWER(k, degree) EACH_POWER(j, degree - k) sums[TERM_YZ(j, k)] = 0;
+      EACH_POWER(k, degree)
+        EACH_POWER(j, degree - k) sums[TERM_YZ(j, k)] = 0;
       for (int z = zs.first + item / TEAM_X; z <= zs.last; z += TEAM_Z) {
         const int z_index = stored_index(level, sphere.mask, Z, sphere.anchor[Z] + z);
         if (x_index < 0 || z_index < 0) continue;
@@ -121,7 +123,8 @@ kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_integrate(
         add_line_moments(&lines, &sphere, degree, x, z, window, &rows, start, sums);
       }
       EACH_ROUND(first_term, TERMS_OF(degree)) {
-        UNROLLED(i, TEAM) if (first_term + i < TERMS_OF(degree)) exchange[i][item] = sums[first_term + i];
+        UNROLLED(i, TEAM)
+          if (first_term + i < TERMS_OF(degree)) exchange[i][item] = sums[first_term + i];
         barrier(CLK_LOCAL_MEM_FENCE);
         if (first_term + item < TERMS_OF(degree))
           add_x_moments(degree, first_term + item, first_x - sphere.origin[X], exchange[item], moments);

@@ -5,12 +5,11 @@
 #include <clstream/atomics.h>
 
 // The tables of a list. Kernels take them untyped, which saves the runtime a compile to learn the types.
-#define LIST_PARAMETERS                                                                                             \
-  global const void *levels, global const void *spheres, global const void *pairs, global const void *primitives,   \
-      global const void *cartesians, global const void *shares, global const double *conversions,                   \
+#define LIST_PARAMETERS                                                                                           \
+  global const void *levels, global const void *spheres, global const void *pairs, global const void *primitives, \
+      global const void *cartesians, global const void *shares, global const double *conversions,                 \
       global const int *order, global const void *products, int product_count, int first, int count, int per_item
-#define EACH_TASK(i) \
-  for (int i = get_global_id(0) * per_item, end = min(i + per_item, count); i < end; ++i)
+#define EACH_TASK(i) for (int i = get_global_id(0) * per_item, end = min(i + per_item, count); i < end; ++i)
 
 typedef struct {
   Pair pair;
@@ -25,8 +24,9 @@ typedef struct {
   bool is_skew;
 } Task;
 
-#define TASK(i) \
-  task_of(order[first + (i)], levels, spheres, pairs, primitives, cartesians, shares, conversions, products, product_count)
+#define TASK(i)                                                                                              \
+  task_of(order[first + (i)], levels, spheres, pairs, primitives, cartesians, shares, conversions, products, \
+          product_count)
 
 INLINE Task task_of(int index, global const Level* levels, global const Sphere* spheres, global const Pair* pairs,
                     global const Primitive* primitives, global const Cartesian* cartesians, global const Share* shares,
@@ -37,8 +37,9 @@ INLINE Task task_of(int index, global const Level* levels, global const Sphere* 
   double distance_squared = 0;
   UNROLLED(i, 3) distance_squared += pair.separation[i] * pair.separation[i];
   const double overlap = exp(-a.exponent * b.exponent / (a.exponent + b.exponent) * distance_squared);
-  return (Task){pair,   a,        b,             overlap, pair.atom[0] == pair.atom[1] ? 1 : 2, cartesians,
-                shares, products, product_count, conversions + level->first_conversion, level->is_skew};
+  return (Task){pair,          a,      b,        overlap,       pair.atom[0] == pair.atom[1] ? 1 : 2,
+                cartesians,    shares, products, product_count, conversions + level->first_conversion,
+                level->is_skew};
 }
 
 // Polynomials in r - A, where A is the first atom.
@@ -59,8 +60,7 @@ INLINE int3 next_power(int3 p) {
   return p.x > 0 ? (int3)(p.x - 1, p.z + 1, 0) : (int3)(p.z + 1, 0, 0);
 }
 
-constant double reciprocals[] = {1., 1. / 2, 1. / 3, 1. / 4,  1. / 5,  1. / 6,
-                                 1. / 7, 1. / 8, 1. / 9, 1. / 10, 1. / 11};
+constant double reciprocals[] = {1., 1. / 2, 1. / 3, 1. / 4, 1. / 5, 1. / 6, 1. / 7, 1. / 8, 1. / 9, 1. / 10, 1. / 11};
 
 // Expands the product of the powers a, about the first atom, and b, about the second. Adds `amount` of it to the
 // polynomial if `adds`, and else returns its integral, given the moments.
@@ -123,8 +123,9 @@ INLINE void convert_terms(const Task* task, int degree, Polynomial cartesian, gl
 #define EACH_CARTESIAN(c, task, primitive)                                                 \
   for (global const Cartesian* c = (task)->cartesians + (task)->primitive.first_cartesian; \
        c < (task)->cartesians + (task)->primitive.end_cartesian; ++c)
-#define EACH_SHARE(s, task, cartesian) \
-  for (global const Share* s = (task)->shares + (cartesian)->first_share; s < (task)->shares + (cartesian)->end_share; ++s)
+#define EACH_SHARE(s, task, cartesian)                                                                                 \
+  for (global const Share* s = (task)->shares + (cartesian)->first_share; s < (task)->shares + (cartesian)->end_share; \
+       ++s)
 
 INLINE long element_of(const Task* task, global const Share* of_a, global const Share* of_b) {
   return task->pair.block + of_a->function * task->pair.stride[0] + of_b->function * task->pair.stride[1];
@@ -179,13 +180,14 @@ kernel void grid_decontract(LIST_PARAMETERS, int degree, int stride, global cons
   EACH_TASK(i) {
     const Task task = TASK(i);
     clear(density, degree);
-    EACH_CARTESIAN(a, &task, a) EACH_CARTESIAN(b, &task, b) {
-      const double amount = decontract(&task, a, b, blocks);
-      for (int product = 0; product < product_count; ++product) {
-        const Powers powers = powers_of(&task, product, a, b);
-        if (powers.weight != 0) add_product(&task, powers.a, powers.b, amount * powers.weight, density);
+    EACH_CARTESIAN(a, &task, a)
+      EACH_CARTESIAN(b, &task, b) {
+        const double amount = decontract(&task, a, b, blocks);
+        for (int product = 0; product < product_count; ++product) {
+          const Powers powers = powers_of(&task, product, a, b);
+          if (powers.weight != 0) add_product(&task, powers.a, powers.b, amount * powers.weight, density);
+        }
       }
-    }
     global double* own = terms + (long)i * stride;
     convert_terms(&task, degree, density, own, true);
     for (int term = TERMS_UP_TO(degree); term < stride; ++term) own[term] = 0;
@@ -212,8 +214,8 @@ INLINE void add_forces(const Task* task, int degree, Polynomial density, Polynom
       lowered[j] += amount * n * AT(moments, term_of(down));
       if (!with_virial) continue;
       UNROLLED(i, 3) {
-        strain[i][j] += amount * (n * AT(moments, term_of(down + unit(i))) -
-                                  2 * (a + b) * AT(moments, term_of(up + unit(i))));
+        strain[i][j] +=
+            amount * (n * AT(moments, term_of(down + unit(i))) - 2 * (a + b) * AT(moments, term_of(up + unit(i))));
       }
     }
   }
@@ -230,8 +232,9 @@ INLINE void add_forces(const Task* task, int degree, Polynomial density, Polynom
   }
 }
 
-// The moments have `degree` plus `derivatives`, which is 1 for forces and 2 for the virial too. Only those need `blocks`
-// and `by_atom`, which has a force and a part of the virial for each atom, so that the atomic adds are spread out.
+// The moments have `degree` plus `derivatives`, which is 1 for forces and 2 for the virial too. Only those need
+// `blocks` and `by_atom`, which has a force and a part of the virial for each atom, so that the atomic adds are spread
+// out.
 kernel void grid_contract(LIST_PARAMETERS, int degree, int stride, int derivatives, global double* terms,
                           global const double* blocks, global double* integrals, global double* by_atom,
                           local double* scratch) {
@@ -242,22 +245,23 @@ kernel void grid_contract(LIST_PARAMETERS, int degree, int stride, int derivativ
     double second_lowered[3] = {0};
     convert_terms(&task, degree + derivatives, moments, terms + (long)i * stride, false);
     if (derivatives > 0) clear(density, degree);
-    EACH_CARTESIAN(a, &task, a) EACH_CARTESIAN(b, &task, b) {
-      const double amount = derivatives > 0 ? decontract(&task, a, b, blocks) : 0;
-      double integral = 0;
-      for (int product = 0; product < product_count; ++product) {
-        const Powers p = powers_of(&task, product, a, b);
-        if (p.weight == 0) continue;
-        integral += p.weight * integral_of(&task, p.a, p.b, moments);
-        if (derivatives == 0) continue;
-        add_product(&task, p.a, p.b, amount * p.weight, density);
-        UNROLLED(j, 3) {
-          const int n = along(p.b, j);
-          if (n > 0) second_lowered[j] += amount * p.weight * n * integral_of(&task, p.a, p.b - unit(j), moments);
+    EACH_CARTESIAN(a, &task, a)
+      EACH_CARTESIAN(b, &task, b) {
+        const double amount = derivatives > 0 ? decontract(&task, a, b, blocks) : 0;
+        double integral = 0;
+        for (int product = 0; product < product_count; ++product) {
+          const Powers p = powers_of(&task, product, a, b);
+          if (p.weight == 0) continue;
+          integral += p.weight * integral_of(&task, p.a, p.b, moments);
+          if (derivatives == 0) continue;
+          add_product(&task, p.a, p.b, amount * p.weight, density);
+          UNROLLED(j, 3) {
+            const int n = along(p.b, j);
+            if (n > 0) second_lowered[j] += amount * p.weight * n * integral_of(&task, p.a, p.b - unit(j), moments);
+          }
         }
+        contract(&task, a, b, integral, integrals);
       }
-      contract(&task, a, b, integral, integrals);
-    }
     if (derivatives > 0) add_forces(&task, degree, density, moments, second_lowered, derivatives > 1, by_atom);
   }
 }

@@ -10,7 +10,9 @@ enum { X, Y, Z };
 #define EACH_POWER(i, highest) for (int i = 0; i <= (highest); ++i)
 #else
 #define DEGREE_GIVEN(degree) DEGREE
-#define EACH_POWER(i, highest) UNROLLED(i, DEGREE + 1) if (i <= (highest))
+#define EACH_POWER(i, highest) \
+  UNROLLED(i, DEGREE + 1)      \
+    if (i <= (highest))
 #endif
 
 // CP2K's allowance for rounding in a stepped sphere.

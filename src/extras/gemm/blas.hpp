@@ -1,0 +1,11 @@
+// Each library that holds the entry points of blas.cpp says what becomes of the calls that they catch.
+#pragma once
+
+#include "gemm/problem.hpp"
+
+namespace clstream::extras {
+
+// The arguments are valid.
+void serve_caught(const Gemm& gemm);
+
+}  // namespace clstream::extras
