@@ -6,6 +6,7 @@
 #include <clstream/clstream.hpp>
 #include <numeric>
 
+#include "grid/reference.hpp"
 #include "problem.hpp"
 
 TEST_CASE("clean: batches of one shape and of many, with teams that share a C") {
@@ -65,6 +66,12 @@ TEST_CASE("clean: the GEMM's plain tile") {
   const OnDevice c(std::vector(size_t{m} * n, 1.0));
   OK(clstream_gemm(nullptr, CLSTREAM_DOUBLE, 'N', 'T', m, n, k, {1, 0}, a.get(), m, b.get(), n, {1, 0}, c.get(), m));
   CHECK(c.read() == std::vector(size_t{m} * n, 1 + 6.0 * k));
+}
+
+TEST_CASE("GRID: each way to find the Gaussian, with masks, forces and the virial") {
+  check_against_reference(TestSystem({.max_l = 0, .tasks = 6, .most_steps = 3, .distributed = true}));
+  check_against_reference(TestSystem({.shape = CellShape::skew, .max_l = 0, .tasks = 6, .most_steps = 3}));
+  check_against_reference(TestSystem({.shape = CellShape::skew, .max_l = 0, .tasks = 3, .decay = 3000}), 100, 0);
 }
 
 TEST_CASE("racy: an add that is not atomic") {

@@ -82,6 +82,9 @@ if have_fft
 endif
 if have_grid
   subdir('grid')
+  if is_variable('command')
+    subdir('run')
+  endif
 endif
 subdir('storage')
 subdir('promises')

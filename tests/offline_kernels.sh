@@ -60,6 +60,19 @@ for components in 1 2; do
   expect "v_fmac\\?_f64"
 done
 
+# So are GRID's.
+grid() { kernels=$kernels/../extras/grid/kernels build "$1" "-I$kernels -include common.h -include records.h $2"; }
+for variant in "-DMETHOD=0 -DDEGREE=2" "-DMETHOD=1 -DDEGREE=4" "-DMETHOD=2 -DDEGREE=20"; do
+  gpu="-include points.h -include gpu_collocate.cl -DLANES=double $variant"
+  grid gpu_integrate.cl "$gfx90a $gpu $(atomics AMD)"
+  expect "global_atomic_add_f64"
+  grid cpu.cl "$avx512 -include points.h -DLANES=double8 $variant"
+  expect "vfmadd...pd.*zmm"
+  reject "cmpxchg"
+done
+grid pairs.cl "$gfx90a $(atomics AMD)"
+expect "global_atomic_add_f64"
+
 for target in "$x86" "$nvptx" "$gfx90a"; do
   build atomics_test.cl "$target -DREAL=double $(atomics CAS)"
   expect "contend"

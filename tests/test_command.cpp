@@ -64,6 +64,14 @@ TEST_CASE("bench also covers transposes, copies, allocation and launches") {
                  {"64x64x64", "1-128", "geomean", "transpose", "upload", "download", "fill", "allocate", "launch"});
 }
 
+TEST_CASE("bench --grid checks and times each call on a box of water") {
+  const Outcome outcome = command({"bench", "--grid", "2", "--skew", "--seconds=0.001"});
+  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
+  check_mentions(outcome.output, {"grid-collocate", "grid-integrate", "grid-forces", "grid-virial", "skew"});
+  CHECK(occurrences(outcome.output, "WRONG") == 0);
+  check_refused({"bench", "--grid=-3"}, {"--grid", "-3"});
+}
+
 TEST_CASE("info tells of each device, why it is not chosen, and the settings") {
   const auto report = json_from(
       command({"info", "--json"}, posing_as("fpga,cpu", {"CLSTREAM_SPECIALIZE=Never", "CLSTREAM_DEVICE=auto"})));
@@ -78,7 +86,7 @@ TEST_CASE("info tells of each device, why it is not chosen, and the settings") {
 TEST_CASE("check passes on this device, and fails where the kernels cannot run") {
   const Outcome outcome = command({"check"});
   CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
-  check_mentions(outcome.output, {device_info().name, device_info().driver, "23x23x23", ", 0 failed"});
+  check_mentions(outcome.output, {device_info().name, device_info().driver, "23x23x23", "grid-virial", ", 0 failed"});
   const Outcome broken =
       command({"check"}, {device_info().is_gpu != 0 ? "CLSTREAM_KERNELS=cpu" : "CLSTREAM_KERNELS=mma"});
   CHECK(broken.exit_code == 1);

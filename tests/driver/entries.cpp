@@ -162,7 +162,12 @@ cl_int clSetMemObjectDestructorCallback(cl_mem buffer, void(CL_CALLBACK* notify)
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** texts, const size_t* lengths,
                                      cl_int* error) {
-  return create(Kind::program, error, REAL(clCreateProgramWithSource), context, count, texts, lengths);
+  std::string source;
+  for (cl_uint i = 0; i < count; ++i)
+    source += lengths != nullptr && lengths[i] > 0 ? std::string(texts[i], lengths[i]) : texts[i];
+  source = posed_source(context, source);
+  const char* text = source.c_str();
+  return create(Kind::program, error, REAL(clCreateProgramWithSource), context, 1U, &text, nullptr);
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id* devices,

@@ -34,6 +34,7 @@ bool is_exclusive(cl_device_id device);
 std::optional<cl_mem_flags> posed_buffer_flags(cl_context context, cl_mem_flags flags, size_t bytes);
 // Options with which PoCL does what the posed device would, or nothing if that would refuse the build.
 std::optional<std::string> posed_options(cl_program program, std::string options);
+std::string posed_source(cl_context context, std::string source);
 
 // faults.cpp. Counts an occasion for the fault, and says whether it strikes.
 bool strikes(Fault fault);

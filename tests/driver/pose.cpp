@@ -21,7 +21,7 @@ struct Pose {
   cl_ulong memory = 0, most_in_one_buffer = 0;
   cl_device_type type = CL_DEVICE_TYPE_GPU;
   bool exclusive = false;
-  const char* miscompiles = nullptr;  // the batch kernels that have this among their options
+  const char* miscompiles = nullptr;  // the kernels that have this among their options or defines
 };
 
 constexpr const char* amd = "Advanced Micro Devices, Inc.";
@@ -41,6 +41,8 @@ constexpr std::array poses{
     Pose{.word = "capped_gpu", .name = "Capped GPU", .memory = 64 * mebibyte, .most_in_one_buffer = 16 * mebibyte},
     Pose{.word = "flawed_gpu", .name = "Flawed GPU", .miscompiles = " -DM="},
     Pose{.word = "broken_gpu", .name = "Broken GPU", .miscompiles = " -DTILE_M="},
+    Pose{.word = "flawed_grid_gpu", .name = "Flawed GRID GPU", .miscompiles = "#define METHOD 0"},
+    Pose{.word = "broken_grid_gpu", .name = "Broken GRID GPU", .miscompiles = "#define METHOD "},
     Pose{.word = "old_gpu", .name = "Old GPU", .extensions = with_ext, .version = "OpenCL 1.2"},
     Pose{.word = "fpga", .name = "FPGA Emulator", .vendor = intel, .type = CL_DEVICE_TYPE_ACCELERATOR},
     Pose{.word = "gfx906", .name = "gfx906:sramecc+:xnack-", .vendor = amd, .version = "OpenCL 2.0"},
@@ -141,6 +143,13 @@ std::optional<cl_mem_flags> posed_buffer_flags(cl_context context, cl_mem_flags 
   const Pose* pose = pose_of(context);
   if (pose == nullptr || pose->most_in_one_buffer == 0 || bytes <= pose->most_in_one_buffer) return flags;
   return pose->vendor == intel && (flags & unrestricted) != 0 ? std::optional(flags & ~unrestricted) : std::nullopt;
+}
+
+std::string posed_source(cl_context context, std::string source) {
+  const Pose* pose = pose_of(context);
+  if (pose != nullptr && pose->miscompiles != nullptr && source.find(pose->miscompiles) != std::string::npos)
+    replace_all(source, "#define LANES double", "#define LANES float");
+  return source;
 }
 
 std::optional<std::string> posed_options(cl_program program, std::string options) {

@@ -6,6 +6,9 @@ endif
 if have_fft
   interfaces += {'libclstream-fft': [libfft, headers / 'fft.h']}
 endif
+if have_grid
+  interfaces += {'libclstream-grid': [libgrid, headers / 'grid.h', headers / 'cp2k_grid.h']}
+endif
 foreach name, parts : interfaces
   test('interface_of_' + name, find_program('interface.sh'), args: [files(name + '.txt'), parts], suite: 'promises')
 endforeach

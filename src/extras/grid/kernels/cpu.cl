@@ -42,7 +42,7 @@ INLINE void tabulate(global const Level* level, const Sphere* sphere, int degree
   table->first = first;
   table->count = min(last - first + 1, WINDOW);
   // In a skew cell, the planes' factors are part of gaussian_across.
-  const bool has_factor = axis == Y || METHOD == METHOD_SEPARABLE;
+  const bool has_factor = METHOD == METHOD_SEPARABLE || axis == Y;
   for (int i = 0; i < table->count; i += VECTOR_POINTS) {
     const lanes points = LANE_NUMBERS + (double)(first + i);
     lanes moment = 1;

@@ -3,12 +3,12 @@
 // Launch: a group of TEAM items for each task, from order[first] on.
 
 #ifndef TEAM_X
-#define TEAM_X 16
+#define TEAM_X 8
 #endif
 #define TEAM_Z (TEAM / TEAM_X)
 #define WINDOW 64  // rows of a table
 #ifndef BURST
-#define BURST 4  // rows whose loads are in flight together
+#define BURST 8  // rows whose loads are in flight together
 #endif
 #define YZ_TERMS TERMS_OF(DEGREE)
 

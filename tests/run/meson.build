@@ -1,0 +1,11 @@
+mock_cp2k = shared_library('mock-cp2k', 'mock_cp2k.cpp', include_directories: public_includes)
+static_program = executable('static-program', 'static_program.c', link_args: '-static', override_options: ['b_sanitize=none'])
+run_suite = executable(
+  'run-tests',
+  'test_choice.cpp',
+  'test_run.cpp',
+  link_with: [doctest_main, test_support, grid_test_support, mock_cp2k, grid_choice],
+  dependencies: [grid_dep, extras_dep],
+  override_options: ['optimization=0', 'unity=on'],
+)
+test('run', run_suite, env: test_env, depends: [command, libpreload, static_program, test_driver], timeout: 600)
