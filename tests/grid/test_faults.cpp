@@ -78,7 +78,7 @@ TEST_SUITE_BEGIN("drivers");
 
 TEST_CASE("the general kernels stand in for miscompiled ones, and if they are wrong too, the call fails") {
   const std::string output = run_passing_child("a small system", posing_as("flawed_grid_gpu"));
-  CHECK(occurrences(output, "trying GRID's general kernels") == 1);
+  CHECK(occurrences(output, "trying GRID's general kernels") == 2);  // for degrees 1 and 2
   run_passing_child("no kernels are right", posing_as("broken_grid_gpu"));
 }
 

@@ -4,6 +4,7 @@ run_suite = executable(
   'run-tests',
   'test_choice.cpp',
   'test_run.cpp',
+  cpp_args: have_gemm ? '-DCLSTREAM_HAVE_GEMM' : [],
   link_with: [doctest_main, test_support, grid_test_support, mock_cp2k, grid_choice],
   dependencies: [grid_dep, extras_dep],
   override_options: ['optimization=0', 'unity=on'],

@@ -7,6 +7,11 @@
 #include "../support.hpp"
 #include "mock_cp2k.hpp"
 
+// Only the preloaded library has it.
+extern "C" [[gnu::weak]] void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*,
+                                     const double*, const int*, const double*, const int*, const double*, double*,
+                                     const int*);
+
 namespace {
 
 using Words = std::vector<std::string>;
@@ -64,6 +69,16 @@ void make_calls(int edge) {
 }  // namespace
 
 CHILD_CASE("a job") { make_calls(8); }
+CHILD_CASE("a job with GEMMs") {
+  for (const int n : {10, 100}) {
+    const Values twos(size_t{1} * n * n, 2);
+    Values c(twos.size(), 1);
+    const double one = 1;
+    dgemm_("N", "T", &n, &n, &n, &one, twos.data(), &n, twos.data(), &n, &one, c.data(), &n);
+    CHECK(c == Values(c.size(), 1 + 4 * n));
+  }
+}
+
 CHILD_CASE("a job with a large grid") { make_calls(100); }
 
 TEST_SUITE_BEGIN("run");
@@ -72,6 +87,14 @@ TEST_CASE("a part that is named is forced, however it is typed") {
   for (const Words& options : {Words{"--offload=grid"}, {"--offload", " GRID, ", "--"}})
     check_one_line(run_job(options), {"served by DDDD", "offloaded 4 of 4 GRID calls to"});
 }
+
+#ifdef CLSTREAM_HAVE_GEMM
+TEST_CASE("GEMMs go to the device if they are forced and not tiny") {
+  check_one_line(run_job({"--offload=blas"}, {}, "a job with GEMMs"), {"offloaded 1 of 1 large GEMMs"});
+  check_one_line(run_job({}, {}, "a job with GEMMs"), {"offloaded nothing", "too small"});
+  check_one_line(run_job({"--offload=grid"}, {}, "a job with GEMMs"), {"offloaded nothing"});
+}
+#endif
 
 TEST_CASE("the summary and the timeline show the calls") {
   const TemporaryFolder folder;

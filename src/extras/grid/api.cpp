@@ -38,7 +38,7 @@ const TaskList& checked(const clstream_grid_list* list, size_t elements, const d
 template <class Work>
 void serve(const TaskList& list, const std::string& what, const Work& work) {
   const auto start = std::chrono::steady_clock::now();
-  work([&](Variant variant) { return tested_kernels(list.device, variant); });
+  work([&](const std::vector<Variant>& variants) { return tested_kernels(list.device, variants); });
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   clstream_report_work(what.c_str(), name_of(family_of(list.device)), list.flops, time.count());
 }

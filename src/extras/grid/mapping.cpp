@@ -13,11 +13,16 @@ constexpr size_t values_by_atom = 3 + 9;
 
 std::vector<Step> steps_of(const TaskList& list, const KernelSource& source, int added_degree) {
   const size_t most_terms = std::min(most_terms_at_once, device_info(list.device).memory_bytes / 16 / sizeof(double));
+  const std::vector<Batch>& batches = list.schedule.batches;
+  std::vector<Variant> variants(batches.size());
+  std::ranges::transform(batches, variants.begin(), [&](const Batch& batch) {
+    return Variant::serving(batch.method, batch.degree + added_degree);
+  });
+  const std::vector<Kernels> kernels = source(variants);
   std::vector<Step> steps;
-  for (const Batch& batch : list.schedule.batches) {
-    const int degree = batch.degree + added_degree;
-    Step step{source(Variant::serving(batch.method, degree)), batch, degree};
-    for (const Batch& part : list.schedule.cut(batch, most_terms / step.stride())) {
+  for (size_t i = 0; i < batches.size(); ++i) {
+    Step step{kernels[i], batches[i], batches[i].degree + added_degree};
+    for (const Batch& part : list.schedule.cut(batches[i], most_terms / step.stride())) {
       step.batch = part;
       steps.push_back(step);
     }

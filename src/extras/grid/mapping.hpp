@@ -9,8 +9,8 @@
 
 namespace clstream::grid {
 
-// Gives kernels that serve at least what the variant does.
-using KernelSource = std::function<Kernels(Variant)>;
+// Gives for each variant kernels that serve at least what it does.
+using KernelSource = std::function<std::vector<Kernels>(const std::vector<Variant>&)>;
 
 // Those that are not wanted are null.
 struct Integrals {

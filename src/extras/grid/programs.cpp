@@ -1,6 +1,7 @@
 #include "grid/programs.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "entry.hpp"
 #include "grid/basis.hpp"
@@ -19,9 +20,9 @@ Family family_of(clstream_device* device) {
   return name == "cpu" ? Family::cpu : Family::gpu;
 }
 
-// Each degree is a program to compile, and each unit of padding costs a sixth or so of the time.
+// Each degree is a program to compile, and each unit of padding costs about a tenth of the time.
 Variant Variant::serving(int method, int degree) {
-  constexpr std::array degrees{2, 4, 6, 8};
+  constexpr std::array degrees{1, 2, 4, 6, 8};
   const auto* const found = std::ranges::lower_bound(degrees, degree);
   return method == METHOD_DIRECT || found == degrees.end() ? general() : Variant{method, *found};
 }
@@ -33,12 +34,13 @@ int Variant::padded(int needed) const { return method == METHOD_DIRECT ? needed 
 Kernels build_kernels(clstream_device* device, Variant variant) {
   const Family family = family_of(device);
   const bool cpu = family == Family::cpu;
-  const auto pairs = Program::from_source(pairs_source, {.device = device});
+  auto pairs_build = std::async([&] { return Program::from_source(pairs_source, {.device = device}); });
   const auto points = Program::from_source(
-      cpu ? cpu_source : gpu_source, {.defines = {cpu ? "LANES=double8" : "LANES=double",
-                                                  fmt::format("METHOD={}", variant.method),
-                                                  fmt::format("DEGREE={}", variant.degree)},
-                                      .device = device});
+      cpu ? cpu_source : gpu_source,
+      {.defines = {cpu ? "LANES=double8" : "LANES=double", fmt::format("METHOD={}", variant.method),
+                   fmt::format("DEGREE={}", variant.degree)},
+       .device = device});
+  const Program pairs = pairs_build.get();
   return {family,
           variant,
           pairs.kernel("grid_decontract"),

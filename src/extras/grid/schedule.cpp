@@ -12,7 +12,7 @@ namespace {
 
 // Smaller bins and longer runs mean fewer tasks that miss a tile, and fewer atomic adds. But a bin must hold a run, and
 // a run's tiles must keep a GPU busy.
-constexpr int bin_width = 8;
+constexpr int bin_width = 12;
 constexpr int longest_run = 256;
 
 uint64_t number_of(const auto& entry) { return std::bit_cast<uint64_t>(entry.key); }
@@ -31,7 +31,8 @@ void Schedule::add(const Sphere& sphere, int method, int degree) {
   entries_.push_back({key, static_cast<int>(entries_.size()), static_cast<float>(sphere.radius)});
 }
 
-// By digits, of which most are the same in all keys. A comparing sort takes longer than all the rest of a list's making.
+// By digits, of which most are the same in all keys. A comparing sort takes longer than all the rest of a list's
+// making.
 void Schedule::sort() {
   constexpr int digit_bits = 11;
   uint64_t varying = 0;
@@ -91,7 +92,9 @@ std::vector<int> Schedule::finish(std::span<const Level> levels) {
 std::vector<Batch> Schedule::cut(const Batch& batch, size_t most_tasks) const {
   std::vector<Batch> parts;
   for (Batch part = batch; part.first_run < batch.end_run; part.first_run = part.end_run) {
-    const auto fits = [&](const Run& next) { return std::cmp_less_equal(next.first_task - first_task(part), most_tasks); };
+    const auto fits = [&](const Run& next) {
+      return std::cmp_less_equal(next.first_task - first_task(part), most_tasks);
+    };
     const auto beyond = std::partition_point(runs.begin() + part.first_run + 2, runs.begin() + batch.end_run + 1, fits);
     part.end_run = static_cast<int>(beyond - runs.begin()) - 1;
     parts.push_back(part);

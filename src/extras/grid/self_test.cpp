@@ -1,7 +1,9 @@
 #include "grid/self_test.hpp"
 
+#include <future>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "entry.hpp"
 #include "grid/direct_sum.hpp"
@@ -36,7 +38,7 @@ bool is_right(clstream_device* device, const Kernels& kernels, const Sample& sam
   Results found(sample);
   sample.describe([&](int flags, const clstream_grid_system& system, const clstream_grid_tasks& tasks) {
     const TaskList list(device, flags, system, tasks);
-    const KernelSource only_these = [&](Variant) { return kernels; };
+    const KernelSource only_these = [&](const std::vector<Variant>& all) { return std::vector(all.size(), kernels); };
     const Func product(CLSTREAM_GRID_AB);
     collocate(list, only_these, product, density.data(), found.grids.pointers().data());
     integrate(list, only_these, product, potential.pointers().data(), density.data(),
@@ -74,9 +76,13 @@ Verdict& verdict_on(clstream_device* device, Variant variant) {
   return (*verdicts)[{device, variant}];
 }
 
-}  // namespace
+bool is_decided(clstream_device* device, Variant variant) {
+  Verdict& verdict = verdict_on(device, variant);
+  const std::unique_lock lock(verdict.mutex, std::try_to_lock);
+  return lock && (verdict.kernels || verdict.failure);
+}
 
-Kernels tested_kernels(clstream_device* device, Variant variant) {
+Kernels kernels_for(clstream_device* device, Variant variant) {
   const bool is_general = variant == Variant::general();
   Verdict& verdict = verdict_on(device, variant);
   const std::lock_guard lock(verdict.mutex);
@@ -90,7 +96,22 @@ Kernels tested_kernels(clstream_device* device, Variant variant) {
   }
   if (verdict.kernels) return *verdict.kernels;
   if (is_general) throw Error(*verdict.failure);
-  return tested_kernels(device, Variant::general());
+  return kernels_for(device, Variant::general());
+}
+
+}  // namespace
+
+// New variants are compiled side by side.
+std::vector<Kernels> tested_kernels(clstream_device* device, const std::vector<Variant>& variants) {
+  std::map<Variant, std::shared_future<Kernels>> builds;
+  for (const Variant variant : std::set(variants.begin(), variants.end())) {
+    const auto policy = is_decided(device, variant) ? std::launch::deferred : std::launch::async;
+    builds[variant] = std::async(policy, kernels_for, device, variant);
+  }
+  std::vector<Kernels> all;
+  all.reserve(variants.size());
+  for (const Variant variant : variants) all.push_back(builds[variant].get());
+  return all;
 }
 
 }  // namespace clstream::grid

@@ -5,7 +5,7 @@
 
 namespace clstream::grid {
 
-// Those of the variant or, if they do not build or are wrong, the general ones. Throws if those fail too.
-Kernels tested_kernels(clstream_device* device, Variant variant);
+// Those of each variant or, if they do not build or are wrong, the general ones. Throws if those fail too.
+std::vector<Kernels> tested_kernels(clstream_device* device, const std::vector<Variant>& variants);
 
 }  // namespace clstream::grid

@@ -1,9 +1,14 @@
 // The part `blas`: what becomes of the GEMMs that the preloaded library catches.
+#include <optional>
+
 #include "gemm/balance.hpp"
 #include "gemm/blas.hpp"
 #include "gemm/hybrid.hpp"
 #include "gemm/on_host.hpp"
 #include "preload/job.hpp"
+
+// Null in a program without OpenMP.
+extern "C" [[gnu::weak]] int omp_in_parallel();
 
 namespace clstream::preload {
 namespace {
@@ -24,16 +29,25 @@ HybridSettings gemm_settings() try {
   return {.fixed_share = 0};
 }
 
+// A team of threads that each multiply would queue for the device, and then wait for its last member.
+std::optional<Reason> objection_to(const extras::Gemm& gemm) {
+  const bool is_forced = job().blas == Mode::forced;
+  if (is_forced ? gemm.flops() < least_forced_flops : extras::Balance::is_trifle(gemm)) return Reason::too_small;
+  if (!is_forced && omp_in_parallel != nullptr && omp_in_parallel() != 0) return Reason::cpu_is_faster;
+  return std::nullopt;
+}
+
 void offer_to_device(const extras::Gemm& gemm) {
   static const HybridSettings given = gemm_settings();
   Tally& tally = job().ledger.gemm;
   HybridSettings settings = given;
-  if (given.fixed_share < 0 && job().blas == Mode::forced && gemm.flops() >= least_forced_flops)
-    settings.fixed_share = 1;
+  if (const auto objection = given.fixed_share < 0 ? objection_to(gemm) : std::nullopt) {
+    tally.note(*objection);
+    return multiply_with_blas(gemm);
+  }
+  if (given.fixed_share < 0 && job().blas == Mode::forced) settings.fixed_share = 1;
   if (multiply_hybrid(gemm, settings) > 0) return job().count_offloaded(tally);
-  if (settings.fixed_share == 0) return tally.note(Reason::setting);
-  if (settings.fixed_share < 0 && extras::Balance::is_trifle(gemm)) return tally.note(Reason::too_small);
-  tally.count_kept(Reason::cpu_is_faster);
+  settings.fixed_share == 0 ? tally.note(Reason::setting) : tally.count_kept(Reason::cpu_is_faster);
 }
 
 }  // namespace

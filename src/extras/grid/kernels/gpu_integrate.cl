@@ -2,14 +2,10 @@
 // items run along y side by side, so that they read neighbouring points.
 // Launch: a group of TEAM items for each task, from order[first] on.
 
-#ifndef TEAM_X
 #define TEAM_X 8
-#endif
 #define TEAM_Z (TEAM / TEAM_X)
 #define WINDOW 64  // rows of a table
-#ifndef BURST
-#define BURST 8  // rows whose loads are in flight together
-#endif
+#define BURST 8    // rows whose loads are in flight together
 #define YZ_TERMS TERMS_OF(DEGREE)
 
 // What all lines share about a stretch of y.

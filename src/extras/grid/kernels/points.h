@@ -2,10 +2,6 @@
 // Defines: LANES, the type that holds a number for each line; METHOD; DEGREE, the polynomials' degree.
 //          With METHOD_DIRECT that is only the highest, and the kernels' argument `degree` counts.
 
-// Every function is inlined, so it does not matter how a CPU with narrower registers would pass a vector. PoCL would
-// print its count of such warnings among the program's own output.
-#pragma clang diagnostic ignored "-Wpsabi"
-
 typedef LANES lanes;
 enum { X, Y, Z };
 
