@@ -7,6 +7,7 @@ install_headers(
 )
 install_headers('acc_opencl.h', install_dir: compat_dir / 'include')
 install_data('no-kernels.sh', install_dir: compat_dir / 'bin', install_mode: 'rwxr-xr-x')
+install_data('cp2k_parts.cmake', install_dir: compat_dir / 'lib/cmake/libxstream')
 
 configure_file(
   input: 'libxstreamConfig.cmake.in',
@@ -23,6 +24,6 @@ configure_file(
 configure_file(
   input: 'libxstream.pc.in',
   output: '@BASENAME@',
-  configuration: layout,
+  configuration: layout + {'EXTRAS': (have_grid ? '-lclstream-grid ' : '') + (have_pw ? '-lclstream-pw -lclstream-fft ' : '')},
   install_dir: compat_dir / 'lib/pkgconfig',
 )

@@ -12,7 +12,7 @@ endforeach
 
 install_subdir(
   '../include/clstream',
-  exclude_files: (have_gemm ? [] : ['gemm.h']) + (have_fft ? [] : ['fft.h']) + (have_grid ? [] : ['grid.h', 'cp2k_grid.h']),
+  exclude_files: (have_gemm ? [] : ['gemm.h']) + (have_fft ? [] : ['fft.h']) + (have_grid ? [] : ['grid.h', 'cp2k_grid.h']) + (have_pw ? [] : ['cp2k_pw.h']),
   install_dir: get_option('includedir'),
 )
 
@@ -23,7 +23,7 @@ configure_file(
   install_dir: get_option('libdir') / 'pkgconfig',
 )
 
-foreach name : (have_gemm ? ['gemm', 'blas'] : []) + (have_fft ? ['fft'] : []) + (have_grid ? ['grid'] : [])
+foreach name : (have_gemm ? ['gemm', 'blas'] : []) + (have_fft ? ['fft'] : []) + (have_grid ? ['grid'] : []) + (have_pw ? ['pw'] : [])
   configure_file(
     input: 'extra.pc.in',
     output: 'clstream-' + name + '.pc',

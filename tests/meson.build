@@ -80,6 +80,9 @@ endif
 if have_fft
   subdir('fft')
 endif
+if have_pw
+  subdir('pw')
+endif
 if have_grid
   subdir('grid')
   if is_variable('command')

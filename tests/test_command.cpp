@@ -86,7 +86,8 @@ TEST_CASE("info tells of each device, why it is not chosen, and the settings") {
 TEST_CASE("check passes on this device, and fails where the kernels cannot run") {
   const Outcome outcome = command({"check"});
   CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
-  check_mentions(outcome.output, {device_info().name, device_info().driver, "23x23x23", "grid-virial", ", 0 failed"});
+  check_mentions(outcome.output,
+                 {device_info().name, device_info().driver, "23x23x23", "grid-virial", "pw-grid", ", 0 failed"});
   const Outcome broken =
       command({"check"}, {device_info().is_gpu != 0 ? "CLSTREAM_KERNELS=cpu" : "CLSTREAM_KERNELS=mma"});
   CHECK(broken.exit_code == 1);

@@ -23,6 +23,8 @@ clstream_status clstream_opencl_buffer(const void* pointer, size_t bytes, clstre
 
 /* 1 if the address lies where device pointers do, be it live or not, and else 0. */
 int clstream_is_device_pointer(const void* pointer);
+/* 1 if the address lies in live memory from clstream_pinned_allocate, and else 0. */
+int clstream_is_pinned_pointer(const void* pointer);
 
 /* Has `release` called, on any thread, before an allocation fails for lack of memory. It frees what it can spare,
  * allocates nothing, and stays registered. */

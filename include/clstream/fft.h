@@ -6,7 +6,7 @@
  * A plan's type is that of its signal. The spectrum is complex, of the same precision. Of a real signal it holds
  * k = 0 to n / 2 along the first axis; the rest follows from X[-k] = conj(X[k]).
  *
- * Lengths have no prime factor above 13; any other is refused with CLSTREAM_UNSUPPORTED. Planning blocks: it compiles
+ * Any length is served, but one with a prime factor above 13 takes several times as long. Planning blocks: it compiles
  * kernels, and compares what they compute with the host's result. A plan never changes afterwards, so any number of
  * threads and streams may use it at once. Transforms are asynchronous and take device pointers, a whole number of
  * elements into their allocations. One that fails for lack of memory, or in the driver, leaves its output undefined. */
@@ -37,8 +37,9 @@ enum {
 clstream_status clstream_fft_plan_1d(clstream_device* device, clstream_type type, int length, int count,
                                      clstream_fft_layout signal, clstream_fft_layout spectrum,
                                      clstream_fft_plan** out_plan);
-/* For `count` grids, one after the other, of fewer than 2^31 points each. sizes[0] runs fastest, as in Fortran.
- * `flags` is 0 or CLSTREAM_FFT_PADDED, which a real plan needs to work in place. */
+/* For `count` grids, one after the other. Each has fewer than 2^31 points, or than 2^29 if a size has a prime factor
+ * above 13. sizes[0] runs fastest, as in Fortran. `flags` is 0 or CLSTREAM_FFT_PADDED, which a real plan needs to work
+ * in place. */
 clstream_status clstream_fft_plan_3d(clstream_device* device, clstream_type type, int flags, const int sizes[3],
                                      int count, clstream_fft_plan** out_plan);
 /* Queued transforms still run to their end. Null succeeds. */
@@ -50,11 +51,15 @@ clstream_status clstream_fft_forward(clstream_stream* stream, const clstream_fft
 clstream_status clstream_fft_backward(clstream_stream* stream, const clstream_fft_plan* plan, const void* spectrum,
                                       void* signal);
 
-/* Plane waves: complex 3D transforms whose spectrum is zero but for a list of points, such as a cutoff sphere.
+/* Plane waves: 3D transforms whose spectrum is zero but for a list of points, such as a cutoff sphere.
  *
  * Coefficient g belongs to the point (x, y, z) with indices[g] = x + sizes[0] * (y + sizes[1] * z). The indices are
  * distinct, in any order and of any shape. They are in host memory, and are copied before the call returns.
- * `flags` is 0 or CLSTREAM_FFT_ONE_BASED. */
+ * `flags` is 0 or CLSTREAM_FFT_ONE_BASED.
+ *
+ * With a real type the grids are real, without padding. Each coefficient then also stands for its conjugate at the
+ * mirror point (-x, -y, -z), which must not be listed too; any half of a sphere will do. The imaginary part at a point
+ * that is its own mirror is ignored. */
 clstream_status clstream_fft_plan_sphere(clstream_device* device, clstream_type type, int flags, const int sizes[3],
                                          const int* indices, int index_count, clstream_fft_plan** out_plan);
 

@@ -2,6 +2,7 @@
 #include "api/boundary.hpp"
 #include "api/handles.hpp"
 #include "runtime/log.hpp"
+#include "runtime/pinned.hpp"
 #include "runtime/shortage.hpp"
 #include "runtime/statistics.hpp"
 
@@ -39,6 +40,10 @@ clstream_status clstream_opencl_buffer(const void* pointer, size_t bytes, clstre
 }
 
 int clstream_is_device_pointer(const void* pointer) { return is_device_address(pointer) ? 1 : 0; }
+
+int clstream_is_pinned_pointer(const void* pointer) {
+  return pointer != nullptr && !is_device_address(pointer) && check_host_range(pointer, 0, "the pointer") ? 1 : 0;
+}
 
 clstream_status clstream_on_memory_shortage(void (*release)()) {
   return guarded(__func__, [&] {

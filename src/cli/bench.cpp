@@ -33,6 +33,7 @@ void add_extras(const BenchOptions& options, std::vector<Description>& list) {
   add("gemm-host", options.gemms, options.public_type(), 1);
   add("fft", options.ffts, complex, 1);
   add("fft-sphere", options.ffts, complex, bands);
+  add("fft-half-sphere", options.ffts, CLSTREAM_DOUBLE, bands);
   if (!options.grid_waters) return;
   const int usual_waters = default_device().hardware().is_gpu() ? 64 : 8;
   const int waters = *options.grid_waters > 0 ? *options.grid_waters : usual_waters;

@@ -24,6 +24,9 @@ std::vector<Description> spread_of_checks() {
 #ifdef CLSTREAM_HAVE_GRID
       Description::of_grid("collocate", 1, false),
 #endif
+#ifdef CLSTREAM_HAVE_PW
+      {"pw-grid", "-", "12x10x9"},
+#endif
       {"stack", "product", "5x13x7", CLSTREAM_DOUBLE, 30000},
       {"mixed-stack", "by-k", "1-33", CLSTREAM_COMPLEX_DOUBLE, 1000},
       {"mixed-stack", "product", "1-33", CLSTREAM_FLOAT, 1000},
@@ -33,6 +36,9 @@ std::vector<Description> spread_of_checks() {
 #ifdef CLSTREAM_HAVE_GRID
       Description::of_grid("virial", 1, false),
       Description::of_grid("forces", 1, true),
+#endif
+#ifdef CLSTREAM_HAVE_PW
+      {"pw-slab", "-", "17x4x6"},
 #endif
   };
 }
@@ -63,7 +69,7 @@ int check(const CheckOptions& /*options*/) {
   int failed = 0;
   for (const Description& check : spread_of_checks()) {
     const bool single = is_single(check.type);
-    const bool computes = check.is_batch() || check.is_grid();
+    const bool computes = check.is_batch() || check.is_grid() || check.is_pw();
     std::string outcome = computes && !single && !hardware.fp64 ? "not run: no double precision" : "";
     if (std::chrono::steady_clock::now() > deadline) outcome = "not run: out of time";
     if (outcome.empty()) outcome = outcome_of(ours, check);

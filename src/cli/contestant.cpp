@@ -33,6 +33,9 @@ void Ours::prepare(const Description& description) {
 #ifdef CLSTREAM_HAVE_GRID
   if (description.is_grid()) trial_ = grid_trial(description);
 #endif
+#ifdef CLSTREAM_HAVE_PW
+  if (description.is_pw()) trial_ = pw_trial(description);
+#endif
   if (!trial_.queue) trial_ = make_trial(backend_, description);
 }
 

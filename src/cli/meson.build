@@ -2,7 +2,7 @@ trials = static_library('trials', 'trial.cpp', 'workload.cpp', include_directori
 
 # Their trials are compiled apart, because the public C++ header and the library's own classes have the same names.
 extras = []
-foreach name : (have_gemm ? ['gemm'] : []) + (have_fft ? ['fft'] : []) + (have_grid ? ['grid'] : [])
+foreach name : (have_gemm ? ['gemm'] : []) + (have_fft ? ['fft'] : []) + (have_grid ? ['grid'] : []) + (have_pw ? ['pw'] : [])
   extras += declare_dependency(
     link_with: static_library(name + '-trial', 'trial_' + name + '.cpp', name == 'grid' ? 'water_box.cpp' : [], include_directories: '..', dependencies: extras_dep),
     dependencies: get_variable(name + '_static_dep'),

@@ -23,6 +23,7 @@ Trial make_trial(const Backend& backend, const Description& description);
 Trial gemm_trial(clstream_stream* stream, const Description& description);
 Trial fft_trial(clstream_stream* stream, const Description& description);
 Trial grid_trial(const Description& description);
+Trial pw_trial(const Description& description);
 
 // Seconds per run, over as many back-to-back runs as fill about `budget` seconds.
 template <class Queue, class Wait>

@@ -22,6 +22,13 @@ struct Wave {
   Complex amplitude;
 };
 
+int mirror_of(int index, const Sizes& sizes) {
+  int mirror = 0;
+  for (int axis = 0, step = 1; axis < 3; step *= sizes[axis++])
+    mirror += (sizes[axis] - index / step % sizes[axis]) % sizes[axis] * step;
+  return mirror;
+}
+
 // The points of the spectrum that an input holds, in its order.
 std::vector<int> points_of(const Sizes& sizes, bool is_sphere, bool is_real) {
   std::vector<int> indices;
@@ -29,7 +36,8 @@ std::vector<int> points_of(const Sizes& sizes, bool is_sphere, bool is_real) {
     double squared = 0;
     for (int axis = 0, rest = index; is_sphere && axis < 3; rest /= sizes[axis++])
       squared += std::pow(4 * std::remainder(rest, sizes[axis]) / sizes[axis], 2);
-    if (squared <= 1 && (!is_real || index % sizes[0] <= sizes[0] / 2)) indices.push_back(index);
+    const bool is_kept = is_sphere ? index <= mirror_of(index, sizes) : index % sizes[0] <= sizes[0] / 2;
+    if (squared <= 1 && (!is_real || is_kept)) indices.push_back(index);
   }
   return indices;
 }
@@ -41,12 +49,13 @@ std::vector<Complex> phases_along(int length, int frequency) {
   return phases;
 }
 
-std::vector<Complex> sum_of(std::span<const Wave> waves, const Sizes& sizes, bool is_real) {
+std::vector<Complex> sum_of(std::span<const Wave> waves, const Sizes& sizes, bool is_sphere, bool is_real) {
   std::vector<Complex> grid(size_t{1} * sizes[0] * sizes[1] * sizes[2]);
   for (const Wave& wave : waves) {
     const int x = wave.index % sizes[0];
     // A half spectrum implies the mirror image, which doubles the real part.
-    const Complex amplitude = wave.amplitude * (is_real && 2 * x % sizes[0] != 0 ? 2.0 : 1.0);
+    const bool is_mirrored = is_sphere ? mirror_of(wave.index, sizes) != wave.index : 2 * x % sizes[0] != 0;
+    const Complex amplitude = wave.amplitude * (is_real && is_mirrored ? 2.0 : 1.0);
     const auto along_x = phases_along(sizes[0], x);
     const auto along_y = phases_along(sizes[1], wave.index / sizes[0]);
     auto point = grid.begin();
@@ -91,7 +100,8 @@ public:
     const size_t points = output_.size() / count_;
     for (int grid = 0; grid < count_; ++grid) {
       const auto found = output_.subspan(grid * points, points).to_vector(stream_);
-      const auto expected = sum_of(std::span(waves_).subspan(grid * waves_per_grid, waves_per_grid), sizes_, is_real);
+      const auto expected =
+          sum_of(std::span(waves_).subspan(grid * waves_per_grid, waves_per_grid), sizes_, is_sphere_, is_real);
       for (size_t i = 0; i < points; ++i) {
         if (!(std::norm(Complex(found[i]) - (is_real ? expected[i].real() : expected[i])) < tolerance * tolerance))
           return false;
@@ -132,7 +142,7 @@ private:
 template <class T>
 Trial trial_of(clstream_stream* stream, const Sizes& sizes, const Description& description) {
   const auto trial = std::make_shared<const FftTrial<T>>(stream, sizes, std::max(description.count, 1),
-                                                         description.operation == "fft-sphere");
+                                                         description.operation.ends_with("sphere"));
   return {[trial] { trial->queue(); }, [trial] { return trial->is_right(); }, trial->flops(), trial->bytes()};
 }
 

@@ -27,7 +27,8 @@ struct Description {
   [[nodiscard]] bool is_gemm() const { return operation.starts_with("gemm") || operation == "blas"; }
   [[nodiscard]] bool is_fft() const { return operation.starts_with("fft"); }
   [[nodiscard]] bool is_grid() const { return operation.starts_with("grid"); }
-  [[nodiscard]] bool is_of_an_extra() const { return is_gemm() || is_fft() || is_grid(); }
+  [[nodiscard]] bool is_pw() const { return operation.starts_with("pw"); }
+  [[nodiscard]] bool is_of_an_extra() const { return is_gemm() || is_fft() || is_grid() || is_pw(); }
 
   // An operation of GRID on a box of water.
   static Description of_grid(const char* call, int waters, bool skew) {

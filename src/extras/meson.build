@@ -8,5 +8,6 @@ extras_exports = ['-Wl,--version-script=' + meson.current_source_dir() / 'export
 
 subdir('gemm')
 subdir('fft')
+subdir('pw')
 subdir('grid')
 subdir('preload')

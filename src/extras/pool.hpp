@@ -12,7 +12,7 @@ namespace clstream::extras {
 
 // The one pool of Ts. It is never destroyed, since drivers cannot be called at exit, but is emptied when memory is
 // short.
-template <class T>
+template <class T, size_t most_idle = 4>
 class Pool {
 public:
   // An idle T that suits, or else a new one.
@@ -40,20 +40,18 @@ public:
     pool.idle_.pop_back();
   }
 
-private:
-  static constexpr size_t most_idle = 4;
+  static void empty() {
+    std::vector<std::unique_ptr<T>> doomed;
+    const std::lock_guard lock(instance().mutex_);
+    doomed.swap(instance().idle_);
+  }
 
+private:
   Pool() { check(clstream_on_memory_shortage(empty)); }
 
   static Pool& instance() {
     static Pool* const pool = new Pool;
     return *pool;
-  }
-
-  static void empty() {
-    std::vector<std::unique_ptr<T>> doomed;
-    const std::lock_guard lock(instance().mutex_);
-    doomed.swap(instance().idle_);
   }
 
   std::mutex mutex_;

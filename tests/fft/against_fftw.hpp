@@ -8,6 +8,7 @@
 #include <array>
 #include <clstream/clstream.hpp>
 #include <random>
+#include <set>
 
 #include "../support.hpp"
 
@@ -166,31 +167,52 @@ inline std::vector<int> ellipsoid(Sizes sizes, std::array<double, 3> centre, std
   return indices;
 }
 
+inline int mirror_of(int index, Sizes sizes) {
+  int mirror = 0;
+  for (int axis = 0, step = 1; axis < 3; step *= sizes[axis++])
+    mirror += (sizes[axis] - index / step % sizes[axis]) % sizes[axis] * step;
+  return mirror;
+}
+
+// Of a point and its mirror image, the first is kept.
+inline std::vector<int> half_of(std::vector<int> indices, Sizes sizes) {
+  std::set<int> kept;
+  std::erase_if(indices,
+                [&](int index) { return kept.contains(mirror_of(index, sizes)) || !kept.insert(index).second; });
+  return indices;
+}
+
 template <class T>
 void check_sphere(Sizes sizes, std::vector<int> indices, int bands, int flags = 0) {
+  using Coefficient = SpectrumOf<T>;
+  constexpr bool is_real = std::is_floating_point_v<T>;
   INFO(indices.size(), " coefficients in ", sizes[0], "x", sizes[1], "x", sizes[2]);
   const int points = sizes[0] * sizes[1] * sizes[2];
   const int count = static_cast<int>(indices.size());
   const int distance = count + 5;
   const Places packed = places_of(count, bands, {1, distance});
   const Places whole = places_of(points, bands, {1, points});
+  const Values coefficients = random_values(packed.size());
   Places spread(packed.size());
-  for (size_t i = 0; i < spread.size(); ++i) spread[i] = i / count * points + indices[i % count];
+  Values scattered(whole.size());
+  for (size_t i = 0; i < spread.size(); ++i) {
+    const size_t first = i / count * points;
+    scattered[spread[i] = first + indices[i % count]] = coefficients[i];
+    const size_t mirror = first + mirror_of(indices[i % count], sizes);
+    if (is_real) scattered[mirror] = mirror == spread[i] ? coefficients[i].real() : std::conj(coefficients[i]);
+  }
   for (int& index : indices) index += flags == CLSTREAM_FFT_ONE_BASED ? 1 : 0;
   const Plan plan = make_plan<T>(clstream_fft_plan_sphere, flags, sizes.data(), indices.data(), count);
 
-  const Values coefficients = random_values(packed.size());
-  Values scattered(whole.size());
-  for (size_t i = 0; i < spread.size(); ++i) scattered[spread[i]] = coefficients[i];
-  const auto from_sphere = [&](const T* from, T* to) {
+  const auto from_sphere = [&](const Coefficient* from, T* to) {
     return clstream_fft_from_sphere(nullptr, plan.get(), bands, from, distance, to);
   };
-  Problem<T>::template check_apart<T, T>(from_sphere, coefficients, packed, 1, by_fftw(scattered, sizes, FFTW_BACKWARD),
-                                         whole, std::sqrt(count));
+  Problem<T>::template check_apart<Coefficient, T>(from_sphere, coefficients, packed, 1,
+                                                   by_fftw(scattered, sizes, FFTW_BACKWARD), whole, std::sqrt(count));
 
-  const Values signal = random_values(whole.size());
+  const Values signal = random_values(whole.size(), is_real);
   const OnDevice<T> grids(laid_out<T>(signal, whole), 1);
-  const OnDevice<T> gathered(laid_out<T>({}, packed), 3);
+  const OnDevice<Coefficient> gathered(laid_out<Coefficient>({}, packed), 3);
   OK(clstream_fft_to_sphere(nullptr, plan.get(), bands, grids.get(), gathered.get(), distance));
   check_elements(gathered.read(), picked(by_fftw(signal, sizes, FFTW_FORWARD), spread), packed, std::sqrt(points));
 }

@@ -7,5 +7,6 @@ if fftw.found()
     dependencies: [fft_dep, fftw, threads],
     override_options: ['optimization=1'],
   )
-  test('fft', fft_suite, env: test_env, timeout: 600)
+  test('fft', fft_suite, args: '--test-suite-exclude=spheres_and_primes', env: test_env, timeout: 600)
+  test('fft_spheres_and_primes', fft_suite, args: '--test-suite=spheres_and_primes', suite: 'long', env: test_env, timeout: 900)
 endif

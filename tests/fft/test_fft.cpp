@@ -75,12 +75,64 @@ TEST_CASE("the plane-wave pair agrees with FFTW for any index map") {
   check_sphere<Complex>(grid, {grid_points - 1, 0, 2 * 14 * 11 + 17}, 1);
 }
 
+TEST_CASE("real spheres agree with FFTW for any half of any shape" * doctest::test_suite("spheres_and_primes")) {
+  check_sphere<double>(grid, half_of(ellipsoid(grid, {0, 0, 0}, {3.5, 2.7, 1.5}), grid), 3);
+  check_sphere<double>(grid, half_of(ellipsoid(grid, {0, 0, 0}, {99, 99, 99}), grid), 2, CLSTREAM_FFT_ONE_BASED);
+  constexpr Sizes odd{3, 5, 7};
+  check_sphere<float>(odd, half_of(ellipsoid(odd, {1, 3.5, 5}, {2, 1.6, 2.1}), odd), 2);
+  check_sphere<double>({1, 1, 1}, {0}, 2);
+}
+
+TEST_CASE("real spheres take many bands in groups" * doctest::test_suite("spheres_and_primes")) {
+  check_sphere<double>(grid, half_of(ellipsoid(grid, {0, 0, 0}, {99, 99, 99}), grid), 5500);
+}
+
+TEST_CASE("lengths with large prime factors work in every kind of plan" * doctest::test_suite("spheres_and_primes")) {
+  check_1d<ComplexFloat>(17, 5, {7, 1}, {7, 1}, true);
+  check_1d<double>(2 * 101, 3, {1, 204}, {1, 102}, true);
+  check_1d<Complex>(100003, 2, {1, 100003}, {1, 100003}, true);
+  constexpr Sizes primes{17, 19, 23};
+  check_3d<Complex>(primes, 2);
+  check_3d<double>(primes, 2, CLSTREAM_FFT_PADDED);
+  const std::vector<int> sphere = ellipsoid(primes, {0, 0, 0}, {4, 5, 6});
+  check_sphere<Complex>(primes, sphere, 2);
+  check_sphere<double>(primes, half_of(sphere, primes), 2);
+}
+
+TEST_CASE("work space is kept between transforms, and given up when memory is short") {
+  const auto free_bytes = [] {
+    size_t free = 0;
+    size_t total = 0;
+    OK(clstream_device_memory(nullptr, &free, &total));
+    return free;
+  };
+  const auto run_short = [] {
+    void* memory = nullptr;
+    CHECK(clstream_memory_allocate(nullptr, size_t{1} << 60, &memory) == CLSTREAM_OUT_OF_MEMORY);
+  };
+  const Plan plan = make_plan<double>(clstream_fft_plan_3d, 0, Sizes{33, 2, 4}.data(), 1);
+  const OnDevice spectrum(Values(17 * 2 * 4));
+  const OnDevice signal(std::vector<double>(33 * 2 * 4));
+  const TestStream stream;
+  run_short();
+  const size_t before = free_bytes();
+  OK(clstream_fft_backward(stream, plan.get(), spectrum.get(), signal.get()));
+  OK(clstream_stream_sync(stream));
+  const size_t after_one = free_bytes();
+  CHECK(after_one < before);
+  for (int round = 0; round < 20; ++round) OK(clstream_fft_backward(stream, plan.get(), spectrum.get(), signal.get()));
+  OK(clstream_stream_sync(stream));
+  CHECK(free_bytes() == after_one);
+  run_short();
+  CHECK(free_bytes() == before);
+}
+
 TEST_CASE("bad plans are refused") {
   clstream_fft_plan* plan = nullptr;
   const auto plan_1d = [&](int length, int count, clstream_fft_layout layout, int type = complex_double) {
     return clstream_fft_plan_1d(nullptr, static_cast<clstream_type>(type), length, count, layout, layout, &plan);
   };
-  check_failure(plan_1d(34, 1, {1, 34}), CLSTREAM_UNSUPPORTED, {"clstream_fft_plan_1d", "34", "factor 17"});
+  check_failure(plan_1d(INT_MAX, 1, {1, 1}), CLSTREAM_UNSUPPORTED, {"clstream_fft_plan_1d", "2147483647", "2^29"});
   check_invalid(plan_1d(0, 1, {1, 1}), {"length 0"});
   check_invalid(plan_1d(8, -2, {1, 8}), {"-2 transforms"});
   check_invalid(plan_1d(8, 2, {-1, 8}), {"stride -1"});
@@ -102,7 +154,8 @@ TEST_CASE("bad plans are refused") {
   check_invalid(plan_sphere({4, 5, INT_MIN}, CLSTREAM_FFT_ONE_BASED), {"entry 3"});
   check_invalid(plan_sphere({0, 4, 5}, CLSTREAM_FFT_ONE_BASED), {"1 to 924"});
   check_invalid(plan_sphere({40, 5, 40}), {"entries 0 and 2", "40"});
-  check_invalid(plan_sphere({1, 2, 3}, 0, CLSTREAM_DOUBLE), {"complex"});
+  check_invalid(plan_sphere({1, 2, 13}, 0, CLSTREAM_DOUBLE), {"entries 0 and 2", "1 and 13", "mirror"});
+  check_invalid(plan_sphere({800, 2, 800}, 0, CLSTREAM_DOUBLE), {"entries 0 and 2", "800 and 800"});
   CHECK(plan == nullptr);
 }
 

@@ -6,6 +6,9 @@ endif
 if have_fft
   interfaces += {'libclstream-fft': [libfft, headers / 'fft.h']}
 endif
+if have_pw
+  interfaces += {'libclstream-pw': [libpw, headers / 'cp2k_pw.h']}
+endif
 if have_grid
   interfaces += {'libclstream-grid': [libgrid, headers / 'grid.h', headers / 'cp2k_grid.h']}
 endif

@@ -21,13 +21,17 @@
 #define REAL 2
 #define HALF 3
 #define MAPPED 4
+#define MIRRORED 5
+#define PAIRS 6
+#define PAIRED_HALF 7
+#define UNPAIRED 8
 
-#if FROM_FORM == REAL
+#if FROM_FORM == REAL || FROM_FORM == PAIRS
 #define FromElement Real
 #else
 #define FromElement Point
 #endif
-#if TO_FORM == REAL
+#if TO_FORM == REAL || TO_FORM == PAIRS
 #define ToElement Real
 #else
 #define ToElement Point
@@ -56,14 +60,45 @@ static inline long position_of(int form, uint width, global const int* restrict 
   return sheet * steps.sheet + row * steps.row + stored_column * steps.column;
 }
 
-static inline Point load_point(global const FromElement* from, global const int* restrict map, Steps steps, Real sign,
-                               uint i) {
-  if (is_padding(i)) return (Point)0;
-  i = without_padding(i);
-  const long position = position_of(FROM_FORM, FROM_WIDTH, map, steps, i);
+static inline Point conjugate(Point value) { return (Point)(value.x, -value.y); }
+
 #if FROM_FORM == REAL
-  return (Point)(from[position], 0);
+static inline Point stored_point(global const Real* from, global const int* restrict map, Steps steps, uint i) {
+  return (Point)(from[position_of(REAL, FROM_WIDTH, map, steps, i)], 0);
+}
+#elif FROM_FORM == PAIRS
+static inline Point stored_point(global const Real* from, global const int* restrict map, Steps steps, uint i) {
+  from += position_of(STRIDED, LINES, map, steps, i);
+  return (Point)(from[0], i % LINES + LINES < steps.row ? from[LINES] : 0);
+}
+#elif FROM_FORM == MIRRORED
+static inline Point stored_point(global const Point* from, global const int* restrict map, Steps steps, uint i) {
+  const int target = map[i];
+  if (target == -1) return (Point)0;
+  const Point value = from[get_group_id(2) * steps.sheet + (target < 0 ? -2 - target : target)];
+  return target < 0 ? conjugate(value) : value;
+}
+#elif FROM_FORM == PAIRED_HALF
+static inline Point stored_point(global const Point* from, global const int* restrict map, Steps steps, uint i) {
+  const uint k = i / LINES, line = i % LINES;
+  const int row = map[min(k, LENGTH - k)];
+  if (row < 0) return (Point)0;
+  from += get_group_id(2) * steps.sheet + row * steps.row + line;
+  const Point a = from[0], b = line + LINES < steps.row ? from[LINES] : (Point)0;
+  if (k == 0 || 2 * k == LENGTH) return (Point)(a.x, b.x);
+  return 2 * k > LENGTH ? (Point)(a.x + b.y, b.x - a.y) : (Point)(a.x - b.y, b.x + a.y);
+}
+#elif FROM_FORM == UNPAIRED
+static inline Point stored_point(global const Point* from, global const int* restrict map, Steps steps, uint i) {
+  const uint sheet = get_group_id(2), pairs = (POINTS + 1) / 2;
+  from += sheet / steps.period * steps.sheet + (i < pairs ? i : i - pairs);
+  map += 2 * (sheet % steps.period);
+  const Point own = from[map[0] * pairs], mirror = conjugate(from[map[1] * pairs]);
+  return (Real)0.5f * (i < pairs ? own + mirror : conjugate((own - mirror).yx));
+}
 #else
+static inline Point stored_point(global const Point* from, global const int* restrict map, Steps steps, uint i) {
+  const long position = position_of(FROM_FORM, FROM_WIDTH, map, steps, i);
   Point value = 0;
   if (FROM_FORM != MAPPED || position >= 0) value = from[position];
   if (FROM_FORM == HALF) {
@@ -71,8 +106,15 @@ static inline Point load_point(global const FromElement* from, global const int*
     if (2 * k > LENGTH) value.y = -value.y;
     if (k == 0 || 2 * k == LENGTH) value.y = 0;
   }
-  return (Point)(value.x, sign * value.y);
+  return value;
+}
 #endif
+
+static inline Point load_point(global const FromElement* from, global const int* restrict map, Steps steps, Real sign,
+                               uint i) {
+  if (is_padding(i)) return (Point)0;
+  const Point value = stored_point(from, map, steps, without_padding(i));
+  return (Point)(value.x, sign * value.y);
 }
 
 static inline void store_point(global ToElement* to, global const int* restrict map, Steps steps, Real sign, uint i,
@@ -82,11 +124,18 @@ static inline void store_point(global ToElement* to, global const int* restrict 
   // The trial at planning sees a wrong point, but not one written past the sheet's end.
   if (i >= POINTS) return;
   if (TO_FORM == HALF && i % LENGTH > LENGTH / 2) return;
-  const long position = position_of(TO_FORM, TO_WIDTH, map, steps, i);
-#if TO_FORM == REAL
-  to[position] = value.x;
+  value.y *= sign;
+#if TO_FORM == MIRRORED
+  const int target = map[i];
+  to += get_group_id(2) * steps.sheet;
+  if (target != -1) to[target < 0 ? -2 - target : target] = target < 0 ? conjugate(value) : value;
+#elif TO_FORM == REAL || TO_FORM == PAIRS
+  to += position_of(STRIDED, TO_WIDTH, map, steps, i);
+  to[0] = value.x;
+  if (TO_FORM == PAIRS && i % LINES + LINES < steps.row) to[LINES] = value.y;
 #else
-  if (TO_FORM != MAPPED || position >= 0) to[position] = (Point)(value.x, sign * value.y);
+  const long position = position_of(TO_FORM, TO_WIDTH, map, steps, i);
+  if (TO_FORM != MAPPED || position >= 0) to[position] = value;
 #endif
 }
 

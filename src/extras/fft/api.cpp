@@ -111,13 +111,14 @@ clstream_status clstream_fft_backward(clstream_stream* stream, const clstream_ff
 
 clstream_status clstream_fft_from_sphere(clstream_stream* stream, const clstream_fft_plan* plan, int bands,
                                          const void* coefficients, int distance, void* grids) {
-  return guarded(__func__,
-                 [&] { fft::plan_of<fft::Sphere>(plan)->to_real_space(stream, bands, coefficients, distance, grids); });
+  return guarded(__func__, [&] {
+    fft::plan_of<fft::Sphere>(plan)->run(stream, fft::Direction::backward, bands, coefficients, distance, grids);
+  });
 }
 
 clstream_status clstream_fft_to_sphere(clstream_stream* stream, const clstream_fft_plan* plan, int bands, void* grids,
                                        void* coefficients, int distance) {
   return guarded(__func__, [&] {
-    fft::plan_of<fft::Sphere>(plan)->from_real_space(stream, bands, grids, coefficients, distance);
+    fft::plan_of<fft::Sphere>(plan)->run(stream, fft::Direction::forward, bands, coefficients, distance, grids);
   });
 }

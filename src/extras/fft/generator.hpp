@@ -27,6 +27,7 @@ struct Sheet {
 
   [[nodiscard]] size_t points() const { return length * lines; }
   [[nodiscard]] size_t point_bytes() const { return is_double ? 16 : 8; }
+  [[nodiscard]] bool is_generated() const { return unserved_factor(length) == 1; }
   // VkFFT plans the axis across interleaved lines too, though it is told to omit it, and so needs a length that it
   // serves. access.cl hides the lines that this adds.
   [[nodiscard]] size_t generated_lines() const {

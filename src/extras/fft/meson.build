@@ -15,11 +15,17 @@ fft_generator = static_library(
 fft_engine = static_library(
   'fft-engine',
   'api.cpp',
+  'on_host.cpp',
   'proof.cpp',
   'sphere.cpp',
+  'sphere_complex.cpp',
+  'sphere_real.cpp',
+  'sticks.cpp',
   'sweep.cpp',
+  'sweep_chirp.cpp',
+  'sweep_generated.cpp',
   'transform.cpp',
-  configure_file(input: 'embedded.cpp.in', output: 'embedded.cpp', configuration: {'SOURCE': fs.read('access.cl')}),
+  configure_file(input: 'embedded.cpp.in', output: 'embedded.cpp', configuration: {'ACCESS': fs.read('access.cl'), 'CHIRP': fs.read('chirp.cl')}),
   dependencies: extras_dep,
   override_options: cpp_options,
 )

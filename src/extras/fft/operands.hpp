@@ -1,7 +1,7 @@
 // The checks of arguments that all kinds of plan share.
 #pragma once
 
-#include <climits>
+#include <fmt/ranges.h>
 
 #include "../entry.hpp"
 #include "generator.hpp"
@@ -29,20 +29,29 @@ struct Target {
   [[nodiscard]] size_t spectrum_length(size_t length) const { return is_real ? length / 2 + 1 : length; }
 };
 
+// Kernels count points in 32 bits, and a chirp's lines are more than twice as long.
+inline void require_few_points(std::span<const int> sizes) {
+  double points = 1;
+  bool has_large_prime = false;
+  for (const int size : sizes) {
+    require(size > 0, "a transform cannot have the length {}", size);
+    points *= size;
+    has_large_prime |= unserved_factor(size) > 1;
+  }
+  if (points < (has_large_prime ? 0x1p29 : 0x1p31)) return;
+  extras::fail(CLSTREAM_UNSUPPORTED, "a transform of {} has {}", fmt::join(sizes, "x"),
+               has_large_prime ? "a prime factor above 13, and 2^29 points or more" : "2^31 points or more");
+}
+
 inline size_t checked_length(int length) {
-  require(length > 0, "a transform cannot have the length {}", length);
-  if (const size_t rest = unserved_factor(length); rest > 1)
-    extras::fail(CLSTREAM_UNSUPPORTED, "the length {} has the factor {}, but only primes up to 13 are served", length,
-                 rest);
+  require_few_points({&length, 1});
   return length;
 }
 
 inline std::array<size_t, 3> checked_sizes(const int* sizes) {
   require(sizes != nullptr, "the sizes are null");
-  const std::array checked{checked_length(sizes[0]), checked_length(sizes[1]), checked_length(sizes[2])};
-  if (checked[0] * checked[1] > INT_MAX / checked[2])
-    extras::fail(CLSTREAM_UNSUPPORTED, "a grid of {}x{}x{} has 2^31 points or more", sizes[0], sizes[1], sizes[2]);
-  return checked;
+  require_few_points({sizes, 3});
+  return {size_t(sizes[0]), size_t(sizes[1]), size_t(sizes[2])};
 }
 
 // The memory that an argument must have.

@@ -2,17 +2,14 @@
 // suite covers that, so each kernel is tried before a plan may use it.
 #include <cmath>
 #include <mutex>
-#include <numbers>
 #include <numeric>
 #include <set>
 
-#include "../entry.hpp"
+#include "on_host.hpp"
 #include "sweep.hpp"
 
 namespace clstream::fft {
 namespace {
-
-using Complex = std::complex<double>;
 
 // On the unit circle, without a period that a mistake in the indices could hide behind.
 std::vector<Complex> random_phases(size_t count, uint64_t state) {
@@ -22,27 +19,6 @@ std::vector<Complex> random_phases(size_t count, uint64_t state) {
     phase = std::polar(1.0, std::ldexp(static_cast<double>(state >> 32), -29));
   }
   return phases;
-}
-
-// Stockham's algorithm, one prime factor at a time.
-std::vector<Complex> host_transform(std::vector<Complex> line) {
-  const size_t n = line.size();
-  std::vector<Complex> roots(n);
-  for (size_t j = 0; j < n; ++j) roots[j] = std::polar(1.0, -2 * std::numbers::pi * double(j) / double(n));
-  std::vector<Complex> next(n);
-  for (size_t done = 1, radix = 2; done < n; done *= radix, line.swap(next)) {
-    while (n / done % radix != 0) ++radix;
-    const size_t rest = n / done / radix;
-    std::ranges::fill(next, 0);
-    for (size_t k = 0; k < done * radix; ++k) {
-      for (size_t r = 0; r < radix; ++r) {
-        const Complex root = roots[k * r * rest % n];
-        const Complex* part = &line[(k % done * radix + r) * rest];
-        for (size_t j = 0; j < rest; ++j) next[k * rest + j] += root * part[j];
-      }
-    }
-  }
-  return line;
 }
 
 // Visits each point's index, and its value in a sheet whose line l is weights[l] times `line`.
@@ -55,10 +31,14 @@ void for_each_point(const Sheet& sheet, const std::vector<Complex>& line, const 
 }
 
 Buffer<int> identity_map(clstream_device* device, const Sheet& sheet, Access access) {
-  if (access.form != Form::mapped) return {};
+  if (access.form != Form::mapped && access.form != Form::mirrored) return {};
   std::vector<int> rows(sheet.points() / access.width);
   std::iota(rows.begin(), rows.end(), 0);
   return Buffer(rows, device);
+}
+
+std::unique_ptr<const Sweep> compiled(clstream_device* device, const Sheet& sheet, Access from, Access to) {
+  return (sheet.is_generated() ? generated_sweep : chirp_sweep)(device, sheet, from, to);
 }
 
 template <class Real>
@@ -72,9 +52,10 @@ size_t count_wrong_points(clstream_device* device, const Sheet& sheet, Access fr
   const Buffer data(points, device);
   const Buffer from_map = identity_map(device, sheet, from);
   const Buffer to_map = identity_map(device, sheet, to);
-  Sweep(device, sheet, from, to)
-      .run(stream.get(), Direction::forward, {data.data(), {0, from.width, 1}, from_map.data()},
-           {data.data(), {0, to.width, 1}, to_map.data()}, 1);
+  Scratch call(device, stream.get());
+  compiled(device, sheet, from, to)
+      ->run(call, Direction::forward, {data.data(), {0, from.width, 1}, from_map.data()},
+            {data.data(), {0, to.width, 1}, to_map.data()}, 1);
   data.download(points, stream);
 
   const auto n = static_cast<double>(sheet.length);
@@ -88,7 +69,8 @@ size_t count_wrong_points(clstream_device* device, const Sheet& sheet, Access fr
 
 // The real forms hold only a part of the sheet. The others are tried in the very kernel that the plan will launch.
 Access holding_all(Access access) {
-  if (access.form == Form::real || access.form == Form::half) access.form = Form::strided;
+  if (access.form != Form::dense && access.form != Form::mapped && access.form != Form::mirrored)
+    access.form = Form::strided;
   return access;
 }
 
@@ -102,7 +84,7 @@ void prove(clstream_device* device, const Sheet& sheet, Access from, Access to) 
   const size_t wrong =
       (sheet.is_double ? count_wrong_points<double> : count_wrong_points<float>)(device, sheet, from, to);
   if (wrong > 0) {
-    extras::fail(CLSTREAM_UNSUPPORTED, "VkFFT's kernel for {} lines of length {} gets {} points wrong on {}",
+    extras::fail(CLSTREAM_UNSUPPORTED, "the FFT kernel for {} lines of length {} gets {} points wrong on {}",
                  sheet.lines, sheet.length, wrong, device_info(device).name);
   }
   const std::lock_guard lock(mutex);
@@ -114,7 +96,7 @@ void prove(clstream_device* device, const Sheet& sheet, Access from, Access to) 
 std::shared_ptr<const Sweep> proven_sweep(clstream_device* device, Sheet sheet, Access from, Access to) {
   if (sheet.lines == 1 || sheet.length == 1) sheet.interleaved = false;
   prove(device, sheet, holding_all(from), holding_all(to));
-  return std::make_shared<const Sweep>(device, sheet, from, to);
+  return compiled(device, sheet, from, to);
 }
 
 }  // namespace clstream::fft

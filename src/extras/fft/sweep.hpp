@@ -1,21 +1,29 @@
 // Transforms along one axis of many sheets. Every plan is a few of these.
 #pragma once
 
-#include <clstream/clstream.hpp>
-
+#include "../scratch.hpp"
 #include "generator.hpp"
 
 namespace clstream::fft {
+
+using extras::Scratch;
+// The parts of a call's scratch memory, which are in use at the same time.
+enum ScratchPart : size_t { between_passes, longer_lines, whole_planes, whole_sticks };
 
 enum class Direction { forward = 1, backward = -1 };
 
 // How point i of sheet s is stored. It is in row i / width and column i % width. The values are those of access.cl.
 enum class Form {
-  dense,    // at s * steps.sheet + i
-  strided,  // at s * steps.sheet + row * steps.row + column * steps.column
-  real,     // strided, without the imaginary part
-  half,     // strided, without the columns above length / 2, which mirror the others
-  mapped    // `period` sheets share steps.sheet elements, in which a map places their rows; one at -1 is zero
+  dense,     // at s * steps.sheet + i
+  strided,   // at s * steps.sheet + row * steps.row + column * steps.column
+  real,      // strided, without the imaginary part
+  half,      // strided, without the columns above length / 2, which mirror the others
+  mapped,    // `period` sheets share steps.sheet elements, in which a map places their rows; one at -1 is zero
+  mirrored,  // mapped by points; a place p below -1 means the conjugate of the element at -2 - p
+  // Two real lines travel as one complex line: that of a column, plus i times that of the column `width` further on.
+  pairs,        // the real lines, in rows of steps.row elements
+  paired_half,  // their two spectra, of which a map places the rows up to length / 2. It is only read
+  unpaired      // a row of all spectra, from two rows of the pairs' spectra: its own and its mirror's. Likewise
 };
 
 struct Access {
@@ -34,28 +42,56 @@ struct Array {
   const int* map = nullptr;
 };
 
+// The sheets of one launch.
+struct Sheets {
+  Direction direction;
+  Array from, to;
+  size_t count, period;
+};
+
 class Sweep {
 public:
-  // Compiles. Plans use proven_sweep instead.
-  Sweep(clstream_device* device, const Sheet& sheet, Access from, Access to);
+  Sweep(const Sweep&) = delete;
+  Sweep& operator=(const Sweep&) = delete;
+  virtual ~Sweep() = default;
+
   // May work in place if each line is written to no memory but its own. `sheets` is a multiple of `period`.
-  void run(clstream_stream* stream, Direction direction, Array from, Array to, size_t sheets, size_t period = 1) const;
+  void run(Scratch& call, Direction direction, Array from, Array to, size_t sheets, size_t period = 1) const;
+
+protected:
+  Sweep(const Sheet& sheet, Access from, Access to, size_t scratch_per_sheet);
+
+  // Of a kernel whose parameters start with access.cl's ARRAYS.
+  void launch(const Scratch& call, const Kernel& kernel, clstream_grid grid, const Sheets& sheets,
+              const auto&... more) const {
+    grid.items[2] = sheets.count;
+    const Array& from = sheets.from;
+    const Array& to = sheets.to;
+    const auto launch_with = [&](auto sign) {
+      kernel.launch(call.stream(), grid, from.data, from.map, from.steps.sheet, from.steps.row, from.steps.column,
+                    to.data, to.map, to.steps.sheet, to.steps.row, to.steps.column,
+                    static_cast<unsigned>(sheets.period), sign, more...);
+    };
+    const auto sign = static_cast<int>(sheets.direction);
+    sheet_.is_double ? launch_with(static_cast<double>(sign)) : launch_with(static_cast<float>(sign));
+  }
+
+  const Sheet sheet_;
+  const size_t scratch_per_sheet_;  // bytes
 
 private:
-  struct Pass {
-    Kernel kernel;
-    clstream_grid grid;
-    Buffer<std::byte> twiddles;
-  };
+  virtual void run_at_once(Scratch& call, const Sheets& sheets) const = 0;
 
-  void launch(clstream_stream* stream, const Pass& pass, Direction direction, const Array& from, const Array& to,
-              size_t sheets, size_t period) const;
-
-  clstream_device* device_;
-  Sheet sheet_;
   size_t from_bytes_, to_bytes_;  // of an element
-  std::vector<Pass> passes_;
 };
+
+// Puts access.cl before the kernels.
+Program build_with_access(clstream_device* device, const Sheet& sheet, Access from, Access to,
+                          const std::string& kernels, std::vector<std::string> defines = {});
+
+// These compile. The first is for the lengths that VkFFT serves, and the second for any.
+std::unique_ptr<const Sweep> generated_sweep(clstream_device* device, const Sheet& sheet, Access from, Access to);
+std::unique_ptr<const Sweep> chirp_sweep(clstream_device* device, const Sheet& sheet, Access from, Access to);
 
 // A sweep whose kernels have transformed a whole sheet of random points correctly on this device.
 std::shared_ptr<const Sweep> proven_sweep(clstream_device* device, Sheet sheet, Access from = {}, Access to = {});

@@ -111,13 +111,14 @@ void Transform::run(clstream_stream* stream, Direction direction, const void* fr
   require(from != to || obstacle_to_in_place_.empty(), "to work in place, the plan needs {}", obstacle_to_in_place_);
 
   const bool has_scratch = !is_forward && backward_needs_work_ && from != to;
-  const auto scratch = has_scratch ? Buffer<std::byte>(spectrum_.bytes(), target_.device) : Buffer<std::byte>();
-  const std::array<const void*, 3> places{from, has_scratch ? scratch.data() : to, to};
+  Scratch call(target_.device, stream);
+  const std::array<const void*, 3> places{from, has_scratch ? call.room(spectrum_.bytes(), whole_planes) : to, to};
   const auto array = [&](const Operand& operand) {
     return Array{advanced(places[operand.place], operand.first_byte), operand.steps};
   };
   for (const Stage& stage : is_forward ? forward_ : backward_)
-    stage.sweep->run(stream, direction, array(stage.from), array(stage.to), stage.sheets);
+    stage.sweep->run(call, direction, array(stage.from), array(stage.to), stage.sheets);
+  call.keep_for_later();
 }
 
 }  // namespace clstream::fft

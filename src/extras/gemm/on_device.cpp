@@ -1,7 +1,7 @@
 #include "gemm/on_device.hpp"
 
 #include "gemm/kernels.hpp"
-#include "pool.hpp"
+#include "scratch.hpp"
 
 namespace clstream::extras {
 namespace {
@@ -10,16 +10,6 @@ constexpr int64_t longest_side = 8192;      // of the piece of C in one launch
 constexpr int64_t longest_depth = 1 << 19;  // keeps the grids within every driver's limits
 constexpr int64_t least_panel_bytes = 16 << 20;
 constexpr int64_t scratch_alignment = 4096;
-
-// Reused in stream order: at once on the same stream, and on another once its work is done.
-struct Scratch {
-  clstream_device* device;
-  clstream_stream* stream = nullptr;
-  Event used;
-  Buffer<std::byte> memory;
-
-  explicit Scratch(clstream_device* owner) : device(owner) {}
-};
 
 // How a piece of a GEMM lies in the scratch memory. Lengths count reals.
 struct Layout {
@@ -66,19 +56,13 @@ public:
       : device_(device), stream_(stream), kernels_(gemm_kernels(device, type)), components_(components_of(type)) {}
 
   void run(const Gemm& gemm) const {
-    // An event cannot be recorded on the default stream of a given device, so that stream keeps its scratch.
-    const auto is_free = [&](const Scratch& idle) {
-      return idle.stream == stream_ || (idle.stream != nullptr && idle.used.done());
-    };
-    auto scratch = Pool<Scratch>::take(device_, is_free);
+    Scratch scratch(device_, stream_);
     const int64_t height = even_part(gemm.m, longest_side / components_);
     const int64_t width = even_part(gemm.n, longest_side);
     for (int64_t j = 0; j < gemm.n; j += width) {
-      for (int64_t i = 0; i < gemm.m; i += height) update_piece(gemm.rows(i, height).columns(j, width), *scratch);
+      for (int64_t i = 0; i < gemm.m; i += height) update_piece(gemm.rows(i, height).columns(j, width), scratch);
     }
-    scratch->stream = stream_;
-    if (stream_ != nullptr) scratch->used.record(stream_);
-    Pool<Scratch>::give_back(std::move(scratch));
+    scratch.keep_for_later();
   }
 
 private:
@@ -91,8 +75,7 @@ private:
   void multiply(const Gemm& part, Scratch& scratch) const {
     const GemmTiling& tiling = kernels_.tiling;
     const Layout layout(part, tiling, device_info(device_).compute_units);
-    grow(scratch.memory, layout.bytes, device_);
-    std::byte* const a = scratch.memory.data();
+    std::byte* const a = scratch.room(layout.bytes);
     std::byte* const b = a + layout.b_at;
     const size_t depth = 4 * layout.steps() / components_;
     pack(kernels_.pack_a, a, part.stored_a(), part.op_a, {layout.padded_rows / size_t(components_), depth},

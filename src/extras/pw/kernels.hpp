@@ -1,0 +1,27 @@
+// Those of kernels.cl, on one stream.
+#pragma once
+
+#include "entry.hpp"
+
+namespace clstream::pw {
+
+extern const char* const kernel_source;
+
+struct Kernels {
+  Kernels(clstream_device* device, StreamView stream)
+      : stream(stream), program(Program::from_source(kernel_source, {.device = device})) {}
+
+  void run(const Kernel& kernel, size_t count, const auto&... arguments) const {
+    constexpr size_t group = 64;
+    kernel.launch(stream, Grid(count, group), static_cast<unsigned>(count), arguments...);
+  }
+
+  StreamView stream;
+  Program program;
+  Kernel widen = program.kernel("pw_widen"), real_parts = program.kernel("pw_real_parts");
+  Kernel invert_map = program.kernel("pw_invert_map");
+  Kernel gather = program.kernel("pw_gather"), gather_half = program.kernel("pw_gather_half");
+  Kernel scatter = program.kernel("pw_scatter"), scatter_half = program.kernel("pw_scatter_half");
+};
+
+}  // namespace clstream::pw
