@@ -78,6 +78,8 @@ for target in "$x86" "$nvptx" "$gfx90a"; do
   expect "contend"
   build group_by_c.cl "$target -DITEMS=256 -DBINS=8191"
   expect "place_records"
+  kernels=$kernels/../extras/pw build kernels.cl "$target"
+  expect "pw_scatter_half"
   build fill.cl "$target"
   expect "fill_bytes"
   build transpose.cl "$target -DWORD=ulong -DCOMPONENTS=2"
