@@ -64,8 +64,9 @@ TEST_CASE("bench also covers transposes, copies, allocation and launches") {
                  {"64x64x64", "1-128", "geomean", "transpose", "upload", "download", "fill", "allocate", "launch"});
 }
 
+// This box has a task below half a step, which the check must leave out too.
 TEST_CASE("bench --grid checks and times each call on a box of water") {
-  const Outcome outcome = command({"bench", "--grid", "2", "--skew", "--seconds=0.001"});
+  const Outcome outcome = command({"bench", "--grid", "1", "--skew", "--seconds=0.001"});
   CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
   check_mentions(outcome.output, {"grid-collocate", "grid-integrate", "grid-forces", "grid-virial", "skew"});
   CHECK(occurrences(outcome.output, "WRONG") == 0);

@@ -51,6 +51,12 @@ bool is_in_stepped_sphere(const clstream_grid_level& level, double radius, const
   return true;
 }
 
+bool is_below_half_a_step(const clstream_grid_level& level, double radius) {
+  return std::ranges::any_of(level.step, [&](const auto& step) {
+    return std::ranges::any_of(step, [&](double component) { return 2 * radius < std::abs(component); });
+  });
+}
+
 // Negative if the point is masked, or not stored.
 long stored_at(const clstream_grid_level& level, int mask, const Point& point) {
   long index = 0;
@@ -70,6 +76,7 @@ public:
 
   void add_task(const SampleTask& task) {
     const clstream_grid_level& level = sample_.levels[task.level];
+    if (is_below_half_a_step(level, task.radius)) return;
     const double a = sample_.basis_of(task.atom[0]).exponents[task.primitive[0]];
     const double b = sample_.basis_of(task.atom[1]).exponents[task.primitive[1]];
     Vector middle = sample_.positions[task.atom[0]];

@@ -1,5 +1,5 @@
 // The steps between PW's transforms.
-// Launch: a work-item for each element that is written, or more.
+// Launch: a work-item for each element from `first` to `end`, or more.
 // Data:   a half spectrum has nx / 2 + 1 points along x. `entries` tells for each point of a whole one which entry of
 //         the map leads there, or is -1. Entries from `wave_count` on stand for conjugates.
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -10,32 +10,32 @@ static inline uint mirror_of_row(uint row, uint ny, uint nz) {
   return negated(row % ny, ny) + ny * negated(row / ny, nz);
 }
 
-kernel void pw_widen(uint count, global const double* real, global double2* widened) {
-  const uint i = get_global_id(0);
-  if (i < count) widened[i] = (double2)(real[i], 0);
+kernel void pw_widen(uint first, uint end, global const double* real, global double2* widened) {
+  const uint i = first + get_global_id(0);
+  if (i < end) widened[i] = (double2)(real[i], 0);
 }
 
-kernel void pw_real_parts(uint count, global const double2* values, global double* real) {
-  const uint i = get_global_id(0);
-  if (i < count) real[i] = values[i].x;
+kernel void pw_real_parts(uint first, uint end, global const double2* values, global double* real) {
+  const uint i = first + get_global_id(0);
+  if (i < end) real[i] = values[i].x;
 }
 
 // Of two entries with one point, the later counts.
-kernel void pw_invert_map(uint count, global const int* map, global int* entries) {
-  const uint i = get_global_id(0);
-  if (i < count) atomic_max(entries + map[i], (int)i);
+kernel void pw_invert_map(uint first, uint end, global const int* map, global int* entries) {
+  const uint i = first + get_global_id(0);
+  if (i < end) atomic_max(entries + map[i], (int)i);
 }
 
-kernel void pw_gather(uint count, global const int* map, double scale, global const double2* spectrum,
+kernel void pw_gather(uint first, uint end, global const int* map, double scale, global const double2* spectrum,
                       global double2* waves) {
-  const uint g = get_global_id(0);
-  if (g < count) waves[g] = scale * spectrum[map[g]];
+  const uint g = first + get_global_id(0);
+  if (g < end) waves[g] = scale * spectrum[map[g]];
 }
 
-kernel void pw_gather_half(uint count, global const int* map, double scale, uint nx, uint ny, uint nz,
+kernel void pw_gather_half(uint first, uint end, global const int* map, double scale, uint nx, uint ny, uint nz,
                            global const double2* spectrum, global double2* waves) {
-  const uint g = get_global_id(0), width = nx / 2 + 1;
-  if (g >= count) return;
+  const uint g = first + get_global_id(0), width = nx / 2 + 1;
+  if (g >= end) return;
   const uint x = map[g] % nx, row = map[g] / nx;
   const double2 value = spectrum[x < width ? row * width + x : mirror_of_row(row, ny, nz) * width + nx - x];
   waves[g] = scale * (x < width ? value : conjugate(value));
@@ -46,17 +46,17 @@ static inline double2 scattered(int entry, int wave_count, global const double2*
   return entry < wave_count ? waves[entry] : conjugate(waves[entry - wave_count]);
 }
 
-kernel void pw_scatter(uint count, global const int* entries, int wave_count, double scale, global const double2* waves,
-                       global double2* spectrum) {
-  const uint i = get_global_id(0);
-  if (i < count) spectrum[i] = scale * scattered(entries[i], wave_count, waves);
+kernel void pw_scatter(uint first, uint end, global const int* entries, int wave_count, double scale,
+                       global const double2* waves, global double2* spectrum) {
+  const uint i = first + get_global_id(0);
+  if (i < end) spectrum[i] = scale * scattered(entries[i], wave_count, waves);
 }
 
 // The real part of a transform is the transform of the spectrum's Hermitian part.
-kernel void pw_scatter_half(uint count, global const int* entries, int wave_count, double scale, uint nx, uint ny,
-                            uint nz, global const double2* waves, global double2* spectrum) {
-  const uint i = get_global_id(0), width = nx / 2 + 1;
-  if (i >= count) return;
+kernel void pw_scatter_half(uint first, uint end, global const int* entries, int wave_count, double scale, uint nx,
+                            uint ny, uint nz, global const double2* waves, global double2* spectrum) {
+  const uint i = first + get_global_id(0), width = nx / 2 + 1;
+  if (i >= end) return;
   const uint x = i % width, row = i / width;
   const double2 own = scattered(entries[row * nx + x], wave_count, waves);
   const double2 mirror = scattered(entries[mirror_of_row(row, ny, nz) * nx + negated(x, nx)], wave_count, waves);

@@ -1,7 +1,7 @@
 // Those of kernels.cl, on one stream.
 #pragma once
 
-#include "entry.hpp"
+#include "pw/staging.hpp"
 
 namespace clstream::pw {
 
@@ -11,9 +11,10 @@ struct Kernels {
   Kernels(clstream_device* device, StreamView stream)
       : stream(stream), program(Program::from_source(kernel_source, {.device = device})) {}
 
-  void run(const Kernel& kernel, size_t count, const auto&... arguments) const {
+  void run(const Kernel& kernel, Parcel parcel, const auto&... arguments) const {
     constexpr size_t group = 64;
-    kernel.launch(stream, Grid(count, group), static_cast<unsigned>(count), arguments...);
+    kernel.launch(stream, Grid(parcel.count, group), static_cast<unsigned>(parcel.first),
+                  static_cast<unsigned>(parcel.first + parcel.count), arguments...);
   }
 
   StreamView stream;

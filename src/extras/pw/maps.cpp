@@ -38,7 +38,7 @@ Span<int> Maps::entries_by_point(std::span<const int> map, size_t points) {
   if (known.entries.size() == 0) {
     known.entries = Buffer<int>(points, device_);
     check(clstream_memory_fill(kernels_.stream.get(), known.entries.data(), 0xff, points * sizeof(int)));
-    kernels_.run(kernels_.invert_map, map.size(), known.points, known.entries);
+    kernels_.run(kernels_.invert_map, {0, map.size()}, known.points, known.entries);
   }
   return known.entries;
 }

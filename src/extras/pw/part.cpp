@@ -9,9 +9,8 @@ Part::Part(Engine& engine, size_t points, size_t wave_count)
       spare_(engine.array(1, std::max(points, wave_count))) {}
 
 Part& Part::load(const double* real) {
-  staging_.upload(staging_.route_for(std::span(real, points_)), spare_, real, [&](Parcel parcel) {
-    kernels_.run(kernels_.widen, parcel.count, spare_reals() + parcel.first, values_ + parcel.first);
-  });
+  staging_.upload(staging_.route_for(std::span(real, points_)), spare_, real,
+                  [&](Parcel parcel) { kernels_.run(kernels_.widen, parcel, spare_reals(), values_); });
   return *this;
 }
 
@@ -22,8 +21,8 @@ Part& Part::load(const Complex* values) {
 
 Part& Part::scatter(const Waves& waves, const Complex* in) {
   staging_.upload(staging_.route_for(std::span(in, waves.count)), spare_, in);
-  kernels_.run(kernels_.scatter, points_, engine_.maps.entries_by_point(waves.map, points_), waves.count, waves.scale,
-               spare_, values_);
+  kernels_.run(kernels_.scatter, {0, points_}, engine_.maps.entries_by_point(waves.map, points_), waves.count,
+               waves.scale, spare_, values_);
   return *this;
 }
 
@@ -35,9 +34,8 @@ Part& Part::pass(decltype(&clstream_fft_forward) transform, int length) {
 }
 
 void Part::store(double* real) {
-  staging_.download(staging_.route_for(std::span(real, points_)), real, spare_, [&](Parcel parcel) {
-    kernels_.run(kernels_.real_parts, parcel.count, values_ + parcel.first, spare_reals() + parcel.first);
-  });
+  staging_.download(staging_.route_for(std::span(real, points_)), real, spare_,
+                    [&](Parcel parcel) { kernels_.run(kernels_.real_parts, parcel, values_, spare_reals()); });
 }
 
 void Part::store(Complex* values) {
@@ -46,9 +44,8 @@ void Part::store(Complex* values) {
 
 void Part::gather(const Waves& waves, Complex* out) {
   const Span<int> map = engine_.maps.points_by_entry(waves.map, points_);
-  staging_.download(staging_.route_for(std::span(out, waves.count)), out, spare_, [&](Parcel parcel) {
-    kernels_.run(kernels_.gather, parcel.count, map.subspan(parcel.first), waves.scale, values_, spare_ + parcel.first);
-  });
+  staging_.download(staging_.route_for(std::span(out, waves.count)), out, spare_,
+                    [&](Parcel parcel) { kernels_.run(kernels_.gather, parcel, map, waves.scale, values_, spare_); });
 }
 
 }  // namespace clstream::pw

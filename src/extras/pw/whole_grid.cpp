@@ -39,15 +39,15 @@ void grid_to_waves(Engine& engine, const Sizes& sizes, const double* grid, const
   check(clstream_fft_forward(engine.stream.get(), on.of_columns, on.spectrum, on.spectrum));
   const Span<int> map = engine.maps.points_by_entry(waves.map, on.points);
   engine.staging.download(engine.staging.route_for(std::span(out, waves.count)), out, on.waves, [&](Parcel parcel) {
-    engine.kernels.run(engine.kernels.gather_half, parcel.count, map.subspan(parcel.first), waves.scale, sizes[0],
-                       sizes[1], sizes[2], on.spectrum, on.waves + parcel.first);
+    engine.kernels.run(engine.kernels.gather_half, parcel, map, waves.scale, sizes[0], sizes[1], sizes[2], on.spectrum,
+                       on.waves);
   });
 }
 
 void waves_to_grid(Engine& engine, const Sizes& sizes, const Waves& waves, const Complex* in, double* grid) {
   const Layout on(engine, sizes, grid, waves.count);
   engine.staging.upload(engine.staging.route_for(std::span(in, waves.count)), on.waves, in);
-  engine.kernels.run(engine.kernels.scatter_half, on.columns * sizes[2],
+  engine.kernels.run(engine.kernels.scatter_half, {0, on.columns * sizes[2]},
                      engine.maps.entries_by_point(waves.map, on.points), waves.count, waves.scale, sizes[0], sizes[1],
                      sizes[2], on.waves, on.spectrum);
   check(clstream_fft_backward(engine.stream.get(), on.of_columns, on.spectrum, on.spectrum));
