@@ -16,7 +16,7 @@ typedef struct {
 
 INLINE void tabulate_rows(global const Level* level, const Sphere* sphere, int degree, Extent window,
                           local Rows* rows) {
-  for (int row = get_local_id(0); row < min(window.last - window.first + BURST, WINDOW); row += TEAM) {
+  ROLLED(int row = get_local_id(0); row < min(window.last - window.first + BURST, WINDOW); row += TEAM) {
     const int y = window.first + row;
     double moment = axis_factor(sphere->exponent * level->metric[Y][Y], y - sphere->middle[Y]);
     EACH_POWER(j, degree) {
@@ -102,7 +102,7 @@ kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_integrate(
   const Extent xs = extent_of(level, &sphere, X), ys = extent_of(level, &sphere, Y), zs = extent_of(level, &sphere, Z);
   degree = DEGREE_GIVEN(degree);
   global double* moments = terms + get_group_id(0) * TERMS_UP_TO(degree);
-  for (int term = item; term < TERMS_UP_TO(degree); term += TEAM) moments[term] = 0;
+  ROLLED(int term = item; term < TERMS_UP_TO(degree); term += TEAM) moments[term] = 0;
   for (int first_y = ys.first; first_y <= ys.last; first_y += WINDOW) {
     const Extent window = {first_y, min(first_y + WINDOW - 1, ys.last)};
     tabulate_rows(level, &sphere, degree, window, &rows);
@@ -112,7 +112,7 @@ kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_integrate(
       double sums[YZ_TERMS];
       EACH_POWER(k, degree)
         EACH_POWER(j, degree - k) sums[TERM_YZ(j, k)] = 0;
-      for (int z = zs.first + item / TEAM_X; z <= zs.last; z += TEAM_Z) {
+      ROLLED(int z = zs.first + item / TEAM_X; z <= zs.last; z += TEAM_Z) {
         const int z_index = stored_index(level, sphere.mask, Z, sphere.anchor[Z] + z);
         if (x_index < 0 || z_index < 0) continue;
         global const double* start = grids + level->first_point + z_index * level->size[Y] * level->size[X] + x_index;

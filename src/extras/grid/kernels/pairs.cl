@@ -2,6 +2,7 @@
 // Launch: a work-item for every `per_item` tasks, in groups of any size.
 // Data:   the tasks are order[first] to order[first + count - 1], and each has `stride` elements of `terms`.
 //         `scratch` has room for each item's polynomials, interleaved.
+// Its loops are short, and unrolling them would only cost compile time.
 #include <clstream/atomics.h>
 
 // The tables of a list. Kernels take them untyped, which saves the runtime a compile to learn the types.
@@ -67,11 +68,11 @@ constant double reciprocals[] = {1., 1. / 2, 1. / 3, 1. / 4, 1. / 5, 1. / 6, 1. 
 INLINE double expand(const Task* task, int3 a, int3 b, double amount, Polynomial polynomial, bool adds) {
   const double* shift = task->pair.separation;
   double integral = 0, x = amount;
-  for (int i = b.x; i >= 0; x *= -shift[0] * i * reciprocals[b.x - i], --i) {
+  ROLLED(int i = b.x; i >= 0; x *= -shift[0] * i * reciprocals[b.x - i], --i) {
     double xy = x;
-    for (int j = b.y; j >= 0; xy *= -shift[1] * j * reciprocals[b.y - j], --j) {
+    ROLLED(int j = b.y; j >= 0; xy *= -shift[1] * j * reciprocals[b.y - j], --j) {
       double xyz = xy;
-      for (int k = b.z; k >= 0; xyz *= -shift[2] * k * reciprocals[b.z - k], --k) {
+      ROLLED(int k = b.z; k >= 0; xyz *= -shift[2] * k * reciprocals[b.z - k], --k) {
         local double* term = &AT(polynomial, term_of(a + (int3)(i, j, k)));
         if (adds) {
           *term += xyz;
@@ -93,17 +94,17 @@ INLINE double integral_of(const Task* task, int3 a, int3 b, Polynomial moments) 
 }
 
 INLINE void clear(Polynomial polynomial, int degree) {
-  for (int term = 0; term < TERMS_UP_TO(degree); ++term) AT(polynomial, term) = 0;
+  ROLLED(int term = 0; term < TERMS_UP_TO(degree); ++term) AT(polynomial, term) = 0;
 }
 
 // Between powers of Cartesian lengths and of grid steps, degree by degree: polynomials one way, and moments the other.
 INLINE void convert_terms(const Task* task, int degree, Polynomial cartesian, global double* gridded, bool to_grid) {
   global const double* matrix = task->conversion;
-  for (int n = 0, first = 0; n <= degree; ++n) {
+  ROLLED(int n = 0, first = 0; n <= degree; ++n) {
     const int size = TERMS_OF(n);
-    for (int to = 0; to < size; ++to) {
+    ROLLED(int to = 0; to < size; ++to) {
       double sum = 0;
-      for (int from = task->is_skew ? 0 : to; from < (task->is_skew ? size : to + 1); ++from) {
+      ROLLED(int from = task->is_skew ? 0 : to; from < (task->is_skew ? size : to + 1); ++from) {
         sum += to_grid ? matrix[to * size + from] * AT(cartesian, first + from)
                        : matrix[from * size + to] * gridded[first + from];
       }
@@ -120,12 +121,12 @@ INLINE void convert_terms(const Task* task, int degree, Polynomial cartesian, gl
 
 // Pairs of Cartesian functions
 
-#define EACH_CARTESIAN(c, task, primitive)                                                 \
-  for (global const Cartesian* c = (task)->cartesians + (task)->primitive.first_cartesian; \
-       c < (task)->cartesians + (task)->primitive.end_cartesian; ++c)
-#define EACH_SHARE(s, task, cartesian)                                                                                 \
-  for (global const Share* s = (task)->shares + (cartesian)->first_share; s < (task)->shares + (cartesian)->end_share; \
-       ++s)
+#define EACH_CARTESIAN(c, task, primitive)                                                   \
+  ROLLED(global const Cartesian* c = (task)->cartesians + (task)->primitive.first_cartesian; \
+         c < (task)->cartesians + (task)->primitive.end_cartesian; ++c)
+#define EACH_SHARE(s, task, cartesian)                                      \
+  ROLLED(global const Share* s = (task)->shares + (cartesian)->first_share; \
+         s < (task)->shares + (cartesian)->end_share; ++s)
 
 INLINE long element_of(const Task* task, global const Share* of_a, global const Share* of_b) {
   return task->pair.block + of_a->function * task->pair.stride[0] + of_b->function * task->pair.stride[1];
@@ -157,7 +158,7 @@ typedef struct {
 
 INLINE int3 changed(global const Cartesian* cartesian, double exponent, global const Change* changes, double* weight) {
   int3 power = (int3)(cartesian->power[0], cartesian->power[1], cartesian->power[2]);
-  for (int i = 0; i < 2 && changes[i].kind != CHANGE_NONE; ++i) {
+  ROLLED(int i = 0; i < 2 && changes[i].kind != CHANGE_NONE; ++i) {
     const int kind = changes[i].kind, axis = changes[i].axis;
     *weight *= kind == CHANGE_LOWER ? along(power, axis) : kind == CHANGE_STEEPEN ? -2 * exponent : 1;
     power += kind == CHANGE_LOWER ? -unit(axis) : unit(axis);
@@ -183,14 +184,14 @@ kernel void grid_decontract(LIST_PARAMETERS, int degree, int stride, global cons
     EACH_CARTESIAN(a, &task, a)
       EACH_CARTESIAN(b, &task, b) {
         const double amount = decontract(&task, a, b, blocks);
-        for (int product = 0; product < product_count; ++product) {
+        ROLLED(int product = 0; product < product_count; ++product) {
           const Powers powers = powers_of(&task, product, a, b);
           if (powers.weight != 0) add_product(&task, powers.a, powers.b, amount * powers.weight, density);
         }
       }
     global double* own = terms + (long)i * stride;
     convert_terms(&task, degree, density, own, true);
-    for (int term = TERMS_UP_TO(degree); term < stride; ++term) own[term] = 0;
+    ROLLED(int term = TERMS_UP_TO(degree); term < stride; ++term) own[term] = 0;
   }
 }
 
@@ -204,7 +205,7 @@ INLINE void add_forces(const Task* task, int degree, Polynomial density, Polynom
   const double a = task->a.exponent, b = task->b.exponent;
   double whole = 0, raised[3] = {0}, lowered[3] = {0}, strain[3][3] = {{0}};
   int3 power = 0;
-  for (int term = 0; term < TERMS_UP_TO(degree); ++term, power = next_power(power)) {
+  ROLLED(int term = 0; term < TERMS_UP_TO(degree); ++term, power = next_power(power)) {
     const double amount = AT(density, term);
     whole += amount * AT(moments, term);
     UNROLLED(j, 3) {
@@ -249,7 +250,7 @@ kernel void grid_contract(LIST_PARAMETERS, int degree, int stride, int derivativ
       EACH_CARTESIAN(b, &task, b) {
         const double amount = derivatives > 0 ? decontract(&task, a, b, blocks) : 0;
         double integral = 0;
-        for (int product = 0; product < product_count; ++product) {
+        ROLLED(int product = 0; product < product_count; ++product) {
           const Powers p = powers_of(&task, product, a, b);
           if (p.weight == 0) continue;
           integral += p.weight * integral_of(&task, p.a, p.b, moments);
