@@ -6,7 +6,7 @@
 #include <clstream/clstream.hpp>
 #include <numeric>
 
-#include "grid/reference.hpp"
+#include "extras/grid/reference.hpp"
 #include "problem.hpp"
 
 TEST_CASE("clean: batches of one shape and of many, with teams that share a C") {

@@ -1,30 +1,17 @@
-doctest_main = static_library('doctest_main', 'main.cpp', override_options: ['optimization=0'])
-test_support = static_library(
-  'test_support',
-  'child.cpp',
-  'problem.cpp',
-  'support.cpp',
-  'sweep.cpp',
-  include_directories: public_includes,
-  override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
+support_dep = declare_dependency(
+  include_directories: 'support',
+  link_with: [
+    static_library('doctest_main', 'support/main.cpp', override_options: ['optimization=0']),
+    static_library(
+      'test_support',
+      files('support/child.cpp', 'support/problem.cpp', 'support/support.cpp', 'support/sweep.cpp'),
+      include_directories: public_includes,
+      override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
+    ),
+  ],
 )
-suite = executable(
-  'clstream-tests',
-  'test_batch.cpp',
-  'test_command.cpp',
-  'test_hosts.cpp',
-  'test_jobs.cpp',
-  'test_kernels.cpp',
-  'test_memory.cpp',
-  'test_settings.cpp',
-  'test_streams.cpp',
-  'test_tuning.cpp',
-  'test_user_kernels.cpp',
-  include_directories: compat_includes,
-  link_with: [doctest_main, test_support],
-  dependencies: [clstream_dep, threads],
-  override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
-)
+# For the tests that reach past the public API.
+static_core_dep = declare_dependency(link_with: libclstream.get_static_lib(), dependencies: internals_dep)
 
 test_driver = shared_library(
   'test-driver',
@@ -33,61 +20,53 @@ test_driver = shared_library(
   override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
 )
 
+suite = executable(
+  'clstream-tests',
+  'api/test_hosts.cpp',
+  'api/test_order.cpp',
+  'base/test_settings.cpp',
+  'batch/family_table.cpp',
+  'batch/test_batch.cpp',
+  'batch/test_families.cpp',
+  'batch/test_grouping.cpp',
+  'batch/test_plans.cpp',
+  'batch/test_tuning.cpp',
+  'cli/test_command.cpp',
+  'programs/test_user_kernels.cpp',
+  'runtime/test_jobs.cpp',
+  'runtime/test_memory.cpp',
+  'runtime/test_streams.cpp',
+  dependencies: [support_dep, static_core_dep],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
+)
+
 foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
-
 # The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
-test('portable_fixed', suite, args: '--test-suite=portable_fixed', suite: 'long', env: test_env, timeout: 600)
+foreach name : ['portable_fixed', 'grouping', 'plans']
+  test(name, suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
+endforeach
 
-if is_variable('command')
-  faulty_backend = shared_library('faulty-backend', 'faulty_backend.c', c_args: '-Wno-unused-parameter')
-  test('command', suite, args: '--test-suite=command', suite: 'long', env: test_env, depends: [command, peer, faulty_backend], timeout: 600, priority: 1)
-endif
-
-test('c99_headers', executable('c99_headers', 'c99_headers.c', c_args: '-pedantic-errors', dependencies: clstream_dep))
-
-public_headers = files('../include/clstream/clstream.h', '../include/clstream/cp2k.h', '../include/clstream/dbcsr.h', '../include/clstream/extend.h', '../compat/libxstream/libxstream.h')
-test('linkage', find_program('linkage.sh'), args: [libclstream.get_shared_lib(), public_headers])
+test('layout', find_program('layout.sh'), args: meson.project_source_root())
 
 clang = find_program('clang', required: get_option('clang'))
 if clang.found()
-  test('offline_kernels', find_program('offline_kernels.sh'), args: [clang.full_path(), kernel_dir], suite: 'long', timeout: 300)
-  foreach target : is_variable('command') ? ['nvptx', 'amdgpu', 'spir'] : []
-    test('compile_for_' + target, command, args: ['compile', '--target', target, files('../samples/cg/cg.cl')])
-  endforeach
-  if is_variable('command')
-    # That file needs a define.
-    test('compile_finds_errors', command, args: ['compile', '--target=spir', files('../samples/nbody/nbody.cl')], should_fail: true)
-  endif
+  test('offline_kernels', find_program('kernels/offline_kernels.sh'), args: [clang.full_path(), kernel_dir], suite: 'long', timeout: 300)
 endif
 
-if have_fortran
-  fortran_api = executable('fortran_api', 'fortran_api.f90', dependencies: fortran_dep)
-  test('fortran_api', fortran_api, env: test_env, timeout: 300)
-  test(
-    'fortran_bindings',
-    find_program('fortran_bindings.sh'),
-    args: [public_headers[0], files('../include/clstream/clstream.f90'), fortran_api],
-  )
+subdir('programs')
+subdir('api')
+if is_variable('command')
+  subdir('cli')
 endif
-
 subdir('reliability')
-
-if have_gemm
-  subdir('gemm')
-endif
-if have_fft
-  subdir('fft')
-endif
-if have_pw
-  subdir('pw')
-endif
-if have_grid
-  subdir('grid')
-  if is_variable('command')
-    subdir('run')
+foreach name : ['gemm', 'fft', 'pw', 'grid']
+  if get_variable('have_' + name)
+    subdir('extras' / name)
   endif
+endforeach
+if have_grid and is_variable('command')
+  subdir('extras/preload')
 endif
-subdir('storage')
 subdir('promises')

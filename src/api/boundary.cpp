@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
-namespace clstream {
+namespace clstream::core {
 namespace {
 
 // A fixed buffer, because hosts also call in while thread-local objects are being destroyed.
@@ -34,11 +32,4 @@ void set_last_error(const char* text) noexcept {
 
 const char* last_error() noexcept { return message.data(); }
 
-void print_last_error() noexcept { std::fprintf(stderr, "clstream: %s\n", last_error()); }
-
-void abort_with_last_error() noexcept {
-  print_last_error();
-  std::abort();
-}
-
-}  // namespace clstream
+}  // namespace clstream::core

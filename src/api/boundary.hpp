@@ -1,41 +1,35 @@
 // Where exceptions become a status and a message.
 #pragma once
 
-#include <utility>
+#include <cstdio>
+#include <cstdlib>
 
-#include "runtime/error.hpp"
+#include "runtime/opencl.hpp"
 
-namespace clstream {
+namespace clstream::core {
 
 // Keeps the exception being handled as this thread's last error, under the name of the entry point.
 clstream_status record_failure(const char* call) noexcept;
 void set_last_error(const char* text) noexcept;
 const char* last_error() noexcept;
 
-template <class Body>
-clstream_status guarded(const char* call, Body&& body) noexcept {
-  try {
-    std::forward<Body>(body)();
-    return CLSTREAM_OK;
-  } catch (...) {
-    return record_failure(call);
-  }
+// Each of the three calls body(arguments...).
+clstream_status guarded(const char* call, const auto& body, auto... arguments) noexcept try {
+  body(arguments...);
+  return CLSTREAM_OK;
+} catch (...) {
+  return record_failure(call);
 }
 
 // Hosts never ask for the message, so their faces print it.
-void print_last_error() noexcept;
-[[noreturn]] void abort_with_last_error() noexcept;
-
-template <class Body>
-int reported(const char* call, Body&& body) noexcept {
-  const clstream_status status = guarded(call, std::forward<Body>(body));
-  if (status != CLSTREAM_OK) print_last_error();
+int reported(const char* call, const auto& body, auto... arguments) noexcept {
+  const clstream_status status = guarded(call, body, arguments...);
+  if (status != CLSTREAM_OK) std::fprintf(stderr, "clstream: %s\n", last_error());
   return status;
 }
 
-template <class Body>
-void or_abort(const char* call, Body&& body) noexcept {
-  if (guarded(call, std::forward<Body>(body)) != CLSTREAM_OK) abort_with_last_error();
+void or_abort(const char* call, const auto& body, auto... arguments) noexcept {
+  if (reported(call, body, arguments...) != CLSTREAM_OK) std::abort();
 }
 
 template <class T>
@@ -45,10 +39,10 @@ T& result(T* place) {
 }
 
 // Refuses a null `place` before anything is created.
-template <class T, class Make>
-void produce(T* place, Make&& make) {
+template <class T>
+void produce(T* place, const auto& make) {
   T& target = result(place);
-  target = static_cast<T>(std::forward<Make>(make)());
+  target = static_cast<T>(make());
 }
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -3,9 +3,9 @@
 #include <clstream/cp2k.h>
 
 #include "api/hosts.hpp"
-#include "ops/batch.hpp"
+#include "batch/batch.hpp"
 
-using namespace clstream;
+using namespace clstream::core;
 
 const char* offloadGetErrorName(offloadError_t error) {
   const bool ours = error <= CLSTREAM_OK && error >= CLSTREAM_INTERNAL_ERROR;
@@ -18,52 +18,44 @@ offloadError_t offloadGetLastError() {
   });
 }
 
-void offloadDeviceSynchronize() {
-  or_abort(__func__, [] { sync_all_streams(default_device()); });
-}
+void offloadDeviceSynchronize() { or_abort(__func__, hosts::sync_device); }
 
-void offloadMalloc(void** pointer, size_t bytes) {
-  or_abort(__func__, [&] { produce(pointer, [&] { return hosts::allocate_device(bytes); }); });
-}
+void offloadMalloc(void** pointer, size_t bytes) { or_abort(__func__, hosts::allocate_device, pointer, bytes); }
 
-void offloadFree(void* pointer) {
-  or_abort(__func__, [&] { free_memory(pointer); });
-}
+void offloadFree(void* pointer) { or_abort(__func__, free_memory, pointer); }
 
 void offloadMallocHost(void** pointer, size_t bytes) {
-  or_abort(__func__, [&] { produce(pointer, [&] { return hosts::allocate_host(nullptr, bytes); }); });
+  or_abort(__func__, hosts::allocate_host, pointer, bytes, nullptr);
 }
 
-void offloadFreeHost(void* pointer) {
-  or_abort(__func__, [&] { free_pinned(pointer); });
-}
+void offloadFreeHost(void* pointer) { or_abort(__func__, free_pinned, pointer); }
 
 void offloadMemcpyAsyncHtoD(void* to_device, const void* from_host, size_t bytes, offloadStream_t stream) {
-  or_abort(__func__, [&] { hosts::upload(stream, to_device, from_host, bytes); });
+  or_abort(__func__, hosts::upload, stream, to_device, from_host, bytes);
 }
 
 void offloadMemcpyAsyncDtoH(void* to_host, const void* from_device, size_t bytes, offloadStream_t stream) {
-  or_abort(__func__, [&] { hosts::download(stream, to_host, from_device, bytes); });
+  or_abort(__func__, hosts::download, stream, to_host, from_device, bytes);
 }
 
 void offloadMemcpyAsyncDtoD(void* to_device, const void* from_device, size_t bytes, offloadStream_t stream) {
-  or_abort(__func__, [&] { hosts::copy(stream, to_device, from_device, bytes); });
+  or_abort(__func__, hosts::copy, stream, to_device, from_device, bytes);
 }
 
 void offloadMemsetAsync(void* pointer, int value, size_t bytes, offloadStream_t stream) {
-  or_abort(__func__, [&] { hosts::fill(stream, pointer, 0, value, bytes); });
+  or_abort(__func__, hosts::fill, stream, pointer, 0, value, bytes);
 }
 
 void offloadMemcpyHtoD(void* to_device, const void* from_host, size_t bytes) {
-  or_abort(__func__, [&] { hosts::upload(nullptr, to_device, from_host, bytes); });
+  or_abort(__func__, hosts::upload, nullptr, to_device, from_host, bytes);
 }
 
 void offloadMemcpyDtoH(void* to_host, const void* from_device, size_t bytes) {
-  or_abort(__func__, [&] { hosts::download(nullptr, to_host, from_device, bytes); });
+  or_abort(__func__, hosts::download, nullptr, to_host, from_device, bytes);
 }
 
 void offloadMemset(void* pointer, int value, size_t bytes) {
-  or_abort(__func__, [&] { hosts::fill(nullptr, pointer, 0, value, bytes); });
+  or_abort(__func__, hosts::fill, nullptr, pointer, 0, value, bytes);
 }
 
 void offloadMemcpyToSymbol(const void* symbol, const void* from_host, size_t bytes) {
@@ -76,28 +68,22 @@ void offloadStreamCreate(offloadStream_t* stream) {
   or_abort(__func__, [&] { produce(stream, [] { return create_stream(default_device(), "CP2K", {}); }); });
 }
 
-void offloadStreamDestroy(offloadStream_t stream) {
-  or_abort(__func__, [&] { destroy_stream(stream); });
-}
+void offloadStreamDestroy(offloadStream_t stream) { or_abort(__func__, destroy_stream, stream); }
 
-void offloadStreamSynchronize(offloadStream_t stream) {
-  or_abort(__func__, [&] { hosts::sync_stream(stream); });
-}
+void offloadStreamSynchronize(offloadStream_t stream) { or_abort(__func__, hosts::sync_stream, stream); }
 
 void offloadStreamWaitEvent(offloadStream_t stream, offloadEvent_t event) {
-  or_abort(__func__, [&] { stream_of(stream)->wait_for(event_of(event)->marker()); });
+  or_abort(__func__, wait_for_event, stream, event);
 }
 
 void offloadEventCreate(offloadEvent_t* event) {
   or_abort(__func__, [&] { produce(event, create_event); });
 }
 
-void offloadEventDestroy(offloadEvent_t event) {
-  or_abort(__func__, [&] { destroy_event(event); });
-}
+void offloadEventDestroy(offloadEvent_t event) { or_abort(__func__, destroy_event, event); }
 
 void offloadEventRecord(offloadEvent_t event, offloadStream_t stream) {
-  or_abort(__func__, [&] { event_of(event)->record(*stream_of(stream)); });
+  or_abort(__func__, record_event, event, stream);
 }
 
 bool offloadEventQuery(offloadEvent_t event) {
@@ -106,9 +92,7 @@ bool offloadEventQuery(offloadEvent_t event) {
   return done;
 }
 
-void offloadEventSynchronize(offloadEvent_t event) {
-  or_abort(__func__, [&] { event_of(event)->marker().wait(); });
-}
+void offloadEventSynchronize(offloadEvent_t event) { or_abort(__func__, sync_event, event); }
 
 void dbm_multiply_gpu_launch_kernel(offloadStream_t stream, double alpha, int count, const clstream_task* host_tasks,
                                     const clstream_task* device_tasks, const double* a, const double* b, double* c) {

@@ -5,11 +5,11 @@
 #include <cstdio>
 
 #include "api/hosts.hpp"
-#include "ops/batch.hpp"
-#include "ops/blocks.hpp"
-#include "runtime/statistics.hpp"
+#include "batch/batch.hpp"
+#include "batch/blocks.hpp"
+#include "runtime/summary.hpp"
 
-using namespace clstream;
+using namespace clstream::core;
 
 namespace {
 
@@ -91,7 +91,10 @@ int libsmm_acc_process(const int* host_stack, const int* device_stack, int count
     multiply_between(*stream, c_stream == stack_stream ? *stream : *stream_of(c_stream, c), batch);
   });
   // DBCSR answers a failure by redoing the stack and adding both results, which is right only if C is untouched.
-  if (status == CLSTREAM_DEVICE_LOST) abort_with_last_error();
+  if (status == CLSTREAM_DEVICE_LOST) {
+    std::fprintf(stderr, "clstream: %s\n", last_error());
+    std::abort();
+  }
   if (status != CLSTREAM_OK) report_declined_stack();
   return status;
 }

@@ -3,7 +3,7 @@
 #include <shared_mutex>
 #include <unordered_map>
 
-namespace clstream {
+namespace clstream::core {
 namespace {
 
 // One sequence for all kinds, so that an event passed as a stream is caught too.
@@ -43,8 +43,6 @@ private:
 
 }  // namespace
 
-clstream_device* handle_of(Device& device) { return reinterpret_cast<clstream_device*>(&device); }
-
 Device& device_of(clstream_device* handle) {
   if (handle == nullptr) return default_device();
   for (Device& device : visible_devices()) {
@@ -75,4 +73,4 @@ void destroy_event(void* handle) {
 
 std::shared_ptr<Event> event_of(void* handle) { return immortal<Handles<Event>>().find(handle); }
 
-}  // namespace clstream
+}  // namespace clstream::core

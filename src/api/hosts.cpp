@@ -1,14 +1,13 @@
 #include "api/hosts.hpp"
 
-#include "ops/tuning.hpp"
-#include "runtime/fill.hpp"
+#include "batch/tuning.hpp"
+#include "programs/fill.hpp"
 #include "runtime/transfer.hpp"
 
-namespace clstream::hosts {
+namespace clstream::core::hosts {
 namespace {
 
-template <class Transfer>
-void on_stream(void* handle, const void* memory, size_t bytes, Transfer&& transfer) {
+void on_stream(void* handle, const void* memory, size_t bytes, const auto& transfer) {
   if (bytes == 0) return;
   const auto stream = stream_of(handle, memory);
   if (handle == nullptr) sync_all_streams(stream->device());
@@ -40,11 +39,13 @@ void* offset_pointer(void* pointer, size_t offset_bytes) {
   return static_cast<std::byte*>(pointer) + offset_bytes;
 }
 
-void* allocate_device(size_t bytes) { return bytes > 0 ? allocate_memory(default_device(), bytes) : nullptr; }
+void allocate_device(void** pointer, size_t bytes) {
+  produce(pointer, [&] { return bytes > 0 ? allocate_memory(default_device(), bytes) : nullptr; });
+}
 
-void* allocate_host(void* stream, size_t bytes) {
-  if (bytes == 0) return nullptr;
-  return allocate_pinned(stream != nullptr ? stream_of(stream)->device() : default_device(), bytes);
+void allocate_host(void** pointer, size_t bytes, void* stream) {
+  const auto device = [&]() -> Device& { return stream != nullptr ? stream_of(stream)->device() : default_device(); };
+  produce(pointer, [&] { return bytes > 0 ? allocate_pinned(device(), bytes) : nullptr; });
 }
 
 void sync_stream(void* stream) {
@@ -53,21 +54,21 @@ void sync_stream(void* stream) {
 }
 
 void upload(void* stream, void* to_device, const void* from_host, size_t bytes) {
-  on_stream(stream, to_device, bytes, [&](Stream& on) { clstream::upload(on, to_device, from_host, bytes); });
+  on_stream(stream, to_device, bytes, [&](Stream& on) { core::upload(on, to_device, from_host, bytes); });
 }
 
 void download(void* stream, void* to_host, const void* from_device, size_t bytes) {
-  on_stream(stream, from_device, bytes, [&](Stream& on) { clstream::download(on, to_host, from_device, bytes); });
+  on_stream(stream, from_device, bytes, [&](Stream& on) { core::download(on, to_host, from_device, bytes); });
 }
 
 void copy(void* stream, void* to_device, const void* from_device, size_t bytes) {
-  on_stream(stream, to_device, bytes, [&](Stream& on) { clstream::copy(on, to_device, from_device, bytes); });
+  on_stream(stream, to_device, bytes, [&](Stream& on) { core::copy(on, to_device, from_device, bytes); });
 }
 
 void fill(void* stream, void* pointer, size_t offset_bytes, int value, size_t bytes) {
   on_stream(stream, pointer, bytes, [&](Stream& on) {
-    clstream::fill(on, offset_pointer(pointer, offset_bytes), static_cast<unsigned char>(value), bytes);
+    core::fill(on, offset_pointer(pointer, offset_bytes), static_cast<unsigned char>(value), bytes);
   });
 }
 
-}  // namespace clstream::hosts
+}  // namespace clstream::core::hosts

@@ -1,18 +1,19 @@
 // What the faces for DBCSR, CP2K and LIBXSTREAM have in common.
 #pragma once
 
-#include "api/boundary.hpp"
 #include "api/handles.hpp"
 
-namespace clstream::hosts {
+namespace clstream::core::hosts {
 
 void initialize();
 void finalize();
+inline void activate(int device) { set_default_device(device_at(device)); }
+inline void sync_device() { sync_all_streams(default_device()); }
 void memory_info(size_t* free_bytes, size_t* total_bytes);
 void* offset_pointer(void* pointer, size_t offset_bytes);
-void* allocate_device(size_t bytes);
+void allocate_device(void** pointer, size_t bytes);
 // A stream given here only says which device the memory is for.
-void* allocate_host(void* stream, size_t bytes);
+void allocate_host(void** pointer, size_t bytes, void* stream);
 void sync_stream(void* stream);
 
 // These follow CUDA: on the null stream they wait for the whole device, before and after.
@@ -21,4 +22,4 @@ void download(void* stream, void* to_host, const void* from_device, size_t bytes
 void copy(void* stream, void* to_device, const void* from_device, size_t bytes);
 void fill(void* stream, void* pointer, size_t offset_bytes, int value, size_t bytes);
 
-}  // namespace clstream::hosts
+}  // namespace clstream::core::hosts

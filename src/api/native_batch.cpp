@@ -1,13 +1,10 @@
 // clstream.h: batches and blocks.
-#include <clstream/clstream.h>
-
-#include "api/boundary.hpp"
 #include "api/handles.hpp"
-#include "ops/batch.hpp"
-#include "ops/blocks.hpp"
-#include "ops/choice.hpp"
+#include "batch/batch.hpp"
+#include "batch/blocks.hpp"
+#include "batch/plan.hpp"
 
-using namespace clstream;
+using namespace clstream::core;
 
 namespace {
 
@@ -63,7 +60,7 @@ clstream_status clstream_batch_multiply_mixed(clstream_stream* stream, clstream_
 }
 
 clstream_status clstream_batch_family(clstream_device* device, clstream_type type, const char** out_name) {
-  return guarded(__func__, [&] { result(out_name) = family_for(device_of(device), element_type(type)).name(); });
+  return guarded(__func__, [&] { result(out_name) = family_for(device_of(device), element_type(type)).name; });
 }
 
 clstream_status clstream_blocks_transpose(clstream_stream* stream, clstream_type type, int m, int n, void* data,

@@ -1,15 +1,14 @@
 // extend.h: what libraries on top of ours need.
-#include "api/boundary.hpp"
 #include "api/handles.hpp"
-#include "runtime/log.hpp"
+#include "base/log.hpp"
 #include "runtime/pinned.hpp"
-#include "runtime/shortage.hpp"
-#include "runtime/statistics.hpp"
+#include "runtime/reclaim.hpp"
+#include "runtime/summary.hpp"
 
 // After opencl.hpp has chosen the version of the OpenCL headers.
 #include <clstream/extend.h>
 
-using namespace clstream;
+using namespace clstream::core;
 
 clstream_status clstream_opencl_device(clstream_device* device, cl_device_id* out_device, cl_context* out_context) {
   return guarded(__func__, [&] {
@@ -48,7 +47,7 @@ int clstream_is_pinned_pointer(const void* pointer) {
 clstream_status clstream_on_memory_shortage(void (*release)()) {
   return guarded(__func__, [&] {
     require(release != nullptr, "the function is null");
-    on_memory_shortage(release);
+    add_reclaimer(release);
   });
 }
 
@@ -62,12 +61,12 @@ clstream_status clstream_report_work(const char* what, const char* how, double f
     require(what != nullptr && how != nullptr, "a description is null");
     require(seconds >= 0 && seconds < 1e9, "a call cannot have taken {} seconds", seconds);
     note_work(what, how, 1, flops);
-    trace_host_work({what, "call", how}, std::chrono::duration<double>(seconds));
+    add_host_work_to_timeline({what, "call", how}, std::chrono::duration<double>(seconds));
   });
 }
 
 clstream_status clstream_report_wanted(int* out_wanted) {
-  return guarded(__func__, [&] { produce(out_wanted, [] { return wants(Detail::summary) || is_tracing(); }); });
+  return guarded(__func__, [&] { produce(out_wanted, [] { return wants(Detail::summary) || has_timeline(); }); });
 }
 
 clstream_status clstream_setting_gemm_split(double* out_share) {

@@ -1,11 +1,8 @@
 // clstream.h: users' own kernels.
-#include <clstream/clstream.h>
-
-#include "api/boundary.hpp"
 #include "api/handles.hpp"
-#include "runtime/user_kernel.hpp"
+#include "programs/user_kernel.hpp"
 
-using namespace clstream;
+using namespace clstream::core;
 
 namespace {
 
@@ -15,9 +12,8 @@ std::vector<std::string> strings_in(const char* const* list) {
   return strings;
 }
 
-template <class MakeSource>
 void build(clstream_device* device, const char* text, const char* const* defines, const char* const* include_folders,
-           MakeSource make_source, clstream_program** out_program) {
+           const auto& make_source, clstream_program** out_program) {
   require(text != nullptr, "the source or path is null");
   clstream_program*& program = result(out_program);
   const Source source = make_source(text, {strings_in(defines), strings_in(include_folders)});

@@ -1,12 +1,9 @@
 // clstream.h: errors, devices, streams, events and memory.
-#include <clstream/clstream.h>
-
-#include "api/boundary.hpp"
 #include "api/handles.hpp"
-#include "runtime/fill.hpp"
+#include "programs/fill.hpp"
 #include "runtime/transfer.hpp"
 
-using namespace clstream;
+using namespace clstream::core;
 
 namespace {
 
@@ -43,9 +40,7 @@ const char* clstream_status_name(clstream_status status) {
 
 const char* clstream_version() { return CLSTREAM_VERSION_TEXT; }
 
-clstream_status clstream_device_count(int* out_count) {
-  return guarded(__func__, [&] { produce(out_count, [] { return visible_devices().size(); }); });
-}
+clstream_status clstream_device_count(int* out_count) { return guarded(__func__, count_devices, out_count); }
 
 clstream_status clstream_device_get(int index, clstream_device** out_device) {
   return guarded(__func__, [&] { result(out_device) = handle_of(device_at(index)); });
@@ -77,37 +72,31 @@ clstream_status clstream_stream_create(clstream_device* device, const char* name
                  [&] { produce(out_stream, [&] { return create_stream(device_of(device), name, kind_in(flags)); }); });
 }
 
-clstream_status clstream_stream_destroy(clstream_stream* stream) {
-  return guarded(__func__, [&] { destroy_stream(stream); });
-}
+clstream_status clstream_stream_destroy(clstream_stream* stream) { return guarded(__func__, destroy_stream, stream); }
 
 clstream_status clstream_stream_sync(clstream_stream* stream) {
   return guarded(__func__, [&] { stream_of(stream)->sync(); });
 }
 
 clstream_status clstream_stream_wait(clstream_stream* stream, clstream_event* event) {
-  return guarded(__func__, [&] { stream_of(stream)->wait_for(event_of(event)->marker()); });
+  return guarded(__func__, wait_for_event, stream, event);
 }
 
 clstream_status clstream_event_create(clstream_event** out_event) {
   return guarded(__func__, [&] { produce(out_event, create_event); });
 }
 
-clstream_status clstream_event_destroy(clstream_event* event) {
-  return guarded(__func__, [&] { destroy_event(event); });
-}
+clstream_status clstream_event_destroy(clstream_event* event) { return guarded(__func__, destroy_event, event); }
 
 clstream_status clstream_event_record(clstream_event* event, clstream_stream* stream) {
-  return guarded(__func__, [&] { event_of(event)->record(*stream_of(stream)); });
+  return guarded(__func__, record_event, event, stream);
 }
 
 clstream_status clstream_event_query(clstream_event* event, int* out_done) {
-  return guarded(__func__, [&] { produce(out_done, [&] { return event_of(event)->marker().reached(); }); });
+  return guarded(__func__, query_event, event, out_done);
 }
 
-clstream_status clstream_event_sync(clstream_event* event) {
-  return guarded(__func__, [&] { event_of(event)->marker().wait(); });
-}
+clstream_status clstream_event_sync(clstream_event* event) { return guarded(__func__, sync_event, event); }
 
 clstream_status clstream_event_elapsed(clstream_event* start, clstream_event* end, double* out_seconds) {
   return guarded(__func__,
@@ -120,9 +109,7 @@ clstream_status clstream_memory_allocate(clstream_device* device, size_t bytes, 
   });
 }
 
-clstream_status clstream_memory_free(void* pointer) {
-  return guarded(__func__, [&] { free_memory(pointer); });
-}
+clstream_status clstream_memory_free(void* pointer) { return guarded(__func__, free_memory, pointer); }
 
 clstream_status clstream_pinned_allocate(clstream_device* device, size_t bytes, void** out_pointer) {
   return guarded(__func__, [&] {
@@ -130,9 +117,7 @@ clstream_status clstream_pinned_allocate(clstream_device* device, size_t bytes, 
   });
 }
 
-clstream_status clstream_pinned_free(void* pointer) {
-  return guarded(__func__, [&] { free_pinned(pointer); });
-}
+clstream_status clstream_pinned_free(void* pointer) { return guarded(__func__, free_pinned, pointer); }
 
 clstream_status clstream_memory_upload(clstream_stream* stream, void* to_device, const void* from_host, size_t bytes) {
   return guarded(__func__, [&] {

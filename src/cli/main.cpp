@@ -1,9 +1,8 @@
 // The clstream command: its flags and help.
 #include <CLI/CLI.hpp>
 
-#include "cli/verbs.hpp"
+#include "cli/verbs/verbs.hpp"
 
-using namespace clstream;
 using namespace clstream::cli;
 
 namespace {

@@ -1,18 +1,25 @@
-trials = static_library('trials', 'trial.cpp', 'workload.cpp', include_directories: [public_includes, '..'], override_options: cpp_options)
+# These take any library's entry points, and so serve clstream-peer too.
+bench_cases = static_library(
+  'bench-cases',
+  files('measure/bench_case.cpp', 'measure/workload.cpp'),
+  include_directories: [public_includes, '..'],
+  override_options: cpp_options,
+)
 
-# Their trials are compiled apart, because the public C++ header and the library's own classes have the same names.
 extras = []
-foreach name : (have_gemm ? ['gemm'] : []) + (have_fft ? ['fft'] : []) + (have_grid ? ['grid'] : []) + (have_pw ? ['pw'] : [])
-  extras += declare_dependency(
-    link_with: static_library(name + '-trial', 'trial_' + name + '.cpp', name == 'grid' ? 'water_box.cpp' : [], include_directories: '..', dependencies: extras_dep),
-    dependencies: get_variable(name + '_static_dep'),
-    compile_args: '-DCLSTREAM_HAVE_' + name.to_upper(),
-  )
+foreach name, more_sources : {'gemm': [], 'fft': [], 'grid': 'measure/water_box.cpp', 'pw': []}
+  if get_variable('have_' + name)
+    extras += declare_dependency(
+      link_with: static_library(name + '-cases', 'measure/bench_case_' + name + '.cpp', more_sources, include_directories: '..', dependencies: extras_dep),
+      dependencies: get_variable(name + '_static_dep'),
+      compile_args: '-DCLSTREAM_HAVE_' + name.to_upper(),
+    )
+  endif
 endforeach
 
 if have_grid
   extras += declare_dependency(
-    sources: ['run.cpp', 'watcher.cpp'],
+    sources: files('verbs/run.cpp', 'verbs/run_reporter.cpp'),
     include_directories: '../extras',
     link_with: ledger,
     compile_args: '-DCLSTREAM_BINDIR_TO_LIBDIR="@0@"'.format(layout['BINDIR_TO_PREFIX'] / get_option('libdir')),
@@ -22,26 +29,27 @@ endif
 # Linked statically, because the tuner and the diagnostics need more of the library than it exports.
 command = executable(
   'clstream',
-  'bench.cpp',
-  'bench_report.cpp',
-  'ceilings.cpp',
-  'check.cpp',
-  'compile.cpp',
-  'contestant.cpp',
-  'info.cpp',
   'main.cpp',
-  'options.cpp',
-  'tune.cpp',
-  link_with: [trials, libclstream.get_static_lib()],
+  custom_target(input: [common_h, matrix_instructions_h, 'measure/ceilings.cl'], kwargs: embed),
+  'measure/ceilings.cpp',
+  'measure/measured_library.cpp',
+  'verbs/bench.cpp',
+  'verbs/bench_report.cpp',
+  'verbs/check.cpp',
+  'verbs/compile.cpp',
+  'verbs/info.cpp',
+  'verbs/options.cpp',
+  'verbs/tune.cpp',
+  link_with: [bench_cases, libclstream.get_static_lib()],
   dependencies: [internals_dep, cli11, extras],
-  override_options: cpp_options + ['optimization=1', 'unity_size=5'],
+  override_options: cpp_options + ['optimization=1', 'unity_size=6'],
   install: true,
 )
 
 peer = executable(
   'clstream-peer',
-  'peer_main.cpp',
-  link_with: trials,
+  'measure/peer_main.cpp',
+  link_with: bench_cases,
   include_directories: [public_includes, '..'],
   dependencies: dependency('dl'),
   export_dynamic: true,

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/error.hpp"
+#include "base/error.hpp"
 
 namespace clstream::cli {
 
@@ -27,7 +27,7 @@ inline pid_t spawn(std::vector<std::string> words, std::initializer_list<Redirec
   pid_t child = 0;
   const int error = posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  require(error == 0, "this needs the program {}, which cannot be started: {}", words[0], std::strerror(error));
+  core::require(error == 0, "this needs the program {}, which cannot be started: {}", words[0], std::strerror(error));
   return child;
 }
 

@@ -11,7 +11,7 @@
 #define FIXED_SHAPE 0
 #endif
 
-// Matches KernelArguments in ops/family.hpp.
+// Matches KernelArguments in batch/families/launch.hpp.
 typedef struct {
   long a, b, c;  // where offset 0 is in each buffer, in reals
   long records;  // where the first record's offset of A is, in ints

@@ -17,7 +17,9 @@
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 
 #ifdef REAL
-typedef REAL real;
+// Not typedefs, which in the parameters of a library's kernel would cost the runtime a compile to learn the types.
+#define real REAL
+#define real2 JOIN(REAL, 2)
 #define atomic_add_real JOIN(clstream_atomic_add_, REAL)
 #endif
 

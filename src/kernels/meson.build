@@ -1,28 +1,19 @@
-embedded_names = [
-  'atomics_test.cl',
-  'batch.h',
-  'ceilings.cl',
-  'clstream/atomics.h',
-  'common.h',
-  'cpu.cl',
-  'cpu_panel.h',
-  'fill.cl',
-  'group_by_c.cl',
-  'mma.cl',
-  'mma_tile.h',
-  'norms.cl',
-  'portable.cl',
-  'transpose.cl',
-]
+# The one rule that embeds a library's kernels: custom_target(input: FILES, kwargs: embed).
+embed = {'output': 'kernel_files.hpp', 'command': [find_program('embed.sh'), '@INPUT@'], 'capture': true}
 
-# fs.read makes each file a dependency of the configuration, so an edit is picked up by the next build.
-entries = []
-foreach name : embedded_names
-  entries += 'EmbeddedFile{"' + name + '", R"embedded(' + fs.read(name) + ')embedded"}'
-endforeach
-embedded_source = configure_file(
-  input: 'embedded.cpp.in',
-  output: 'embedded.cpp',
-  configuration: {'FILES': ',\n'.join(entries)},
-)
 kernel_dir = meson.current_source_dir()
+common_h = files('common.h')
+matrix_instructions_h = files('matrix_instructions.h')
+core_kernels = custom_target(
+  input: [
+    common_h,
+    matrix_instructions_h,
+    files('atomics_test.cl', 'clstream/atomics.h'),
+    files('batch.h', 'group_by_c.cl'),
+    files('cpu.cl', 'cpu_panel.h'),
+    files('mma.cl', 'mma_tile.h'),
+    files('portable.cl'),
+    files('fill.cl', 'norms.cl', 'transpose.cl'),
+  ],
+  kwargs: embed,
+)

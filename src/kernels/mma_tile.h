@@ -1,17 +1,16 @@
 // The inner tile of the mma family: a part of C in the registers of one warp, in tiles of 8 x 8.
 // Fragments of A and B come straight from global memory.
-// Defines: those of batch.h and clstream/atomics.h;
+// Defines: those of batch.h, clstream/atomics.h and matrix_instructions.h;
 //          TILE_M, TILE_N  the most tiles in a part
 //          DEPTH           steps of 4 along k that are loaded before they are multiplied
-//          PAIRED_TILES    1 to use m16n8k4 (sm_90), 0 for m8n8k4 alone (sm_80)
 #include "batch.h"
 #include "clstream/atomics.h"
+#include "matrix_instructions.h"
 
 #define PART_M (8 * TILE_M)
 #define PART_N (8 * TILE_N)
 #define LANE (int)(get_local_id(0) % 32)
-// In a fragment of A or B a lane holds row or column GROUP at depth MEMBER.
-// In a tile of C it holds row GROUP of the columns 2 MEMBER and 2 MEMBER + 1.
+// The g and d of matrix_instructions.h.
 #define GROUP (int)(part.lane / 4)
 #define MEMBER (int)(part.lane % 4)
 
@@ -42,23 +41,6 @@ typedef struct {
 } Part;
 
 typedef double Sums[TILE_M][TILE_N][2];
-
-INLINE void mma_m8(double c[2], double a, double b) {
-  __asm__ volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-                   : "+d"(c[0]), "+d"(c[1])
-                   : "d"(a), "d"(b));
-}
-
-INLINE void mma_m16(double top[2], double bottom[2], double a_top, double a_bottom, double b) {
-#if PAIRED_TILES
-  __asm__ volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-                   : "+d"(top[0]), "+d"(top[1]), "+d"(bottom[0]), "+d"(bottom[1])
-                   : "d"(a_top), "d"(a_bottom), "d"(b));
-#else
-  mma_m8(top, a_top, b);
-  mma_m8(bottom, a_bottom, b);
-#endif
-}
 
 INLINE void sync_warp(void) { __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
 
@@ -102,9 +84,9 @@ INLINE void multiply_fragments(Sums sums, double left[TILE_M], double right[TILE
       if (i >= part.tiles_m || j >= part.tiles_n) continue;
       if (FIXED_SHAPE && (8 * i >= part.rows || line_of(j, 0, SWAPPED_COLUMNS) >= part.columns)) continue;
       if (i + 1 < part.tiles_m) {
-        mma_m16(sums[i][j], sums[i + 1][j], left[i], left[i + 1], right[j]);
+        mma_m16(sums[i][j], sums[i][j] + 1, sums[i + 1][j], sums[i + 1][j] + 1, left[i], left[i + 1], right[j]);
       } else {
-        mma_m8(sums[i][j], left[i], right[j]);
+        mma_m8(sums[i][j], sums[i][j] + 1, left[i], right[j]);
       }
     }
 }

@@ -2,11 +2,11 @@
 
 #include <pthread.h>
 
-#include "runtime/log.hpp"
+#include "base/log.hpp"
 #include "runtime/selection.hpp"
-#include "runtime/statistics.hpp"
+#include "runtime/summary.hpp"
 
-namespace clstream {
+namespace clstream::core {
 namespace {
 
 std::atomic<Device*> process_default = nullptr;
@@ -113,4 +113,4 @@ void set_default_device(Device& device) {
   if (process_default != &device) process_default = &device;
 }
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -3,13 +3,11 @@
 
 #include <atomic>
 #include <deque>
-#include <utility>
 
-#include "runtime/error.hpp"
+#include "base/once.hpp"
 #include "runtime/hardware.hpp"
-#include "runtime/once.hpp"
 
-namespace clstream {
+namespace clstream::core {
 
 class Device {
 public:
@@ -26,11 +24,10 @@ public:
 
   // Runs a driver call that waits for or submits queued work. If it fails, nobody knows which commands have run, so
   // the device is lost for good: a later wait must not report that work as done.
-  template <class Call>
-  void settle(Call&& call) {
+  void settle(const auto& call) {
     require_alive();
     try {
-      std::forward<Call>(call)();
+      call();
     } catch (const cl::Error&) {
       lose(current_failure());
     }
@@ -39,6 +36,10 @@ public:
   const Failure& mark_lost(const Failure& cause);
   [[noreturn]] void lose(const Failure& cause) { throw Failure(mark_lost(cause)); }
   void require_alive();
+  // On NVIDIA a kernel that has crashed fails every later build and launch too, and then those are not to blame.
+  void require_no_crash() {
+    settle([&] { service_queue().finish(); });
+  }
   [[nodiscard]] bool is_lost() const { return loss_.ready(); }
 
 private:
@@ -70,4 +71,4 @@ State& state_of(const Device& device) {
   return (*states)[device.index()];
 }
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -4,11 +4,11 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "runtime/error.hpp"
-#include "runtime/log.hpp"
-#include "runtime/text.hpp"
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
 
-namespace clstream {
+namespace clstream::core {
 namespace {
 
 Hardware::Kind kind_of(cl_device_type type) {
@@ -90,4 +90,4 @@ std::vector<Hardware> discover_hardware() {
   return found;
 }
 
-}  // namespace clstream
+}  // namespace clstream::core

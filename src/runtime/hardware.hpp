@@ -1,13 +1,14 @@
 // What the drivers offer.
 #pragma once
 
+#include <bit>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/opencl.hpp"
 
-namespace clstream {
+namespace clstream::core {
 
 struct Hardware {
   enum class Kind { gpu, cpu, other };
@@ -37,10 +38,14 @@ struct Hardware {
   [[nodiscard]] bool is_large_intel_gpu() const {
     return is_gpu() && vendor.starts_with("Intel") && memory_bytes > size_t{4} << 30;
   }
+  // The largest power of two that a work-group may have, up to `wanted`.
+  [[nodiscard]] int group_items(int wanted) const {
+    return static_cast<int>(std::bit_floor<unsigned>(std::min(wanted, max_group_items)));
+  }
   [[nodiscard]] bool has(std::string_view extension) const;
 };
 
 // Every device of every platform, best first. CLSTREAM_DEVICE's indices count through this list.
 std::vector<Hardware> discover_hardware();
 
-}  // namespace clstream
+}  // namespace clstream::core

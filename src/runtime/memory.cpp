@@ -4,10 +4,10 @@
 #include <map>
 #include <shared_mutex>
 
-#include "runtime/shortage.hpp"
-#include "runtime/statistics.hpp"
+#include "runtime/reclaim.hpp"
+#include "runtime/summary.hpp"
 
-namespace clstream {
+namespace clstream::core {
 namespace {
 
 static_assert(sizeof(void*) == 8, "device pointers live in the unmappable part of a 64-bit address space");
@@ -96,7 +96,7 @@ cl::Buffer create_buffer(Device& device, size_t bytes) {
 
 Allocation::Allocation(Device& device, size_t bytes) : device_(device), bytes_(bytes) {
   device.require_alive();
-  buffer_ = insisting([&] { return create_buffer(device, bytes); });
+  buffer_ = reclaiming_if_short([&] { return create_buffer(device, bytes); });
   note_memory_in_use(state_of<Usage>(device).bytes += bytes);
 }
 
@@ -151,4 +151,4 @@ Region locate(const Device& device, const void* pointer, size_t bytes, std::stri
   return region;
 }
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -6,7 +6,7 @@
 
 #include "runtime/device.hpp"
 
-namespace clstream {
+namespace clstream::core {
 
 // Buffers are this much longer than asked, so that a kernel may load a whole vector at a block's last element.
 constexpr size_t buffer_padding_bytes = 64;
@@ -54,4 +54,4 @@ Region locate(const Device& device, const void* pointer, size_t bytes, std::stri
 size_t allocated_bytes(const Device& device);
 size_t available_bytes(const Device& device);
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -8,7 +8,14 @@
 
 #include <cfenv>
 
-namespace clstream {
+#include "base/error.hpp"
+
+namespace clstream::core {
+
+clstream_status status_of(int opencl_error);
+
+// The exception being handled, whatever its type.
+Failure current_failure();
 
 // Drivers compile on the calling thread, and their workers inherit its floating-point traps. A host that traps, such
 // as a debug build of CP2K, would die inside the driver. Hold one of these around calls that start or compile.
@@ -23,4 +30,4 @@ private:
   std::fenv_t saved_{};
 };
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -8,10 +8,10 @@
 #include <shared_mutex>
 
 #include "runtime/memory.hpp"
-#include "runtime/shortage.hpp"
+#include "runtime/reclaim.hpp"
 #include "runtime/stream.hpp"
 
-namespace clstream {
+namespace clstream::core {
 namespace {
 
 struct Registry {
@@ -56,7 +56,7 @@ cl::Buffer create_host_buffer(Device& device, size_t bytes) {
 
 PinnedBuffer::PinnedBuffer(Device& device, size_t bytes) : queue_(device.service_queue()()), bytes_(bytes) {
   const cl::CommandQueue& queue = device.service_queue();
-  data_ = static_cast<std::byte*>(insisting([&] {
+  data_ = static_cast<std::byte*>(reclaiming_if_short([&] {
     try {
       buffer_ = create_host_buffer(device, bytes);
       return queue.enqueueMapBuffer(buffer_, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes);
@@ -106,4 +106,4 @@ bool check_host_range(const void* pointer, size_t bytes, std::string_view role) 
   return true;
 }
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -6,7 +6,7 @@
 
 #include "runtime/device.hpp"
 
-namespace clstream {
+namespace clstream::core {
 
 // A host-side buffer that stays mapped: the portable way to pin memory. No copy may be in flight when it dies.
 class PinnedBuffer {
@@ -32,4 +32,4 @@ void free_pinned(void* pointer);
 // Whether the range is in memory from allocate_pinned. Throws if it cannot be host memory, or runs off a pinned end.
 bool check_host_range(const void* pointer, size_t bytes, std::string_view role);
 
-}  // namespace clstream
+}  // namespace clstream::core

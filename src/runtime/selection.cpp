@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "runtime/error.hpp"
-#include "runtime/log.hpp"
-#include "runtime/text.hpp"
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/text.hpp"
 
-namespace clstream {
+namespace clstream::core {
 namespace {
 
 bool has_type(const Hardware& device, std::string_view type) {
@@ -42,7 +42,7 @@ bool alike(const Hardware& one, const Hardware& other) {
 std::vector<int> indices_in(std::string_view text) {
   std::vector<int> indices;
   for (const std::string_view word : split(text, ",;: \t")) {
-    const auto index = parse_int(word);
+    const auto index = parse_number(word);
     if (!index) return {};
     if (std::ranges::find(indices, *index) == indices.end()) indices.push_back(*index);
   }
@@ -90,4 +90,4 @@ void explain_unused_gpus(const std::vector<Hardware>& present, const Hardware& b
   }
 }
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -1,10 +1,10 @@
 // Which of the devices present the host gets to see.
 #pragma once
 
+#include "base/settings.hpp"
 #include "runtime/hardware.hpp"
-#include "runtime/settings.hpp"
 
-namespace clstream {
+namespace clstream::core {
 
 // Indices into `present`, which is ranked. Throws if there are devices, but the wish matches none.
 std::vector<int> select_devices(const std::vector<Hardware>& present, const DeviceWish& wish);
@@ -15,4 +15,4 @@ std::string why_not_selected(const Hardware& device, const Hardware& best_select
 // A job that runs on the CPU by mistake only looks slow, so say why, whether asked or not.
 void explain_unused_gpus(const std::vector<Hardware>& present, const Hardware& best_selected, const DeviceWish& wish);
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -5,9 +5,9 @@
 #include <set>
 #include <vector>
 
-#include "runtime/shortage.hpp"
+#include "runtime/reclaim.hpp"
 
-namespace clstream {
+namespace clstream::core {
 namespace {
 
 constexpr size_t max_idle_streams = 64;
@@ -33,7 +33,7 @@ cl_command_queue create_queue_with_priority(Device& device, Priority priority, c
 
 cl::CommandQueue create_queue(Device& device, StreamKind kind) {
   const TrapsSuspended quiet;
-  const cl_command_queue_properties flags = kind.timed || is_tracing() ? CL_QUEUE_PROFILING_ENABLE : 0;
+  const cl_command_queue_properties flags = kind.timed || has_timeline() ? CL_QUEUE_PROFILING_ENABLE : 0;
   if (cl_command_queue queue = create_queue_with_priority(device, kind.priority, flags)) return cl::CommandQueue(queue);
   return {device.context(), device.hardware().handle, flags};
 }
@@ -94,13 +94,13 @@ double Marker::seconds_since(const Marker& start) const {
 }
 
 Stream::Stream(Device& device, StreamKind kind, std::string name)
-    : device_(device), kind_(kind), name_(std::move(name)), queue_(create_queue(device, kind)), workspace_(*this) {
-  on_memory_shortage(empty_workspaces);
+    : device_(device), kind_(kind), name_(std::move(name)), queue_(create_queue(device, kind)) {
+  add_reclaimer(empty_workspaces);
 }
 
 // A recycled stream keeps its track if it keeps its name, or CP2K would get thousands.
 void Stream::rename(std::string name) {
-  if (is_tracing() && (!track_ || name != name_)) track_ = add_trace_track(name, device_.index());
+  if (has_timeline() && (!track_ || name != name_)) track_ = add_timeline_track(name, device_.index());
   name_ = std::move(name);
 }
 
@@ -142,11 +142,8 @@ void Stream::wait_for(const Marker& marker) {
   // An OpenCL event means nothing in another device's context, so there the host has to wait.
   if (marker.device != &device_) return marker.wait();
   const std::vector<cl::Event> events{marker.event};
-  submit(
-      [] {
-        return TraceLabel{"wait", "wait"};
-      },
-      [&](const cl::CommandQueue& queue, cl::Event* event) { queue.enqueueBarrierWithWaitList(&events, event); });
+  submit(labelled("wait", "wait"),
+         [&](const cl::CommandQueue& queue, cl::Event* event) { queue.enqueueBarrierWithWaitList(&events, event); });
 }
 
 void Event::record(Stream& stream) {
@@ -191,4 +188,4 @@ void sync_all_streams(Device& device) {
 
 bool drain_all_streams(const Device& device) { return std::ranges::all_of(all_streams(device), &Stream::drain); }
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -5,12 +5,12 @@
 #include <mutex>
 #include <string>
 
+#include "runtime/command_errors.hpp"
 #include "runtime/device.hpp"
-#include "runtime/trace.hpp"
-#include "runtime/watch.hpp"
+#include "runtime/timeline.hpp"
 #include "runtime/workspace.hpp"
 
-namespace clstream {
+namespace clstream::core {
 
 enum class Priority { normal, low, high };
 
@@ -23,13 +23,12 @@ struct StreamKind {
 
 // Also on a lost device, whose timeline should show what led up to the loss.
 inline void note_ended_commands(Device& device) noexcept {
-  drop_ended_commands(device);
-  collect_trace();
+  UnconfirmedCommands::drop_all_ended(device);
+  write_ended_commands();
 }
 
 // Runs a driver call that waits for queued work, and throws if any work that has ended has failed.
-template <class Wait>
-void await(Device& device, const Wait& wait) {
+void await(Device& device, const auto& wait) {
   device.settle(wait);
   note_ended_commands(device);
   device.require_alive();
@@ -62,14 +61,13 @@ public:
   Workspace& workspace() { return workspace_; }
 
   // Calls enqueue(queue, event) for one command. The event may be null, and label() is called only for a timeline.
-  template <class Label, class Enqueue>
-  void submit(const Label& label, const Enqueue& enqueue) {
-    if (!track_ && !needs_watching(device_)) return static_cast<void>(enqueue(queue(), nullptr));
+  void submit(const auto& label, const auto& enqueue) {
+    if (!track_ && !may_hide_command_errors(device_)) return static_cast<void>(enqueue(queue(), nullptr));
     const auto text = track_ ? std::optional(label()) : std::nullopt;
     cl::Event event;
     enqueue(queue(), &event);
-    if (text) trace_command(*track_, *text, event);
-    if (needs_watching(device_)) watch_command(device_, queue_(), std::move(event));
+    if (text) add_to_timeline(*track_, *text, event);
+    if (may_hide_command_errors(device_)) unconfirmed_.add(std::move(event));
   }
 
   void flush();
@@ -85,7 +83,8 @@ private:
   std::string name_;
   std::optional<int> track_;
   cl::CommandQueue queue_;
-  Workspace workspace_;
+  UnconfirmedCommands unconfirmed_{device_};
+  Workspace workspace_{*this};
 };
 
 class Event {
@@ -107,4 +106,4 @@ const std::shared_ptr<Stream>& default_stream(Device& device);
 void sync_all_streams(Device& device);
 bool drain_all_streams(const Device& device);
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -1,32 +1,28 @@
 #include "runtime/transfer.hpp"
 
-#include "runtime/statistics.hpp"
+#include "runtime/summary.hpp"
 
-namespace clstream {
+namespace clstream::core {
 namespace {
 
 bool overlap(const Region& one, const Region& other, size_t bytes) {
   return one.allocation == other.allocation && one.offset < other.offset + bytes && other.offset < one.offset + bytes;
 }
 
-auto label(const char* name, size_t bytes) {
-  return [=] { return TraceLabel{.name = name, .category = "copy", .bytes = bytes}; };
-}
-
 void enqueue_write(Stream& stream, const Region& to, const void* from, size_t bytes, bool blocking) {
-  stream.submit(label("upload", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit(labelled("upload", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueWriteBuffer(to.buffer(), blocking, to.offset, bytes, from, nullptr, event);
   });
 }
 
 void enqueue_read(Stream& stream, void* to, const Region& from, size_t bytes, bool blocking) {
-  stream.submit(label("download", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit(labelled("download", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueReadBuffer(from.buffer(), blocking, from.offset, bytes, to, nullptr, event);
   });
 }
 
 void enqueue_copy(Stream& stream, const Region& to, const Region& from, size_t bytes) {
-  stream.submit(label("copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit(labelled("copy", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueCopyBuffer(from.buffer(), to.buffer(), from.offset, to.offset, bytes, nullptr, event);
   });
 }
@@ -72,4 +68,4 @@ void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes
   enqueue_copy(stream, to, between, bytes);
 }
 
-}  // namespace clstream
+}  // namespace clstream::core

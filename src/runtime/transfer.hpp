@@ -3,7 +3,7 @@
 
 #include "runtime/stream.hpp"
 
-namespace clstream {
+namespace clstream::core {
 
 void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes);
 void download(Stream& stream, void* to_host, const void* from_device, size_t bytes);
@@ -27,4 +27,4 @@ std::vector<T> to_host(Stream& stream, const Region& region, size_t count) {
   return values;
 }
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 
-#include "runtime/statistics.hpp"
 #include "runtime/stream.hpp"
+#include "runtime/summary.hpp"
 
-namespace clstream {
+namespace clstream::core {
 namespace {
+
+constexpr size_t uploads_ahead_of_device = 4;
 
 // Headroom, so that slowly growing requests do not allocate each time.
 size_t roomy(size_t bytes) { return std::max<size_t>(bytes + bytes / 4, 1 << 16); }
@@ -18,41 +20,44 @@ Region Workspace::at_least(Region& region, size_t bytes) {
   return region;
 }
 
+// The thread that holds the claim may be the one that runs short of memory.
 void Workspace::empty() {
+  if (claimed_by_this_thread == this) return;
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (!lock || claimed_) return;
+  if (!lock) return;
   stream_.sync();
   scratch_ = counters_ = uploaded_ = {};
-  staging_ = {};
+  staged_.clear();
 }
-
-Region Workspace::scratch(size_t bytes) { return at_least(scratch_, bytes); }
 
 const cl::Buffer& Workspace::counters() {
   if (!counters_.allocation) {
     const Region fresh = Region::allocate(stream_.device(), counter_count * sizeof(cl_int));
-    const auto label = [&] { return TraceLabel{.name = "clear counters", .category = "fill", .bytes = fresh.bytes()}; };
-    stream_.submit(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
-      queue.enqueueFillBuffer(fresh.buffer(), cl_int{0}, 0, fresh.bytes(), nullptr, event);
-    });
+    stream_.submit(labelled("clear counters", "fill", fresh.bytes()),
+                   [&](const cl::CommandQueue& queue, cl::Event* event) {
+                     queue.enqueueFillBuffer(fresh.buffer(), cl_int{0}, 0, fresh.bytes(), nullptr, event);
+                   });
     counters_ = fresh;
   }
   return counters_.buffer();
 }
 
-std::byte* Workspace::stage(size_t bytes) {
+Staging Workspace::take_staging(size_t bytes) {
   Device& device = stream_.device();
-  Staging& slot = staging_[uploads_ % staging_.size()];
-  if (slot.read_by() != nullptr) Marker{&device, slot.read_by}.wait();
-  if (!slot.memory || slot.memory->bytes() < bytes) slot.memory = std::make_unique<PinnedBuffer>(device, roomy(bytes));
-  return slot.memory->data();
+  std::unique_ptr<PinnedBuffer> memory;
+  if (const Claim claim(*this); staged_.size() >= uploads_ahead_of_device) {
+    if (staged_.front().read_by() != nullptr) Marker{&device, staged_.front().read_by}.wait();
+    memory = std::move(staged_.front().memory);
+    staged_.pop_front();
+  }
+  if (!memory || memory->bytes() < bytes) memory = std::make_unique<PinnedBuffer>(device, roomy(bytes));
+  return {std::move(memory), {}};
 }
 
-Region Workspace::upload_staged(size_t bytes) {
-  Staging& slot = staging_[uploads_++ % staging_.size()];
+Region Workspace::upload(Staging staging, size_t bytes) {
+  Staging& slot = staged_.emplace_back(std::move(staging));
   Region target = at_least(uploaded_, bytes);
-  const auto label = [&] { return TraceLabel{.name = "upload list", .category = "copy", .bytes = bytes}; };
-  stream_.submit(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream_.submit(labelled("upload list", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueWriteBuffer(target.buffer(), CL_FALSE, 0, bytes, slot.memory->data(), nullptr, &slot.read_by);
     // Not a plain assignment, which would keep the handle even if retaining it failed.
     if (event != nullptr) *event = cl::Event(slot.read_by);
@@ -61,4 +66,4 @@ Region Workspace::upload_staged(size_t bytes) {
   return target;
 }
 
-}  // namespace clstream
+}  // namespace clstream::core

@@ -1,16 +1,22 @@
 // The temporary memory of one stream. The stream's order makes it safe to reuse from one operation to the next.
 #pragma once
 
-#include <array>
+#include <deque>
 #include <memory>
 #include <mutex>
 
 #include "runtime/memory.hpp"
 #include "runtime/pinned.hpp"
 
-namespace clstream {
+namespace clstream::core {
 
 class Stream;
+
+// Pinned memory, aligned for any vector, to fill with data for the device.
+struct Staging {
+  std::unique_ptr<PinnedBuffer> memory;
+  cl::Event read_by;
+};
 
 class Workspace {
 public:
@@ -21,42 +27,36 @@ public:
   // Threads may share a stream, so an operation holds this from its first request to its last enqueue.
   class Claim {
   public:
-    explicit Claim(Workspace& workspace) : lock_(workspace.mutex_), claimed_(workspace.claimed_) { claimed_ = true; }
-    ~Claim() { claimed_ = false; }
+    explicit Claim(Workspace& workspace) : lock_(workspace.mutex_) { claimed_by_this_thread = &workspace; }
+    ~Claim() { claimed_by_this_thread = nullptr; }
 
   private:
-    std::lock_guard<std::recursive_mutex> lock_;
-    bool& claimed_;
+    std::lock_guard<std::mutex> lock_;
   };
-  [[nodiscard]] Claim claim() { return Claim(*this); }
-  // Gives up all memory, unless an operation is using it.
+  static bool is_any_claimed_by_this_thread() { return claimed_by_this_thread != nullptr; }
+
+  // These two take the lock themselves. The first gives up all memory, unless an operation is using it.
   void empty();
+  Staging take_staging(size_t bytes);
 
   // Device memory with undefined contents.
-  Region scratch(size_t bytes);
+  Region scratch(size_t bytes) { return at_least(scratch_, bytes); }
   // Ints that are 0 when a kernel starts. The kernel must leave them so.
   const cl::Buffer& counters();
-  // Pinned memory, aligned for any vector, to fill with data for the device.
-  std::byte* stage(size_t bytes);
-  // Queues a copy of the start of the latest staged memory to the device.
-  Region upload_staged(size_t bytes);
+  // Queues a copy of the start of the memory to the device.
+  Region upload(Staging staging, size_t bytes);
 
 private:
-  struct Staging {
-    std::unique_ptr<PinnedBuffer> memory;
-    cl::Event read_by;
-  };
+  static inline thread_local const Workspace* claimed_by_this_thread = nullptr;
 
   Region at_least(Region& region, size_t bytes);
 
   Stream& stream_;
-  std::recursive_mutex mutex_;  // the thread that holds the claim may be the one that runs short of memory
-  bool claimed_ = false;
+  std::mutex mutex_;  // lock 3
   Region scratch_;
   Region counters_;
   Region uploaded_;
-  std::array<Staging, 4> staging_;  // the host may run this many uploads ahead of the device
-  size_t uploads_ = 0;
+  std::deque<Staging> staged_;  // oldest first
 };
 
-}  // namespace clstream
+}  // namespace clstream::core

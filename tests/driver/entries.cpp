@@ -181,6 +181,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
                       void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
   if (options == nullptr) options = "";
   if (std::getenv("TEST_DRIVER_BUILDS") != nullptr) std::fprintf(stderr, "test driver builds:%s\n", options);
+  if (refuses_build(options)) return CL_BUILD_PROGRAM_FAILURE;
   const auto posed = posed_options(program, options);
   return posed ? call(REAL(clBuildProgram), program, count, devices, posed->c_str(), notify, data)
                : CL_BUILD_PROGRAM_FAILURE;
@@ -197,6 +198,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t bytes, const void*
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
                               const size_t* items, const size_t* group, cl_uint count, const cl_event* waits,
                               cl_event* event) {
+  if (refuses_launch(kernel)) return CL_OUT_OF_RESOURCES;
   return submit({.queue = queue, .event = event, .waits = {waits, count}}, [&](cl_event* made) {
     // Like PoCL, it runs no kernel behind a failed command, which may have been the upload of its offsets.
     if (has_failed(queue) || std::getenv("TEST_DRIVER_DROPS") != nullptr) return enqueue_marker(queue, made);

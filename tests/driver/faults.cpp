@@ -1,5 +1,8 @@
 // When faults strike, what they have struck, and how many driver objects are alive.
 #include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 
 #include "layer.hpp"
 
@@ -27,7 +30,27 @@ References count_all() {
   return counts;
 }
 
+bool refuses(const char* part, const char* options) {
+  if (part == nullptr || std::strstr(options, part) == nullptr) return false;
+  std::fprintf(stderr, "test driver refuses:%s\n", options);
+  return true;
+}
+
 }  // namespace
+
+bool refuses_build(const char* options) { return refuses(std::getenv("TEST_DRIVER_REFUSES_BUILDS"), options); }
+
+bool refuses_launch(cl_kernel kernel) {
+  static const char* const part = std::getenv("TEST_DRIVER_REFUSES_LAUNCHES");
+  if (part == nullptr) return false;
+  cl_program program = nullptr;
+  cl_device_id device = nullptr;
+  std::array<char, 1000> options{};
+  REAL(clGetKernelInfo)(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
+  REAL(clGetProgramInfo)(program, CL_PROGRAM_DEVICES, sizeof(cl_device_id), &device, nullptr);
+  REAL(clGetProgramBuildInfo)(program, device, CL_PROGRAM_BUILD_OPTIONS, options.size(), options.data(), nullptr);
+  return refuses(part, options.data());
+}
 
 bool strikes(Fault fault) { return fault == armed_fault && ++occasions_seen == armed_occasion; }
 void count_references(Kind kind, int change) { references[kind] += change; }

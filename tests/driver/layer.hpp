@@ -5,6 +5,8 @@
 // TEST_DRIVER_BUILDS   if set, each build's options are printed
 // TEST_DRIVER_DROPS    if set, launches report success and do nothing
 // TEST_DRIVER_HOLDS    if set, no command runs before it has been flushed and something waits for it
+// TEST_DRIVER_REFUSES_BUILDS, TEST_DRIVER_REFUSES_LAUNCHES
+//                      of the programs that have this text among their options; each refusal is printed
 // Faults are ordered through control.hpp.
 #pragma once
 
@@ -38,6 +40,8 @@ std::string posed_source(cl_context context, std::string source);
 
 // faults.cpp. Counts an occasion for the fault, and says whether it strikes.
 bool strikes(Fault fault);
+bool refuses_build(const char* options);
+bool refuses_launch(cl_kernel kernel);
 void count_references(Kind kind, int change);
 void mark_failed(cl_command_queue queue, cl_event event);
 bool has_failed(cl_command_queue queue);

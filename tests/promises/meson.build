@@ -1,4 +1,3 @@
-headers = meson.project_source_root() / 'include/clstream'
 interfaces = {'libclstream': [libclstream.get_shared_lib(), public_headers]}
 if have_gemm
   interfaces += {'libclstream-gemm': [gemm_libraries['gemm'], headers / 'gemm.h'], 'libclstream-blas': [gemm_libraries['blas']]}
@@ -20,10 +19,8 @@ endforeach
 formats_suite = executable(
   'tuning-format-tests',
   'test_tuning_formats.cpp',
-  include_directories: '..',
   cpp_args: '-DTUNING_FILES="@0@"'.format(meson.current_source_dir()),
-  link_with: [doctest_main, test_support, libclstream.get_static_lib()],
-  dependencies: internals_dep,
+  dependencies: [support_dep, static_core_dep],
   override_options: ['optimization=0'],
 )
 test('tuning_formats', formats_suite, env: test_env, suite: 'promises', timeout: 300)

@@ -1,11 +1,11 @@
 // A tuning file of each released format version keeps its meaning.
 #include <climits>
 
+#include "batch/tuning.hpp"
 #include "child.hpp"
-#include "ops/tuning.hpp"
 #include "problem.hpp"
 
-using namespace clstream;
+using namespace clstream::core;
 
 namespace {
 
@@ -27,8 +27,9 @@ Variant variant(Precision precision, int components, Shape shape, bool b_transpo
 
 Tunings meaning_of_version_1() {
   const Variant partly_tuned = variant(Precision::fp32, 2, {5, 13, 7}, true);
-  Tiling deeper = portable_family().rule(tuned_device(), partly_tuned);
+  Tiling deeper = portable_family.rule(tuned_device(), partly_tuned);
   deeper.depth = 2;
+  const auto cpu = std::ranges::find(families(), std::string_view("cpu"), &Family::name);
   const Variant untuned = variant(Precision::fp64, 2, {4, 4, 4}, false);
   return {{{"mma", variant(Precision::fp64, 1, {9, 22, 32}, true)},
            {.tile_m = 4, .tile_n = 2, .depth = 3, .run = 7, .warps = 5}},
@@ -39,7 +40,7 @@ Tunings meaning_of_version_1() {
           {{"portable", partly_tuned}, deeper},
           {{"cpu", variant(Precision::fp32, 1, {19, 21, 17}, true)},
            {.tile_m = 2, .tile_n = 5, .depth = 7, .run = 13, .width = 4, .edge = 3}},
-          {{"cpu", untuned}, cpu_family().rule(tuned_device(), untuned)}};
+          {{"cpu", untuned}, (*cpu)->rule(tuned_device(), untuned)}};
 }
 
 }  // namespace
@@ -68,7 +69,7 @@ TEST_CASE("adding to a file of version 1 keeps all that it holds") {
   write_file(file, read_file(version_1));
   const Variant added = variant(Precision::fp64, 1, {6, 6, 6}, true);
   const Tiling tiling{.tile_m = 3, .depth = 2};
-  store_tuning(file, tuned_device(), portable_family(), added, tiling);
+  store_tuning(file, tuned_device(), portable_family, added, tiling);
   Tunings expected = meaning_of_version_1();
   expected[{"portable", added}] = tiling;
   CHECK((read_tunings(file, tuned_device()) == expected));

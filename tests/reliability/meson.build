@@ -6,8 +6,7 @@ reliability = executable(
   'test_limits.cpp',
   'test_machines.cpp',
   'test_properties.cpp',
-  link_with: [doctest_main, test_support],
-  dependencies: [clstream_dep, threads],
+  dependencies: [support_dep, clstream_dep, threads],
   override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
 )
 foreach name : ['limits', 'machines', 'properties']

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "../child.hpp"
-#include "../support.hpp"
-#include "../sweep.hpp"
+#include "child.hpp"
+#include "support.hpp"
+#include "sweep.hpp"
 
 namespace {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <thread>
 
-#include "../child.hpp"
-#include "../problem.hpp"
+#include "child.hpp"
+#include "problem.hpp"
 
 namespace {
 

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <span>
 
-#include "../child.hpp"
-#include "../support.hpp"
+#include "child.hpp"
+#include "support.hpp"
 
 namespace {
 
@@ -21,12 +21,13 @@ void multiply_up_to(size_t last) {
   double* const first = memory + last - 26;
   const int at = static_cast<int>(last - 26);
   OK(clstream_memory_upload(nullptr, first, blocks.data(), 27 * sizeof(double)));
-  // Enough of them for a kernel of their own, and on a GPU to be grouped.
-  constexpr int count = 700'000;
-  const std::vector<clstream_offsets> entries(count, {at, at + 9, at + 18});
+  // Enough of them for a kernel of their own. Every other one goes to a spare C, so that a GPU groups them.
+  constexpr int count = 350'000;
+  std::vector<clstream_offsets> entries;
+  for (int i = 0; i < count; ++i) entries.insert(entries.end(), {{at, at + 9, at + 18}, {at, at + 9, at - 9}});
   const std::vector<clstream_task> tasks{{3, 3, 3, at, at + 9, at + 18}, {3, 3, 1, at, at + 9, at + 18}};
   OK(clstream_batch_multiply(nullptr, CLSTREAM_DOUBLE, CLSTREAM_BATCH_B_TRANSPOSED, 3, 3, 3, {1, 0}, memory, memory,
-                             memory, entries.data(), count));
+                             memory, entries.data(), 2 * count));
   OK(clstream_batch_multiply_mixed(nullptr, CLSTREAM_DOUBLE, CLSTREAM_BATCH_B_TRANSPOSED, {1, 0}, memory, memory,
                                    memory, tasks.data(), 2));
   OK(clstream_blocks_transpose(nullptr, CLSTREAM_DOUBLE, 3, 3, memory, OnDevice(std::vector{at + 18}).get(), 1));
@@ -90,12 +91,19 @@ CHILD_CASE("filling far into a buffer") {
   CHECK(tail.to_vector() == expected);
 }
 
+CHILD_CASE("multiplying far into a buffer") { multiply_up_to(5 * gibibyte / sizeof(double) - 1); }
+
 TEST_SUITE("large") {
   TEST_CASE("a fill lands in its place on a driver that cuts its offset to 31 bits") {
     run_passing_child("filling far into a buffer", posing_as("gpu"));
   }
 
-  TEST_CASE("a buffer of 5 GiB works up to its end") { multiply_up_to(5 * gibibyte / sizeof(double) - 1); }
+  TEST_CASE("a buffer of 5 GiB works up to its end, in grouped batches too") {
+    run_passing_child("multiplying far into a buffer");
+    check_mentions(
+        run_passing_child("multiplying far into a buffer", {"CLSTREAM_KERNELS=portable", "CLSTREAM_VERBOSE=3"}),
+        {"launch place_records"});
+  }
 
   TEST_CASE("copies and fills of more than 2 GiB touch the right bytes") {
     Bytes host(2 * gibibyte + 1001);

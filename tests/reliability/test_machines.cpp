@@ -3,8 +3,8 @@
 #include <sstream>
 #include <utility>
 
-#include "../child.hpp"
-#include "../problem.hpp"
+#include "child.hpp"
+#include "problem.hpp"
 
 namespace {
 

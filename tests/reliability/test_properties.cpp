@@ -4,8 +4,8 @@
 #include <future>
 #include <random>
 
-#include "../child.hpp"
-#include "../support.hpp"
+#include "child.hpp"
+#include "support.hpp"
 
 namespace {
 

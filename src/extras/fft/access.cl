@@ -121,7 +121,7 @@ static inline void store_point(global ToElement* to, global const int* restrict 
                                Point value) {
   if (is_padding(i)) return;
   i = without_padding(i);
-  // The trial at planning sees a wrong point, but not one written past the sheet's end.
+  // The self-test at planning sees a wrong point, but not one written past the sheet's end.
   if (i >= POINTS) return;
   if (TO_FORM == HALF && i % LENGTH > LENGTH / 2) return;
   value.y *= sign;

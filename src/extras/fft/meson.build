@@ -16,7 +16,7 @@ fft_engine = static_library(
   'fft-engine',
   'api.cpp',
   'on_host.cpp',
-  'proof.cpp',
+  'self_test.cpp',
   'sphere.cpp',
   'sphere_complex.cpp',
   'sphere_real.cpp',
@@ -25,7 +25,7 @@ fft_engine = static_library(
   'sweep_chirp.cpp',
   'sweep_generated.cpp',
   'transform.cpp',
-  configure_file(input: 'embedded.cpp.in', output: 'embedded.cpp', configuration: {'ACCESS': fs.read('access.cl'), 'CHIRP': fs.read('chirp.cl')}),
+  custom_target(input: ['access.cl', 'chirp.cl'], kwargs: embed),
   dependencies: extras_dep,
   override_options: cpp_options,
 )

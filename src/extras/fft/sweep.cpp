@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "fft/kernel_files.hpp"
+#include "tested_kernels.hpp"
+
 namespace clstream::fft {
-
-extern const char* const access_source;
-
 namespace {
 
 constexpr size_t most_sheets_per_launch = 1 << 15;  // GPUs count groups of the third dimension in 16 bits
@@ -25,7 +25,7 @@ Program build_with_access(clstream_device* device, const Sheet& sheet, Access fr
                   define("GENERATED_LINES", sheet.is_generated() ? sheet.generated_lines() : sheet.lines),
                   define("FROM_FORM", from.form), define("FROM_WIDTH", from.width), define("TO_FORM", to.form),
                   define("TO_WIDTH", to.width)});
-  return Program::from_source(access_source + kernels, {.defines = defines, .device = device});
+  return extras::program_of({kernel_files::access_cl, kernels}, {.defines = defines, .device = device});
 }
 
 Sweep::Sweep(const Sheet& sheet, Access from, Access to, size_t scratch_per_sheet)

@@ -94,7 +94,7 @@ std::unique_ptr<const Sweep> generated_sweep(clstream_device* device, const Shee
 std::unique_ptr<const Sweep> chirp_sweep(clstream_device* device, const Sheet& sheet, Access from, Access to);
 
 // A sweep whose kernels have transformed a whole sheet of random points correctly on this device.
-std::shared_ptr<const Sweep> proven_sweep(clstream_device* device, Sheet sheet, Access from = {}, Access to = {});
+std::shared_ptr<const Sweep> tested_sweep(clstream_device* device, Sheet sheet, Access from = {}, Access to = {});
 
 inline const void* advanced(const void* pointer, size_t bytes) {
   return static_cast<const std::byte*>(pointer) + bytes;

@@ -1,11 +1,9 @@
 // Sweeps of any length, by Bluestein's method: see Chirp.
+#include "fft/kernel_files.hpp"
 #include "on_host.hpp"
 #include "sweep.hpp"
 
 namespace clstream::fft {
-
-extern const char* const chirp_source;
-
 namespace {
 
 Buffer<std::byte> in_precision_of(const Sheet& sheet, const std::vector<Complex>& values, clstream_device* device) {
@@ -19,9 +17,9 @@ public:
   ChirpSweep(clstream_device* device, const Sheet& sheet, Access from, Access to, const Chirp& chirp)
       : Sweep(sheet, from, to, chirp.filter.size() * sheet.lines * sheet.point_bytes()),
         longer_{chirp.filter.size(), sheet.lines, sheet.interleaved, sheet.is_double},
-        transform_(proven_sweep(device, longer_)),
+        transform_(tested_sweep(device, longer_)),
         program_(build_with_access(
-            device, sheet, from, to, chirp_source,
+            device, sheet, from, to, kernel_files::chirp_cl,
             {fmt::format("PADDED={}u", longer_.length), fmt::format("INTERLEAVED={:d}", sheet.interleaved)})),
         chirp_(in_precision_of(sheet, chirp.factors, device)),
         filter_(in_precision_of(sheet, chirp.filter, device)) {}

@@ -1,14 +1,9 @@
 #include "gemm/kernels.hpp"
 
-#include <map>
-#include <mutex>
+#include "gemm/kernel_files.hpp"
+#include "tested_kernels.hpp"
 
 namespace clstream::extras {
-
-// The kernel files, which the build compiles into the library.
-extern const char* const mma_source;
-extern const char* const plain_source;
-
 namespace {
 
 GemmTiling tiling_for(std::string_view family, clstream_type type) {
@@ -59,7 +54,10 @@ GemmKernels build_kernels(clstream_device* device, clstream_type type) {
     define("TILE_M", tiling.tile_m);
     define("TILE_N", tiling.tile_n);
   }
-  const auto program = Program::from_source(tiling.tile_m == 0 ? mma_source : plain_source, options);
+  using namespace kernel_files;
+  const Program program = tiling.tile_m == 0
+                              ? program_of({common_h, matrix_instructions_h, tile_mma_h, gemm_cl}, options)
+                              : program_of({common_h, tile_plain_h, gemm_cl}, options);
   return {tiling, program.kernel("pack_a"), program.kernel("pack_b"), program.kernel("multiply"),
           program.kernel("add_slabs")};
 }
@@ -67,14 +65,7 @@ GemmKernels build_kernels(clstream_device* device, clstream_type type) {
 }  // namespace
 
 const GemmKernels& gemm_kernels(clstream_device* device, clstream_type type) {
-  static auto* const built = new std::map<std::pair<clstream_device*, clstream_type>, GemmKernels>;
-  static std::mutex mutex;
-  std::unique_lock lock(mutex);
-  if (const auto found = built->find({device, type}); found != built->end()) return found->second;
-  lock.unlock();  // the core builds a program once, however many threads ask
-  const GemmKernels kernels = build_kernels(device, type);
-  lock.lock();
-  return built->try_emplace({device, type}, kernels).first->second;
+  return TestedKernels<clstream_type, GemmKernels>::get(device, type, [&] { return build_kernels(device, type); });
 }
 
 }  // namespace clstream::extras

@@ -4,15 +4,7 @@ if not have_gemm
   subdir_done()
 endif
 
-gemm_sources = configure_file(
-  input: 'sources.cpp.in',
-  output: 'sources.cpp',
-  configuration: {
-    'MMA': fs.read('prelude.h') + fs.read('tile_mma.h') + fs.read('gemm.cl'),
-    'PLAIN': fs.read('prelude.h') + fs.read('tile_plain.h') + fs.read('gemm.cl'),
-  },
-)
-gemm_kernel_dir = meson.current_source_dir()
+gemm_kernels = custom_target(input: [common_h, matrix_instructions_h, 'gemm.cl', 'tile_mma.h', 'tile_plain.h'], kwargs: embed)
 
 # Several libraries hold this, each in front of a BLAS of its own choice.
 gemm_engine = static_library(
@@ -23,7 +15,7 @@ gemm_engine = static_library(
   'on_device.cpp',
   'on_host.cpp',
   'pipeline.cpp',
-  gemm_sources,
+  gemm_kernels,
   dependencies: extras_dep,
   override_options: cpp_options + ['optimization=3'],
 )

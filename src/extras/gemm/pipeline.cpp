@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "gemm/crew.hpp"
+#include "gemm/copy_threads.hpp"
 #include "gemm/on_device.hpp"
 #include "gemm/on_host.hpp"
 #include "pool.hpp"
@@ -47,7 +47,7 @@ public:
       : device(owner), products_("GEMM", 0, owner), parcels_{Parcel(owner), Parcel(owner), Parcel(owner)} {}
 
   // Leaves alpha op(A) op(B) on the device.
-  void form_product(const Gemm& block, int64_t most_slice_bytes, Crew& crew) {
+  void form_product(const Gemm& block, int64_t most_slice_bytes, CopyThreads& copy_threads) {
     const int64_t element_bytes = bytes_of(block.type);
     const int64_t line_bytes = (block.m + block.n) * element_bytes;
     const int64_t wanted = std::max(least_slice_bytes / line_bytes, least_slice_depth);
@@ -59,8 +59,8 @@ public:
       Gemm part = block.depths(l, depth);
       std::byte* const b = slice.memory.data() + part.m * part.k * element_bytes;
       for (const Parcel& parcel : parcels_) parcel.stream.wait(slice.consumed);
-      upload(part.stored_a(), slice.memory.data(), crew);
-      upload(part.stored_b(), b, crew);
+      upload(part.stored_a(), slice.memory.data(), copy_threads);
+      upload(part.stored_b(), b, copy_threads);
       for (const Parcel& parcel : parcels_) products_.wait(parcel.delivered);
       multiply_on_device(device, products_.get(),
                          {part.type, part.op_a, part.op_b, part.m, part.n, part.k, part.alpha, slice.memory.data(),
@@ -70,7 +70,7 @@ public:
   }
 
   // Takes each column off `block` as it is done.
-  void add_product(Gemm& block, Crew& crew) {
+  void add_product(Gemm& block, CopyThreads& copy_threads) {
     const Matrix c = block.stored_c();
     const int64_t column_bytes = c.rows * c.element_bytes;
     const int64_t width = columns_per_parcel(c);
@@ -85,7 +85,7 @@ public:
       }
       coming.front()->delivered.sync();
       const Gemm done = block.columns(0, width);
-      crew.for_each(done.n, [&](int64_t j) {
+      copy_threads.for_each(done.n, [&](int64_t j) {
         update_column(done.type, done.stored_c().at(0, j), done.m, done.beta,
                       coming.front()->memory.data() + j * column_bytes);
       });
@@ -107,13 +107,13 @@ private:
     return parcel;
   }
 
-  void upload(const Matrix& from, std::byte* to, Crew& crew) {
+  void upload(const Matrix& from, std::byte* to, CopyThreads& copy_threads) {
     const int64_t column_bytes = from.rows * from.element_bytes;
     const int64_t width = columns_per_parcel(from);
     for (int64_t first = 0; first < from.columns; first += width) {
       const int64_t columns = std::min(width, from.columns - first);
       Parcel& parcel = next_parcel(width * column_bytes);
-      crew.for_each(columns, [&](int64_t j) {
+      copy_threads.for_each(columns, [&](int64_t j) {
         std::memcpy(parcel.memory.data() + j * column_bytes, from.at(0, first + j), column_bytes);
       });
       check(clstream_memory_upload(parcel.stream.get(), to + first * column_bytes, parcel.memory.data(),
@@ -154,12 +154,12 @@ void cut_front(std::deque<Gemm>& parts, int64_t most_bytes) {
 
 void stream_through_device(clstream_device* device, std::deque<Gemm>& missing) {
   auto pipeline = Pool<Pipeline>::take(device, [](const Pipeline&) { return true; });
-  Crew crew(missing.front().bytes());
+  CopyThreads copy_threads(missing.front().bytes());
   const int64_t most_bytes = most_block_bytes(device);
   for (; !missing.empty(); missing.pop_front()) {
     cut_front(missing, most_bytes);
-    pipeline->form_product(missing.front(), most_bytes / 2, crew);
-    pipeline->add_product(missing.front(), crew);
+    pipeline->form_product(missing.front(), most_bytes / 2, copy_threads);
+    pipeline->add_product(missing.front(), copy_threads);
   }
   pipeline->shed_large_buffers();
   Pool<Pipeline>::give_back(std::move(pipeline));

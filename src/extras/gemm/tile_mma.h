@@ -1,5 +1,5 @@
 // The tile for NVIDIA's FP64 tensor cores. A team is a warp, and each load of it reads 512 bytes in a row.
-// Defines: PART_M, PART_N (multiples of 16); PAIRED_TILES (1 to use m16n8k4 of sm_90, 0 for m8n8k4 of sm_80).
+// Defines: PART_M, PART_N (multiples of 16); those of matrix_instructions.h.
 // Data:    Of each 16 lines, lane 4 g + d holds the lines 2 g and 2 g + 1 at depth d.
 #define LANES 32
 #define TILE_M (PART_M / 8)
@@ -27,17 +27,7 @@ INLINE Step load_step(global const double* a, global const double* b, int lane) 
 // The rows 2 i and 2 i + 1 of the columns j and j + 2.
 INLINE void multiply_fragments(Sums* sums, int i, int j, double2 a, double b) {
   double *left = &sums->of[j][2 * i], *right = &sums->of[j + 2][2 * i];
-#if PAIRED_TILES
-  __asm__ volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-                   : "+d"(left[0]), "+d"(right[0]), "+d"(left[1]), "+d"(right[1])
-                   : "d"(a.x), "d"(a.y), "d"(b));
-#else
-  UNROLLED(e, 2) {
-    __asm__ volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-                     : "+d"(left[e]), "+d"(right[e])
-                     : "d"(e == 0 ? a.x : a.y), "d"(b));
-  }
-#endif
+  mma_m16(left, right, left + 1, right + 1, a.x, a.y, b);
 }
 
 INLINE void multiply_step(Sums* sums, Step step) {

@@ -4,8 +4,8 @@
 #define LANES_M (PART_M / TILE_M)
 #define LANES (LANES_M * PART_N / TILE_N)
 
-typedef VECTOR(REAL, TILE_M) Column;
-typedef VECTOR(REAL, TILE_N) Row;
+typedef JOIN(REAL, TILE_M) Column;
+typedef JOIN(REAL, TILE_N) Row;
 
 typedef union {
   Column columns[TILE_N];

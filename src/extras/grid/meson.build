@@ -3,20 +3,19 @@ if not have_grid
   subdir_done()
 endif
 
-# Drivers print their count of warnings among the program's own output. tests/offline_kernels.sh looks for warnings.
-prelude = '#pragma clang diagnostic ignored "-Weverything"\n' + fs.read('../../kernels/common.h') + fs.read('kernels/records.h')
-grid_sources = configure_file(
-  input: 'sources.cpp.in',
-  output: 'sources.cpp',
-  configuration: {
-    'PAIRS': prelude + fs.read('kernels/pairs.cl') + fs.read('kernels/cpu_copies.cl'),
-    'GPU': prelude + fs.read('kernels/points.h') + fs.read('kernels/gpu_collocate.cl') + fs.read('kernels/gpu_integrate.cl'),
-    'CPU': prelude + fs.read('kernels/points.h') + fs.read('kernels/cpu.cl'),
-  },
+grid_kernels = custom_target(
+  input: [
+    common_h,
+    files('kernels/records.h', 'kernels/points.h', 'kernels/pairs.cl'),
+    files('kernels/cpu.cl', 'kernels/cpu_copies.cl'),
+    files('kernels/gpu_collocate.cl', 'kernels/gpu_integrate.cl'),
+  ],
+  kwargs: embed,
 )
 
 grid_engine = static_library(
   'grid-engine',
+  'api.cpp',
   'basis.cpp',
   'cell.cpp',
   'cp2k_list.cpp',
@@ -29,8 +28,7 @@ grid_engine = static_library(
   'schedule.cpp',
   'self_test.cpp',
   'task_list.cpp',
-  grid_sources,
-  'api.cpp',
+  grid_kernels,
   # Where a Gaussian's middle lies on a point, its rounding decides which points the task has.
   cpp_args: '-ffp-contract=off',
   dependencies: extras_dep,

@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <future>
 
-#include "entry.hpp"
 #include "grid/basis.hpp"
 #include "grid/func.hpp"
+#include "grid/kernel_files.hpp"
+#include "tested_kernels.hpp"
 
 namespace clstream::grid {
-
-// The kernel files, which the build compiles into the library.
-extern const char* const pairs_source;
-extern const char* const gpu_source;
-extern const char* const cpu_source;
 
 Family family_of(clstream_device* device) {
   // Asked of single precision, for which the answer costs no self-test of the tensor cores.
@@ -34,12 +30,17 @@ int Variant::padded(int needed) const { return method == METHOD_DIRECT ? needed 
 Kernels build_kernels(clstream_device* device, Variant variant) {
   const Family family = family_of(device);
   const bool cpu = family == Family::cpu;
-  auto pairs_build = std::async([&] { return Program::from_source(pairs_source, {.device = device}); });
-  const auto points = Program::from_source(
-      cpu ? cpu_source : gpu_source,
-      {.defines = {cpu ? "LANES=double8" : "LANES=double", fmt::format("METHOD={}", variant.method),
-                   fmt::format("DEGREE={}", variant.degree)},
-       .device = device});
+  using namespace kernel_files;
+  auto pairs_build = std::async([&] {
+    return extras::program_of({common_h, records_h, pairs_cl, cpu_copies_cl}, {.device = device});
+  });
+  const BuildOptions options{
+      .defines = {cpu ? "LANES=double8" : "LANES=double", fmt::format("METHOD={}", variant.method),
+                  fmt::format("DEGREE={}", variant.degree)},
+      .device = device};
+  const Program points =
+      cpu ? extras::program_of({common_h, records_h, points_h, cpu_cl}, options)
+          : extras::program_of({common_h, records_h, points_h, gpu_collocate_cl, gpu_integrate_cl}, options);
   const Program pairs = pairs_build.get();
   return {family,
           variant,

@@ -1,13 +1,11 @@
 #include "grid/self_test.hpp"
 
 #include <future>
-#include <map>
-#include <mutex>
 #include <set>
 
-#include "entry.hpp"
 #include "grid/direct_sum.hpp"
 #include "grid/mapping.hpp"
+#include "tested_kernels.hpp"
 
 namespace clstream::grid {
 namespace {
@@ -62,40 +60,17 @@ Kernels build_and_test(clstream_device* device, Variant variant) {
                degree, device_info(device).name);
 }
 
-// A variant's kernels, or why it has none. A failure that may pass, such as a lack of memory, is not kept.
-struct Verdict {
-  std::mutex mutex;
-  std::optional<Kernels> kernels;
-  std::optional<Error> failure;
-};
-
-Verdict& verdict_on(clstream_device* device, Variant variant) {
-  static auto* const verdicts = new std::map<std::pair<clstream_device*, Variant>, Verdict>;
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
-  return (*verdicts)[{device, variant}];
-}
-
-bool is_decided(clstream_device* device, Variant variant) {
-  Verdict& verdict = verdict_on(device, variant);
-  const std::unique_lock lock(verdict.mutex, std::try_to_lock);
-  return lock && (verdict.kernels || verdict.failure);
-}
+using Tested = extras::TestedKernels<Variant, Kernels>;
 
 Kernels kernels_for(clstream_device* device, Variant variant) {
-  const bool is_general = variant == Variant::general();
-  Verdict& verdict = verdict_on(device, variant);
-  const std::lock_guard lock(verdict.mutex);
+  bool is_first_try = false;
   try {
-    if (!verdict.kernels && !verdict.failure) verdict.kernels = build_and_test(device, variant);
+    return Tested::get(device, variant, [&] { return is_first_try = true, build_and_test(device, variant); });
   } catch (const Error& error) {
-    if (error.status() != CLSTREAM_BUILD_FAILED) throw;
-    verdict.failure = error;
-    if (!is_general)
+    if (error.status() != CLSTREAM_BUILD_FAILED || variant == Variant::general()) throw;
+    if (is_first_try)
       std::fprintf(stderr, "clstream: trying GRID's general kernels, which are slower: %s\n", error.what());
   }
-  if (verdict.kernels) return *verdict.kernels;
-  if (is_general) throw Error(*verdict.failure);
   return kernels_for(device, Variant::general());
 }
 
@@ -105,7 +80,7 @@ Kernels kernels_for(clstream_device* device, Variant variant) {
 std::vector<Kernels> tested_kernels(clstream_device* device, const std::vector<Variant>& variants) {
   std::map<Variant, std::shared_future<Kernels>> builds;
   for (const Variant variant : std::set(variants.begin(), variants.end())) {
-    const auto policy = is_decided(device, variant) ? std::launch::deferred : std::launch::async;
+    const auto policy = Tested::is_decided(device, variant) ? std::launch::deferred : std::launch::async;
     builds[variant] = std::async(policy, kernels_for, device, variant);
   }
   std::vector<Kernels> all;

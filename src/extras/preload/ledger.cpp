@@ -58,7 +58,7 @@ void Ledger::warn(std::string_view part, std::string_view cause) {
   if (!has_warned.exchange(true)) has_warned = say(line);
 }
 
-// The command may have closed its standard error by now. The watcher's is still open.
+// The command may have closed its standard error by now. The reporter's is still open.
 void Ledger::conclude() {
   if (rank != 0 || (has_warned && grid.offloaded + gemm.offloaded == 0)) return;
   if (!has_concluded.exchange(true)) has_concluded = say(conclusion());

@@ -37,9 +37,9 @@ struct Ledger {
   // Prints the job's line, unless that is done, or a warning has said it all.
   void conclude();
 
-  pid_t command;  // the process whose end is the job's
-  pid_t watcher;  // the one that holds this memory
-  int rank;       // of the MPI job; only rank 0 speaks for it
+  pid_t command;   // the process whose end is the job's
+  pid_t reporter;  // the one that holds this memory
+  int rank;        // of the MPI job; only rank 0 speaks for it
   Tally grid, gemm;
   std::atomic<bool> is_loaded, has_warned, has_concluded;
 

@@ -5,7 +5,7 @@
 
 #include "grid/cp2k_list.hpp"
 #include "preload/cp2k_host.hpp"
-#include "preload/words.hpp"
+#include "preload/raw_arguments.hpp"
 
 namespace clstream::preload {
 

@@ -8,8 +8,6 @@
 
 namespace clstream::pw {
 
-using Complex = std::complex<double>;
-
 struct Engine {
   explicit Engine(clstream_device* device) : device(device) {}
   // After a failure, copies may still be using the caller's memory.

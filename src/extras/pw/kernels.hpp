@@ -5,11 +5,11 @@
 
 namespace clstream::pw {
 
-extern const char* const kernel_source;
+using Complex = std::complex<double>;
 
 struct Kernels {
-  Kernels(clstream_device* device, StreamView stream)
-      : stream(stream), program(Program::from_source(kernel_source, {.device = device})) {}
+  // Throws unless they pass their self-test.
+  Kernels(clstream_device* device, StreamView stream);
 
   void run(const Kernel& kernel, Parcel parcel, const auto&... arguments) const {
     constexpr size_t group = 64;

@@ -3,7 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "pw/team.hpp"
+#include "pw/host_threads.hpp"
 
 namespace clstream::pw {
 namespace {

@@ -7,13 +7,14 @@ endif
 
 pw_engine = static_library(
   'pw-engine',
+  'cp2k.cpp',
   'engine.cpp',
+  'kernels.cpp',
   'maps.cpp',
   'part.cpp',
   'staging.cpp',
   'whole_grid.cpp',
-  configure_file(input: 'sources.cpp.in', output: 'sources.cpp', configuration: {'KERNELS': fs.read('kernels.cl')}),
-  'cp2k.cpp',
+  custom_target(input: 'kernels.cl', kwargs: embed),
   dependencies: [extras_dep, openmp, dependency('libxxhash').partial_dependency(includes: true)],
   override_options: cpp_options,
 )

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstring>
 
-#include "pw/team.hpp"
+#include "pw/host_threads.hpp"
 
 namespace clstream::pw {
 namespace {

@@ -1,0 +1,195 @@
+#include "base/settings.hpp"
+
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <cstring>
+#include <initializer_list>
+
+#include "base/error.hpp"
+#include "base/log.hpp"
+#include "base/once.hpp"
+#include "base/text.hpp"
+
+namespace clstream::core {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return std::string(trimmed(value != nullptr ? value : ""));
+}
+
+// A variable that is set, and the ways to read it.
+struct Value {
+  std::string name;
+  std::string text;
+
+  [[nodiscard]] std::string as_written() const { return fmt::format("{}=\"{}\"", name, text); }
+  [[nodiscard]] int number(int least) const {
+    const auto value = parse_number(text);
+    if (value && *value >= least) return *value;
+    fail(CLSTREAM_INVALID_SETTING, "{} is not a whole number{}", as_written(), least == 0 ? " from 0 up" : "");
+  }
+  [[nodiscard]] std::string one_of(const Words& choices) const {
+    std::string choice = lowercase(text);
+    if (std::ranges::find(choices, choice) != choices.end()) return choice;
+    fail(CLSTREAM_INVALID_SETTING, "{} is not one of: {}", as_written(), fmt::join(choices, ", "));
+  }
+  [[nodiscard]] std::string auto_or(const Words& choices) const {
+    return lowercase(text) == "auto" ? "" : one_of(choices);
+  }
+  [[nodiscard]] bool is_off() const {
+    const std::string word = lowercase(text);
+    return word == "0" || word == "off" || word == "no" || word == "false";
+  }
+  [[nodiscard]] bool is_on() const {
+    const std::string word = lowercase(text);
+    return word == "1" || word == "on" || word == "yes" || word == "true";
+  }
+  [[nodiscard]] int level(const Words& levels) const {
+    if (is_off()) return 0;
+    return is_on() ? 1 : std::stoi(one_of(levels));
+  }
+  // As 0.25, 0,25 or 25%.
+  [[nodiscard]] std::optional<double> share() const {
+    if (lowercase(text) == "auto") return std::nullopt;
+    const bool percent = text.ends_with('%');
+    std::string number(trimmed(std::string_view(text).substr(0, text.size() - (percent ? 1 : 0))));
+    std::ranges::replace(number, ',', '.');
+    const double value = parse_number<double>(number).value_or(-1) / (percent ? 100 : 1);
+    if (value >= 0 && value <= 1) return value;
+    fail(CLSTREAM_INVALID_SETTING, "{} is not a share from 0 to 1, such as 0.75 or 75%, nor auto", as_written());
+  }
+  // Absolute, because the host may change its working folder later.
+  [[nodiscard]] std::filesystem::path path() const { return is_off() ? "" : std::filesystem::absolute(text); }
+};
+
+void wish_device(const Value& value, Settings& settings) {
+  settings.device = {};
+  settings.device.text = lowercase(value.text);
+  settings.device.as_written = value.as_written();
+}
+
+DeviceWish& alias_wish(const Value& value, Settings& settings) {
+  settings.device.as_written += (settings.device.as_written.empty() ? "" : " ") + value.as_written();
+  return settings.device;
+}
+
+// LIBXSTREAM takes any text that holds one of its words.
+std::string device_type(const Value& value) {
+  const std::string text = lowercase(value.text);
+  for (const char* type : {"gpu", "cpu", "acc", "other", "all"}) {
+    if (contains(text, type)) return type;
+  }
+  return value.one_of({"gpu", "cpu", "accelerator", "all"});
+}
+
+// LIBXSTREAM has no highest level, and a negative one means everything.
+int alias_verbosity(const Value& value) {
+  const int level = value.number(INT_MIN);
+  return level < 0 ? 3 : std::min(level, 3);
+}
+
+struct Variable {
+  const char* name;
+  void (*read)(const Value&, Settings&);
+};
+
+// Later rows win. Each LIBXSTREAM_ name has an older twin that starts with ACC_OPENCL_.
+// clang-format off
+constexpr std::array variables{
+    Variable{"LIBXSTREAM_DEVICE",   [](const Value& v, Settings& s) { alias_wish(v, s).position = v.number(0); }},
+    Variable{"LIBXSTREAM_DEVTYPE",  [](const Value& v, Settings& s) { alias_wish(v, s).type = device_type(v); }},
+    Variable{"LIBXSTREAM_VENDOR",   [](const Value& v, Settings& s) { alias_wish(v, s).vendor = lowercase(v.text); }},
+    Variable{"LIBXSTREAM_VERBOSE",  [](const Value& v, Settings& s) { s.verbose = alias_verbosity(v); }},
+    Variable{"CLSTREAM_DEVICE",     wish_device},
+    Variable{"CLSTREAM_VERBOSE",    [](const Value& v, Settings& s) { s.verbose = v.level({"0", "1", "2", "3"}); }},
+    Variable{"CLSTREAM_CACHE_DIR",  [](const Value& v, Settings& s) { s.cache_dir = v.path(); }},
+    Variable{"CLSTREAM_TUNING",     [](const Value& v, Settings& s) { s.tuning = v.path(); }},
+    Variable{"CLSTREAM_TRACE",      [](const Value& v, Settings& s) { s.trace = v.path(); }},
+    Variable{"CLSTREAM_KERNELS",    [](const Value& v, Settings& s) { s.kernels = v.auto_or(family_names()); }},
+    Variable{"CLSTREAM_ATOMICS",    [](const Value& v, Settings& s) { s.atomics = v.auto_or({"ext", "amd", "ptx", "cas"}); }},
+    Variable{"CLSTREAM_SPECIALIZE", [](const Value& v, Settings& s) { s.specialize = v.auto_or({"always", "never"}); }},
+    Variable{"CLSTREAM_CHECK",      [](const Value& v, Settings& s) { s.check = v.level({"0", "1"}) != 0; }},
+    Variable{"CLSTREAM_GEMM_SPLIT", [](const Value& v, Settings& s) { s.gemm_split = v.share(); }},
+    Variable{"CLSTREAM_RUN",        [](const Value&, Settings&) {}},  // from clstream run to the library that it preloads
+};
+// clang-format on
+
+std::string older_name(std::string_view name) {
+  constexpr std::string_view prefix = "LIBXSTREAM_";
+  return name.starts_with(prefix) ? "ACC_OPENCL_" + std::string(name.substr(prefix.size())) : std::string(name);
+}
+
+Value value_of(const Variable& variable) {
+  const std::string name = environment(variable.name).empty() ? older_name(variable.name) : variable.name;
+  return {name, environment(name.c_str())};
+}
+
+void point_out_unknown_variables() {
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string name(*entry, std::strcspn(*entry, "="));
+    const std::string lower = lowercase(name);
+    if (!lower.starts_with("clstream_") && !lower.starts_with("libxstream_") && !lower.starts_with("acc_opencl_"))
+      continue;
+    const auto is_it = [&](const Variable& known) { return name == known.name || name == older_name(known.name); };
+    if (std::ranges::none_of(variables, is_it)) say("{} is not one of clstream's settings, and has no effect", name);
+  }
+}
+
+std::filesystem::path default_cache_dir() {
+  const std::filesystem::path cache_home = environment("XDG_CACHE_HOME");
+  const std::filesystem::path home = environment("HOME");
+  if (cache_home.is_absolute()) return cache_home / "clstream";
+  return home.is_absolute() ? home / ".cache" / "clstream" : "";
+}
+
+Settings read_settings() {
+  Settings result;
+  result.cache_dir = default_cache_dir();
+  for (const Variable& variable : variables) {
+    const Value value = value_of(variable);
+    if (!value.text.empty()) variable.read(value, result);
+  }
+  point_out_unknown_variables();
+  return result;
+}
+
+std::optional<int> first_number_among(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const auto number = parse_number(environment(name)); number && *number >= 0) return number;
+  }
+  return std::nullopt;
+}
+
+std::atomic<int> suggested_verbosity = -1;
+
+}  // namespace
+
+const Settings& settings() { return immortal<Once<Settings>>().get(read_settings); }
+
+int verbosity() {
+  const int suggested = suggested_verbosity.load(std::memory_order_relaxed);
+  return suggested >= 0 ? suggested : settings().verbose;
+}
+
+void suggest_verbosity(int level) {
+  if (environment("CLSTREAM_VERBOSE").empty()) suggested_verbosity = level;
+}
+
+// Slurm comes last, because an mpirun inside a Slurm job passes one task's variables on to all its ranks.
+std::optional<int> world_rank() {
+  return first_number_among({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "SLURM_PROCID"});
+}
+
+std::optional<int> node_local_rank() {
+  return first_number_among({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
+                             "PALS_LOCAL_RANKID", "SLURM_LOCALID"});
+}
+
+}  // namespace clstream::core

@@ -1,0 +1,48 @@
+// What the user, and the job's launcher, have set in the environment.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clstream::core {
+
+// The devices that the user asks for. The members after `text` are LIBXSTREAM's way to say it.
+struct DeviceWish {
+  std::string text;
+  std::string type;
+  std::string vendor;
+  std::optional<int> position;
+  std::string as_written;  // for messages; empty if there is no wish
+};
+
+// An empty string means that the choice is ours.
+struct Settings {
+  DeviceWish device;
+  int verbose = 0;
+  std::filesystem::path cache_dir;  // empty if there is no disk cache
+  std::filesystem::path tuning;
+  std::filesystem::path trace;
+  std::string kernels;
+  std::string atomics;
+  std::string specialize;
+  bool check = false;
+  std::optional<double> gemm_split;
+};
+
+// Parsed on first use. Throws for as long as a value is bad.
+const Settings& settings();
+
+// What CLSTREAM_KERNELS may be. The table of kernel families defines this.
+std::vector<std::string_view> family_names();
+
+int verbosity();
+// A program's own choice, which CLSTREAM_VERBOSE overrides.
+void suggest_verbosity(int level);
+
+// As an MPI launcher or Slurm announces them, if one does.
+std::optional<int> world_rank();
+std::optional<int> node_local_rank();
+
+}  // namespace clstream::core

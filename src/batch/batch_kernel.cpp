@@ -1,0 +1,46 @@
+#include "batch/batch_kernel.hpp"
+
+#include "batch/grouping.hpp"
+
+namespace clstream::core {
+
+Source source_of(Device& device, const Family& family, const Variant& variant, const Tiling& tiling) {
+  Source source = Source::embedded(family.file);
+  source.define("REAL", real_name(variant.type.precision)).define("COMPONENTS", variant.type.components);
+  if (variant.fixed_shape)
+    source.define("M", variant.shape.m).define("N", variant.shape.n).define("K", variant.shape.k);
+  source.define("B_TRANSPOSED", variant.b_transposed);
+  source.define("TILE_M", tiling.tile_m).define("TILE_N", tiling.tile_n).define("DEPTH", tiling.depth);
+  for (const Knob& knob : family.knobs) {
+    if (knob.macro != nullptr) source.define(knob.macro, tiling.*knob.field);
+  }
+  if (family.instruction != MatrixInstruction::none)
+    source.define("PAIRED_TILES", family.instruction == MatrixInstruction::m16n8k4);
+  if (family.adds_atomically) use_atomics(source, device, variant.type.precision);
+  return source;
+}
+
+BatchKernel::BatchKernel(Device& device, const Family& family, const Variant& variant, const Tiling& tiling)
+    : family(&family),
+      variant(variant),
+      tiling(tiling),
+      kernel(&Kernel::get(device, source_of(device, family, variant, tiling), "multiply_batch")) {}
+
+// Like a failed build, a refused launch counts only the second time.
+void BatchKernel::launch(Stream& stream, Job& job) const {
+  const Grouper* grouper = family->adds_atomically ? Grouper::if_worthwhile(stream, job) : nullptr;
+  const Workspace::Claim claim(stream.workspace());
+  if (job.staged.memory) job.records = Array(stream.workspace().upload(std::move(job.staged), job.layout.bytes()));
+  if (grouper != nullptr) grouper->group(stream, job);
+  for (int attempt = 1;; ++attempt) {
+    try {
+      return family->launch(*kernel, stream, job, tiling);
+    } catch (const Failure& failure) {
+      if (failure.status() != CLSTREAM_DRIVER_ERROR) throw;
+      stream.device().require_no_crash();
+      if (attempt == 2) fail(CLSTREAM_BUILD_FAILED, "{} for {}: {}", family->file, job.name(), failure.what());
+    }
+  }
+}
+
+}  // namespace clstream::core

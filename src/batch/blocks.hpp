@@ -1,0 +1,14 @@
+// Operations on listed blocks of one array. Offsets count elements from 0, and all pointers are device pointers.
+#pragma once
+
+#include "batch/element.hpp"
+#include "runtime/stream.hpp"
+
+namespace clstream::core {
+
+void transpose_blocks(Stream& stream, ElementType type, int m, int n, void* data, const int* offsets, int count);
+
+void squared_norms(Stream& stream, ElementType type, const void* data, const int* offsets, const int* sizes, int count,
+                   float* norms);
+
+}  // namespace clstream::core

@@ -1,0 +1,67 @@
+// A family of batch kernels: whom it serves, a source file, a rule for its parameters, and a way to launch it.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "batch/job.hpp"
+#include "programs/kernel.hpp"
+
+namespace clstream::core {
+
+// What a kernel is compiled for.
+struct Variant {
+  ElementType type;
+  bool fixed_shape = false;
+  Shape shape;                // for an any-shape kernel, the size of block that it suits best
+  bool b_transposed = false;  // every B is; otherwise an any-shape kernel decides for each record
+
+  auto operator<=>(const Variant&) const = default;
+};
+
+// The parameters of a kernel. Each family's source file says what they mean there.
+struct Tiling {
+  int tile_m = 1, tile_n = 1;    // the piece of C in the registers of one warp or work-item
+  int depth = 1;                 // along k, at a time
+  int run = 1;                   // the most records that one team takes in a row
+  int warps = 1;                 // mma
+  int items_m = 1, items_n = 1;  // portable
+  int width = 2, edge = 0;       // cpu
+
+  auto operator<=>(const Tiling&) const = default;
+};
+
+// A member of Tiling that a tuning file may set, and the values that the kernel is right for.
+struct Knob {
+  std::string_view name;
+  int Tiling::*field;
+  int least, most;
+  const char* macro = nullptr;  // its define, if it is the family's own
+};
+
+// The largest one of kernels/matrix_instructions.h that a family uses.
+enum class MatrixInstruction { none, m8n8k4, m16n8k4 };
+
+struct Family {
+  const char* name;
+  const char* file;
+  const char* requirement;  // `runs_on` in words
+  bool (*runs_on)(const Hardware&);
+  bool (*serves)(ElementType) = [](ElementType) { return true; };
+  bool adds_atomically = true;
+  MatrixInstruction instruction = MatrixInstruction::none;
+  // The any-shape kernel for blocks up to this size. There are few, so that a short run compiles little.
+  Shape (*size_class)(Shape largest);
+  Tiling (*rule)(const Hardware&, const Variant&);
+  std::span<const Knob> knobs;
+  // Why knobs that are each within their range cannot be used together, or null.
+  const char* (*objection_to)(const Hardware&, const Variant&, const Tiling&);
+  // The caller holds the claim on the stream's workspace.
+  void (*launch)(Kernel&, Stream&, const Job&, const Tiling&);
+};
+
+// The table, in table.cpp. A later family is preferred to an earlier one.
+std::span<const Family* const> families();
+extern const Family portable_family;
+
+}  // namespace clstream::core

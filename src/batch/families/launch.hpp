@@ -1,0 +1,40 @@
+// What the families' rules and launches share.
+#pragma once
+
+#include <array>
+
+#include "batch/families/family.hpp"
+
+namespace clstream::core {
+
+// Matches Arguments in kernels/batch.h.
+struct KernelArguments {
+  int64_t a, b, c, records;
+  std::array<std::byte, 16> alpha{};
+  int count, stride;
+  Shape shape;
+  int transposed_up_to, run, teams, bin_width;
+  int unused = 0;
+
+  KernelArguments(const Job& job, int run, int teams);
+};
+
+void launch_batch(Kernel& kernel, Stream& stream, Grid grid, const Job& job, int run, int teams,
+                  const auto&... more_buffers) {
+  if (has_timeline()) grid.shape = fmt::format("{}, {} products", job.name(), job.count());
+  kernel.launch(stream, grid, KernelArguments(job, run, teams), job.records.buffer(), job.a.buffer(), job.b.buffer(),
+                job.c.buffer(), more_buffers...);
+}
+
+// How a GPU kernel's teams of work-items are made up.
+struct Teams {
+  int part_m, part_n;  // of C, that each holds
+  int items, per_group = 1;
+};
+// In runs of at most `longest_run` records. Throws if there would be more teams than an int can count.
+void launch_in_teams(Kernel& kernel, Stream& stream, const Job& job, Teams teams, int longest_run);
+
+// The width of the fewest, and then most equal, parts of `total` that are at most `most` wide.
+constexpr int even_part(int total, int most) { return ceil_div(total, ceil_div(total, most)); }
+
+}  // namespace clstream::core

@@ -1,0 +1,97 @@
+#include "batch/grouping.hpp"
+
+#include "base/log.hpp"
+#include "batch/record_scan.hpp"
+
+namespace clstream::core {
+namespace {
+
+constexpr int bins = 8191;  // prime, so that no pattern of offsets crowds into a few
+constexpr int slots = 8192;
+static_assert(slots < Workspace::counter_count, "the kernel needs one more counter as a ticket");
+
+// Grouping takes two short launches, which is as long as about this many atomic adds.
+constexpr double atomics_worth_grouping = 6e6;
+
+// Matches Arguments in kernels/group_by_c.cl.
+struct GroupingArguments {
+  int64_t first;
+  int count, stride, c_field, bin_width;
+};
+
+// The order of records on the device cannot be seen in time for their own launch. But hosts keep to their habits, so
+// now and then a few are fetched in the background, and they speak for the later batches of that shape.
+class OrderSampler {
+public:
+  bool expects_scattered(Stream& stream, const Job& job) {
+    const std::lock_guard lock(mutex_);
+    if (arrival_.device != nullptr) {
+      if (arrival_.reached()) judge_sample();
+    } else if (launches_++ % launches_between_samples == 0 && job.count() >= sample_count) {
+      fetch_sample(stream, job);
+    }
+    return scattered_;
+  }
+
+private:
+  static constexpr int sample_count = 64;
+  static constexpr size_t sample_bytes = sample_count * sizeof(clstream_offsets);
+  static constexpr unsigned launches_between_samples = 32;
+
+  void fetch_sample(Stream& stream, const Job& job) {
+    if (!sample_) sample_.emplace(stream.device(), sample_bytes);
+    const size_t middle = job.records.region.offset + (job.count() - sample_count) / 2 * sizeof(clstream_offsets);
+    stream.queue().enqueueReadBuffer(job.records.buffer(), CL_FALSE, middle, sample_bytes, sample_->data(), nullptr,
+                                     &arrival_.event);
+    arrival_.device = &stream.device();
+  }
+
+  void judge_sample() {
+    scattered_ = scan_records({.count = sample_count, .host = reinterpret_cast<int*>(sample_->data())}).scattered;
+    arrival_ = {};
+  }
+
+  std::mutex mutex_;  // lock 2
+  std::optional<PinnedBuffer> sample_;
+  Marker arrival_;
+  unsigned launches_ = 0;
+  bool scattered_ = false;
+};
+
+bool is_worth_grouping(Stream& stream, const Job& job) {
+  if (1.0 * job.count() * job.typical.m * job.typical.n * job.type.components < atomics_worth_grouping) return false;
+  if (job.layout.host != nullptr) return job.scattered;
+  return state_of<GrowingMap<Shape, OrderSampler>>(stream.device())[job.largest].expects_scattered(stream, job);
+}
+
+}  // namespace
+
+Grouper::Grouper(Device& device)
+    : items_(device.hardware().group_items(256)),
+      source_(Source::embedded("group_by_c.cl").define("ITEMS", items_).define("BINS", bins)),
+      count_bins_(Kernel::get(device, source_, "count_bins")),
+      place_records_(Kernel::get(device, source_, "place_records")) {}
+
+const Grouper* Grouper::if_worthwhile(Stream& stream, const Job& job) {
+  if (!is_worth_grouping(stream, job)) return nullptr;
+  const auto& grouper = state_of<Once<std::optional<Grouper>>>(stream.device()).get([&] {
+    std::optional<Grouper> built;
+    if (const auto failure = kernel_failure_in([&] { built.emplace(stream.device()); }))
+      say("scattered batches will be slower, because {}", failure->what());
+    return built;
+  });
+  return grouper ? &*grouper : nullptr;
+}
+
+void Grouper::group(Stream& stream, Job& job) const {
+  const Region scratch = stream.workspace().scratch(job.layout.bytes() + sizeof(int) * (job.count() + slots));
+  const GroupingArguments arguments{job.records.start, job.count(), job.layout.stride,
+                                    job.layout.first_offset_field() + 2, job.bin_width()};
+  const Grid grid(ceil_div(job.count(), items_), items_);
+  count_bins_.launch(stream, grid, arguments, job.records.buffer(), stream.workspace().counters(), scratch.buffer());
+  place_records_.launch(stream, grid, arguments, job.records.buffer(), scratch.buffer());
+  job.records = Array(scratch);
+  job.scattered = false;
+}
+
+}  // namespace clstream::core

@@ -1,0 +1,50 @@
+// A batch that has been checked and whose pointers are resolved: what a kernel family launches.
+#pragma once
+
+#include "batch/batch.hpp"
+#include "runtime/transfer.hpp"
+
+namespace clstream::core {
+
+struct Job {
+  ElementType type;
+  clstream_scalar alpha{1, 0};
+  int transposed_up_to = 0;
+  Array a{}, b{}, c{}, records{};
+  Staging staged{};             // holds the records instead, if they are yet to be uploaded
+  Records layout;               // of those on the device
+  Shape smallest{}, largest{};  // bounds on each dimension
+  Shape typical{};              // roughly the mean of each dimension
+  bool scattered = false;       // known to have few neighbours that share a C
+
+  // For the library's own batches, which need no checks.
+  static Job of_copies(Stream& stream, ElementType type, Shape shape, bool b_transposed, const auto& a, const auto& b,
+                       const auto& c, const std::vector<clstream_offsets>& entries) {
+    const auto copy_of = [&](const auto& values) { return Array(to_device(stream, values)); };
+    return {type,
+            {1, 0},
+            b_transposed ? Batch::b_always_transposed : Batch::b_never_transposed,
+            copy_of(a),
+            copy_of(b),
+            copy_of(c),
+            copy_of(entries),
+            {},
+            {.count = static_cast<int>(entries.size())},
+            shape,
+            shape,
+            shape};
+  }
+
+  [[nodiscard]] int count() const { return layout.count; }
+  [[nodiscard]] bool is_pure() const { return smallest == largest; }
+  [[nodiscard]] bool every_b_is_transposed() const { return std::max(largest.n, largest.k) <= transposed_up_to; }
+  [[nodiscard]] double flops() const { return count() * type.flops(typical); }
+  [[nodiscard]] std::string name() const { return (is_pure() ? largest.name() : "mixed") + " " + type.name(); }
+  // How many C offsets may share a bin when records are grouped by C. Only speed depends on it.
+  [[nodiscard]] int bin_width() const;
+};
+
+// Throws if anything that can be seen from the host is wrong. With CLSTREAM_CHECK it also reads the device's records.
+Job prepare(Stream& stream, const Batch& batch);
+
+}  // namespace clstream::core

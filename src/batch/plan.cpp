@@ -1,0 +1,144 @@
+#include "batch/plan.hpp"
+
+#include "base/log.hpp"
+#include "batch/self_test.hpp"
+#include "batch/tuning.hpp"
+#include "programs/program.hpp"
+
+namespace clstream::core {
+namespace {
+
+// Compiling takes up to a second, and a run may meet hundreds of shapes, so a shape has to earn its own kernel.
+constexpr double products_that_earn_a_kernel = 1e4;
+constexpr double flops_that_earn_a_kernel = 1e9;
+
+[[noreturn]] void refuse_setting(const Device& device, std::string_view reason) {
+  fail(CLSTREAM_INVALID_SETTING, "CLSTREAM_KERNELS={} does not work on {}: {}", settings().kernels,
+       device.hardware().name, reason);
+}
+
+void announce_portable(const Device& device, const Family& instead_of, const Failure& failure) {
+  say("using the portable kernels on {}, because those of the family {} failed: {}", device.hardware().name,
+      instead_of.name, failure.what());
+}
+
+// The setting "mma" also admits "mma-sm80". A type that no admitted family serves goes to the portable one.
+const Family& best_family(const Device& device, ElementType type) {
+  const std::string& forced = settings().kernels;
+  std::vector<const Family*> admitted;
+  std::ranges::copy_if(families(), std::back_inserter(admitted), [&](const Family* family) {
+    return forced.empty() || (std::string(family->name) + '-').starts_with(forced + '-');
+  });
+  const char* const requirement = admitted.front()->requirement;
+  std::erase_if(admitted, [&](const Family* family) { return !family->runs_on(device.hardware()); });
+  if (admitted.empty()) refuse_setting(device, fmt::format("that needs {}", requirement));
+  std::erase_if(admitted, [&](const Family* family) { return !family->serves(type); });
+  return admitted.empty() ? portable_family : *admitted.back();
+}
+
+// Other libraries take the family's name to mean that its matrix instruction works, so that is tested at once.
+const Family& working_family(Device& device, ElementType type) {
+  require_support(device, type);
+  const Family& family = best_family(device, type);
+  if (family.instruction == MatrixInstruction::none) return family;
+  const auto failure = kernel_failure_in([&] { test_family(device, family, type); });
+  if (!failure) return family;
+  if (!settings().kernels.empty()) refuse_setting(device, failure->what());
+  announce_portable(device, family, *failure);
+  return portable_family;
+}
+
+// A link in a chain of kernels. It remembers why its own cannot serve, so that no failure is paid for twice.
+class Plan {
+public:
+  Plan(Device& device, const Family& family, const Variant& variant)
+      : device_(device), family_(family), variant_(variant) {}
+
+  static Plan& of(Device& device, const Family& family, const Variant& variant) {
+    using Plans = GrowingMap<std::pair<const Family*, Variant>, Plan>;
+    return state_of<Plans>(device).get({&family, variant}, device, family, variant);
+  }
+  static Plan& for_any_shape(Device& device, const Family& family, const Variant& like) {
+    return of(device, family, {like.type, false, family.size_class(like.shape), like.b_transposed});
+  }
+
+  // Null if it has failed, or is not worth building yet.
+  const BatchKernel* kernel_for(int product_count) {
+    if (failure_.ready() || !has_earned_its_kernel(product_count)) return nullptr;
+    const auto& kernel = kernel_.get([&] {
+      std::optional<BatchKernel> tested;
+      survives([&] { tested = tested_kernel(device_, family_, variant_, tiling_for(device_, family_, variant_)); });
+      return tested;
+    });
+    return kernel ? &*kernel : nullptr;
+  }
+
+  // Gives up for good if `work` shows that the kernel cannot serve.
+  bool survives(const auto& work) {
+    const auto failure = kernel_failure_in(work);
+    if (failure) failure_.get([&] { return announced(*failure); });
+    return !failure;
+  }
+
+  // At the chain's end, throws what this link has failed with.
+  Plan& next() {
+    if (is_last()) throw Failure(failure_.value());
+    return for_any_shape(device_, variant_.fixed_shape ? family_ : portable_family, variant_);
+  }
+
+private:
+  // Nothing stands in for what a setting forces.
+  [[nodiscard]] bool is_last() const {
+    if (variant_.fixed_shape) return settings().specialize == "always";
+    return &family_ == &portable_family || !settings().kernels.empty();
+  }
+
+  [[nodiscard]] Failure announced(const Failure& failure) const {
+    if (is_last()) return failure;
+    if (variant_.fixed_shape)
+      say("the slower any-shape kernel serves {}, because {}", variant_.shape.name(), failure.what());
+    if (!variant_.fixed_shape) announce_portable(device_, family_, failure);
+    return failure;
+  }
+
+  bool has_earned_its_kernel(int product_count) {
+    if (kernel_.ready() || !variant_.fixed_shape || settings().specialize == "always") return true;
+    const auto products = static_cast<double>(products_seen_ += product_count);
+    if (products >= products_that_earn_a_kernel) return true;
+    if (products * variant_.type.flops(variant_.shape) >= flops_that_earn_a_kernel) return true;
+    return is_cached_.get([&] {
+      return is_cached(device_, source_of(device_, family_, variant_, tiling_for(device_, family_, variant_)));
+    });
+  }
+
+  Device& device_;
+  const Family& family_;
+  Variant variant_;
+  Once<std::optional<BatchKernel>> kernel_;
+  Once<Failure> failure_;
+  Once<bool> is_cached_;
+  std::atomic<int64_t> products_seen_ = 0;
+};
+
+Plan& first_plan(Device& device, const Job& job) {
+  const Family& family = family_for(device, job.type);
+  const Variant own{job.type, true, job.largest, job.every_b_is_transposed()};
+  const bool may_specialize = job.is_pure() && settings().specialize != "never";
+  return may_specialize ? Plan::of(device, family, own) : Plan::for_any_shape(device, family, own);
+}
+
+}  // namespace
+
+const Family& family_for(Device& device, ElementType type) {
+  auto& chosen = state_of<GrowingMap<ElementType, TriedOnce<const Family*>>>(device)[type];
+  return *chosen.get([&] { return &working_family(device, type); });
+}
+
+const BatchKernel* launch_by_plan(Stream& stream, Job& job) {
+  Plan* plan = &first_plan(stream.device(), job);
+  const BatchKernel* kernel = nullptr;
+  while ((kernel = plan->kernel_for(job.count())) == nullptr) plan = &plan->next();
+  return plan->survives([&] { kernel->launch(stream, job); }) ? kernel : nullptr;
+}
+
+}  // namespace clstream::core

@@ -1,0 +1,14 @@
+// The one place that chooses a batch's kernel.
+#pragma once
+
+#include "batch/batch_kernel.hpp"
+
+namespace clstream::core {
+
+const Family& family_for(Device& device, ElementType type);
+
+// Launches the first kernel that works, of the shape's own, the family's any-shape one and the portable one. Returns
+// null if the driver has refused the launch. Then C is untouched, and a new job will get the next kernel.
+const BatchKernel* launch_by_plan(Stream& stream, Job& job);
+
+}  // namespace clstream::core

@@ -1,0 +1,13 @@
+// Drivers' compilers have faults, so each batch kernel multiplies a small known batch before it serves.
+#pragma once
+
+#include "batch/batch_kernel.hpp"
+
+namespace clstream::core {
+
+// Both throw CLSTREAM_BUILD_FAILED if the kernel does not build, is not launched, or gives a wrong result.
+BatchKernel tested_kernel(Device& device, const Family& family, const Variant& variant, const Tiling& tiling);
+// By its smallest any-shape kernel.
+void test_family(Device& device, const Family& family, ElementType type);
+
+}  // namespace clstream::core

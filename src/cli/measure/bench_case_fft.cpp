@@ -1,0 +1,167 @@
+// The FFT cases. They transform a few plane waves backward, whose sum the host knows at every point.
+#include <clstream/fft.h>
+
+#include <clstream/clstream.hpp>
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include "batch/shape.hpp"
+#include "cli/measure/bench_case.hpp"
+
+namespace clstream::cli {
+namespace {
+
+using Complex = std::complex<double>;
+using Sizes = std::array<int, 3>;
+
+constexpr int waves_per_grid = 4;
+
+struct Wave {
+  int index;  // in the grid
+  Complex amplitude;
+};
+
+int mirror_of(int index, const Sizes& sizes) {
+  int mirror = 0;
+  for (int axis = 0, step = 1; axis < 3; step *= sizes[axis++])
+    mirror += (sizes[axis] - index / step % sizes[axis]) % sizes[axis] * step;
+  return mirror;
+}
+
+// The points of the spectrum that an input holds, in its order.
+std::vector<int> points_of(const Sizes& sizes, bool is_sphere, bool is_real) {
+  std::vector<int> indices;
+  for (int index = 0; index < sizes[0] * sizes[1] * sizes[2]; ++index) {
+    double squared = 0;
+    for (int axis = 0, rest = index; is_sphere && axis < 3; rest /= sizes[axis++])
+      squared += std::pow(4 * std::remainder(rest, sizes[axis]) / sizes[axis], 2);
+    const bool is_kept = is_sphere ? index <= mirror_of(index, sizes) : index % sizes[0] <= sizes[0] / 2;
+    if (squared <= 1 && (!is_real || is_kept)) indices.push_back(index);
+  }
+  return indices;
+}
+
+std::vector<Complex> phases_along(int length, int frequency) {
+  std::vector<Complex> phases(length);
+  for (int j = 0; j < length; ++j)
+    phases[j] = std::polar(1.0, 2 * std::numbers::pi * static_cast<double>(int64_t{j} * frequency % length) / length);
+  return phases;
+}
+
+std::vector<Complex> sum_of(std::span<const Wave> waves, const Sizes& sizes, bool is_sphere, bool is_real) {
+  std::vector<Complex> grid(size_t{1} * sizes[0] * sizes[1] * sizes[2]);
+  for (const Wave& wave : waves) {
+    const int x = wave.index % sizes[0];
+    // A half spectrum implies the mirror image, which doubles the real part.
+    const bool is_mirrored = is_sphere ? mirror_of(wave.index, sizes) != wave.index : 2 * x % sizes[0] != 0;
+    const Complex amplitude = wave.amplitude * (is_real && is_mirrored ? 2.0 : 1.0);
+    const auto along_x = phases_along(sizes[0], x);
+    const auto along_y = phases_along(sizes[1], wave.index / sizes[0]);
+    auto point = grid.begin();
+    for (const Complex z : phases_along(sizes[2], wave.index / sizes[0] / sizes[1])) {
+      for (const Complex y : along_y) {
+        const Complex row = amplitude * z * y;
+        for (const Complex phase : along_x) *point++ += row * phase;
+      }
+    }
+  }
+  return grid;
+}
+
+// T is the signal's type.
+template <class T>
+class FftCase {
+public:
+  FftCase(clstream_stream* stream, const Sizes& sizes, int count, bool is_sphere)
+      : stream_(stream), sizes_(sizes), count_(count), is_sphere_(is_sphere) {
+    const std::vector<int> indices = points_of(sizes, is_sphere, is_real);
+    clstream_fft_plan* plan = nullptr;
+    check(is_sphere ? clstream_fft_plan_sphere(nullptr, type_of<T>, 0, sizes.data(), indices.data(),
+                                               static_cast<int>(indices.size()), &plan)
+                    : clstream_fft_plan_3d(nullptr, type_of<T>, 0, sizes.data(), count, &plan));
+    plan_.reset(plan);
+    input_ = Buffer<Coefficient>(indices.size() * count);
+    output_ = Buffer<T>(size_t(sizes[0]) * sizes[1] * sizes[2] * count);
+    draw_waves(indices);
+  }
+
+  void queue() const {
+    const int distance = static_cast<int>(input_.size() / count_);
+    check(is_sphere_ ? clstream_fft_from_sphere(stream_, plan_.get(), count_, input_.data(), distance, output_.data())
+                     : clstream_fft_backward(stream_, plan_.get(), input_.data(), output_.data()));
+  }
+
+  [[nodiscard]] bool is_right() const {
+    constexpr int nan_byte = 0xff;
+    check(clstream_memory_fill(stream_, output_.data(), nan_byte, output_.size() * sizeof(T)));
+    queue();
+    constexpr double tolerance = 1000 * std::numeric_limits<Real>::epsilon();
+    const size_t points = output_.size() / count_;
+    for (int grid = 0; grid < count_; ++grid) {
+      const auto found = output_.subspan(grid * points, points).to_vector(stream_);
+      const auto expected =
+          sum_of(std::span(waves_).subspan(grid * waves_per_grid, waves_per_grid), sizes_, is_sphere_, is_real);
+      for (size_t i = 0; i < points; ++i) {
+        if (!(std::norm(Complex(found[i]) - (is_real ? expected[i].real() : expected[i])) < tolerance * tolerance))
+          return false;
+      }
+    }
+    return true;
+  }
+
+  [[nodiscard]] double flops() const { return 5.0 * output_.size() * std::log2(output_.size() / count_); }
+  [[nodiscard]] double bytes() const { return input_.size() * sizeof(Coefficient) + output_.size() * sizeof(T); }
+
+private:
+  using Real = decltype(std::real(T{}));
+  using Coefficient = std::complex<Real>;
+  static constexpr bool is_real = std::is_same_v<T, Real>;
+
+  void draw_waves(const std::vector<int>& indices) {
+    std::mt19937 random(1);
+    std::vector<Coefficient> input(input_.size());
+    for (int i = 0; i < count_ * waves_per_grid; ++i) {
+      const size_t point = random() % indices.size();
+      waves_.push_back({indices[point], std::polar(1.0, 1.0 + i)});
+      input[i / waves_per_grid * indices.size() + point] += Coefficient(waves_.back().amplitude);
+    }
+    input_.upload(input, stream_);
+  }
+
+  clstream_stream* stream_;
+  Sizes sizes_;
+  int count_;
+  bool is_sphere_;
+  std::unique_ptr<clstream_fft_plan, decltype(&clstream_fft_destroy)> plan_{nullptr, clstream_fft_destroy};
+  Buffer<Coefficient> input_;
+  Buffer<T> output_;
+  std::vector<Wave> waves_;
+};
+
+template <class T>
+BenchCase case_of(clstream_stream* stream, const Sizes& sizes, const Description& description) {
+  const auto bench_case = std::make_shared<const FftCase<T>>(stream, sizes, std::max(description.count, 1),
+                                                             description.operation.ends_with("sphere"));
+  return {[bench_case] { bench_case->queue(); }, [bench_case] { return bench_case->is_right(); }, bench_case->flops(),
+          bench_case->bytes()};
+}
+
+}  // namespace
+
+// The stream is on the default device.
+BenchCase fft_case(clstream_stream* stream, const Description& description) {
+  const auto shape = core::parse_shape(description.sizes);
+  if (!shape || 1.0 * shape->m * shape->n * shape->k > std::numeric_limits<int>::max())
+    throw std::invalid_argument("\"" + description.sizes +
+                                "\" is not a grid such as 128x128x128, of fewer than 2^31 points");
+  const Sizes sizes{shape->m, shape->n, shape->k};
+  switch (description.type) {
+    case CLSTREAM_FLOAT: return case_of<float>(stream, sizes, description);
+    case CLSTREAM_DOUBLE: return case_of<double>(stream, sizes, description);
+    case CLSTREAM_COMPLEX_FLOAT: return case_of<std::complex<float>>(stream, sizes, description);
+    default: return case_of<Complex>(stream, sizes, description);
+  }
+}
+
+}  // namespace clstream::cli

@@ -1,0 +1,94 @@
+// The cases of libclstream-gemm: C += A B on the device, on host arrays, and by the system's BLAS alone.
+#include <clstream/gemm.h>
+
+#include <clstream/clstream.hpp>
+
+#include "batch/shape.hpp"
+#include "cli/measure/bench_case.hpp"
+#include "gemm/on_host.hpp"
+
+namespace clstream::cli {
+namespace {
+
+// Small whole numbers, so that results are exact even in single precision. A hash is much faster than a generator.
+template <class Element>
+std::vector<Element> whole_numbers(size_t count, uint64_t seed) {
+  std::vector<Element> values(count);
+  const auto reals = std::span(reinterpret_cast<decltype(std::real(values[0]))*>(values.data()),
+                               count * (std::is_floating_point_v<Element> ? 1 : 2));
+  for (auto& real : reals) {
+    seed += 0x9e3779b97f4a7c15;
+    const uint64_t mixed = seed * (seed >> 29 | 1);
+    real = static_cast<int>(mixed >> 61) - 4;
+  }
+  return values;
+}
+
+template <class Element>
+struct Matrices {
+  core::Shape shape;
+  std::vector<Element> a, b, c;
+  Buffer<Element> on_a, on_b, on_c;
+
+  explicit Matrices(core::Shape s)
+      : shape(s),
+        a(whole_numbers<Element>(size_t{1} * s.m * s.k, 1)),
+        b(whole_numbers<Element>(size_t{1} * s.k * s.n, 2)),
+        c(size_t{1} * s.m * s.n) {}
+
+  using Wide = std::conditional_t<std::is_floating_point_v<Element>, double, std::complex<double>>;
+
+  static std::vector<Wide> times(const std::vector<Element>& matrix, const std::vector<Wide>& x) {
+    std::vector<Wide> y(matrix.size() / x.size());
+    for (size_t j = 0; j < x.size(); ++j) {
+      for (size_t i = 0; i < y.size(); ++i) y[i] += Wide(matrix[j * y.size() + i]) * x[j];
+    }
+    return y;
+  }
+
+  // Compares C x with A (B x), which involves every element at a small part of the cost.
+  [[nodiscard]] bool c_is_the_product() const {
+    std::vector<Wide> x(shape.n);
+    for (int j = 0; j < shape.n; ++j) x[j] = 1 + j * 37 % 101;
+    return times(c, x) == times(a, times(b, x));
+  }
+};
+
+template <class Element>
+BenchCase typed_gemm_case(clstream_stream* stream, const Description& description) {
+  const auto held = std::make_shared<Matrices<Element>>(core::parse_shape(description.sizes).value());
+  const bool on_device = description.operation == "gemm";
+  if (on_device) {
+    held->on_a = Buffer(held->a);
+    held->on_b = Buffer(held->b);
+    held->on_c = Buffer<Element>(held->c.size());
+  }
+  constexpr clstream_type type = type_of<Element>;
+  const core::Shape s = held->shape;
+  const extras::Gemm gemm{type,           'N', 'N', s.m, s.n, s.k, 1, held->a.data(), s.m, held->b.data(), s.k, 1,
+                          held->c.data(), s.m};
+  const auto queue = [=, by_blas = description.operation == "blas"] {
+    if (by_blas) return extras::multiply_with_blas(gemm);
+    check(on_device ? clstream_gemm(stream, type, 'N', 'N', s.m, s.n, s.k, {1, 0}, held->on_a.data(), s.m,
+                                    held->on_b.data(), s.k, {1, 0}, held->on_c.data(), s.m)
+                    : clstream_gemm_host(type, 'N', 'N', s.m, s.n, s.k, {1, 0}, gemm.a, s.m, gemm.b, s.k, {1, 0},
+                                         gemm.c, s.m));
+  };
+  const auto is_right = [=] {
+    on_device ? held->on_c.zero(stream) : static_cast<void>(std::ranges::fill(held->c, 0));
+    queue();
+    if (on_device) held->on_c.download(held->c, stream);
+    return held->c_is_the_product();
+  };
+  return {queue, is_right, gemm.flops(), gemm.bytes()};
+}
+
+}  // namespace
+
+BenchCase gemm_case(clstream_stream* stream, const Description& description) {
+  constexpr std::array by_type{typed_gemm_case<float>, typed_gemm_case<double>, typed_gemm_case<std::complex<float>>,
+                               typed_gemm_case<std::complex<double>>};
+  return by_type.at(description.type - 1)(stream, description);
+}
+
+}  // namespace clstream::cli

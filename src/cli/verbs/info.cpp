@@ -1,0 +1,131 @@
+// clstream info and clstream cache: what is there, and what is in force.
+#include <nlohmann/json.hpp>
+
+#include "batch/plan.hpp"
+#include "cli/verbs/verbs.hpp"
+#include "programs/cache.hpp"
+#include "runtime/selection.hpp"
+
+namespace clstream::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// A report should show a failure in its place, and go on.
+template <class Question>
+std::string answer_or_failure(const Question& question) {
+  try {
+    return std::string(question());
+  } catch (...) {
+    return fmt::format("none: {}", current_failure().what());
+  }
+}
+
+Json describe_hardware(const Hardware& hardware) {
+  const char* kind = hardware.is_gpu() ? "gpu" : "other";
+  return {{"name", hardware.name},
+          {"vendor", hardware.vendor},
+          {"platform", hardware.platform},
+          {"driver", hardware.driver},
+          {"type", hardware.is_cpu() ? "cpu" : kind},
+          {"fp64", hardware.fp64},
+          {"compute_units", hardware.compute_units},
+          {"memory_bytes", hardware.memory_bytes},
+          {"max_allocation_bytes", hardware.max_allocation_bytes}};
+}
+
+// This runs the self-tests, so it is done only for the devices that a job would open too.
+void add_choices(Json& entry, Device& device) {
+  for (const Family* family : families()) {
+    if (family->runs_on(device.hardware())) entry["families"].push_back(family->name);
+  }
+  for (const Precision precision : {Precision::fp64, Precision::fp32}) {
+    const std::string name = real_name(precision);
+    entry["kernels_" + name] = answer_or_failure([&] { return family_for(device, {precision, 1}).name; });
+    entry["atomics_" + name] = answer_or_failure([&] {
+      require_support(device, {precision, 1});
+      return atomics_method(device, precision);
+    });
+  }
+}
+
+Json describe_devices() {
+  const auto present = discover_hardware();
+  const auto selected = select_devices(present, settings().device);
+  Json list = Json::array();
+  for (int index = 0; index < std::ssize(present); ++index) {
+    Json& entry = list.emplace_back(describe_hardware(present[index]));
+    const auto place = std::ranges::find(selected, index);
+    entry["visible"] = place != selected.end();
+    if (place == selected.end()) {
+      entry["why_not"] = why_not_selected(present[index], present[selected.front()], settings().device);
+    } else {
+      Device& device = device_at(static_cast<int>(place - selected.begin()));
+      entry["default"] = &device == &default_device();
+      add_choices(entry, device);
+    }
+  }
+  return list;
+}
+
+Json describe_settings() {
+  const Settings& in_force = settings();
+  const auto or_else = [](const std::string& value, const char* otherwise) {
+    return value.empty() ? otherwise : value;
+  };
+  return {{"CLSTREAM_DEVICE", or_else(in_force.device.text, or_else(in_force.device.as_written, "auto").c_str())},
+          {"CLSTREAM_VERBOSE", in_force.verbose},
+          {"CLSTREAM_TRACE", or_else(in_force.trace, "off")},
+          {"CLSTREAM_CACHE_DIR", or_else(in_force.cache_dir, "off")},
+          {"CLSTREAM_TUNING", or_else(in_force.tuning, "off")},
+          {"CLSTREAM_CHECK", in_force.check ? 1 : 0},
+          {"CLSTREAM_KERNELS", or_else(in_force.kernels, "auto")},
+          {"CLSTREAM_ATOMICS", or_else(in_force.atomics, "auto")},
+          {"CLSTREAM_SPECIALIZE", or_else(in_force.specialize, "auto")}};
+}
+
+void print_members(const Json& object) {
+  for (const auto& member : object.items()) {
+    const Json& value = member.value();
+    fmt::print("  {:<22}{}\n", member.key(), value.is_string() ? value.get<std::string>() : value.dump());
+  }
+}
+
+}  // namespace
+
+int info(const InfoOptions& options) {
+  const Json report{
+      {"version", clstream_version()}, {"devices", describe_devices()}, {"settings", describe_settings()}};
+  if (options.json) {
+    fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
+    return 0;
+  }
+  fmt::print("clstream {}\n", clstream_version());
+  for (size_t index = 0; index < report["devices"].size(); ++index) {
+    fmt::print("\nDevice {}\n", index);
+    print_members(report["devices"][index]);
+  }
+  if (report["devices"].empty())
+    fmt::print("\nDevices: {}\n", answer_or_failure([] { return device_at(0).hardware().name; }));
+  fmt::print("\nSettings\n");
+  print_members(report["settings"]);
+  return 0;
+}
+
+int cache(const CacheOptions& options) {
+  if (settings().cache_dir.empty()) {
+    fmt::print("The kernel cache is off: CLSTREAM_CACHE_DIR says so, or there is no home folder.\n");
+    return 0;
+  }
+  const auto entries = cache_entries();
+  uintmax_t bytes = 0;
+  for (const auto& entry : entries) {
+    bytes += file_size(entry);
+    if (options.clear) std::filesystem::remove(entry);
+  }
+  fmt::print("{}: {}{} entries, {:.1f} MB\n", settings().cache_dir.string(), options.clear ? "removed " : "",
+             entries.size(), 1e-6 * static_cast<double>(bytes));
+  return 0;
+}
+
+}  // namespace clstream::cli

@@ -1,0 +1,84 @@
+// clstream run: becomes the command, with our library preloaded.
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/settings.hpp"
+#include "base/text.hpp"
+#include "cli/verbs/run_reporter.hpp"
+#include "cli/verbs/verbs.hpp"
+
+namespace clstream::cli {
+namespace {
+
+#ifdef CLSTREAM_HAVE_GEMM
+constexpr std::array known_parts{"grid", "blas"};
+#else
+constexpr std::array known_parts{"grid"};
+#endif
+
+// Empty if the choice is ours.
+std::string forced_parts(const std::vector<std::string>& lists) {
+  std::vector<std::string> parts;
+  for (const std::string& list : lists) {
+    const std::vector<std::string_view> words = split(list, ",;:+ \t\r\n");
+    require(!words.empty(), "--offload names no part; there are: {}", fmt::join(known_parts, ", "));
+    for (const std::string_view word : words) {
+      require(std::ranges::count(known_parts, parts.emplace_back(lowercase(word))) > 0,
+              "--offload: \"{}\" is not one of: {}", word, fmt::join(known_parts, ", "));
+    }
+  }
+  return fmt::format("{}", fmt::join(parts, ","));
+}
+
+std::filesystem::path preloaded_library() {
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const auto within = [&](const char* path) { return (folder / path / "libclstream-preload.so").lexically_normal(); };
+  const auto built = within("../extras/preload");
+  if (std::filesystem::exists(built)) return built;
+  auto installed = within(CLSTREAM_BINDIR_TO_LIBDIR);
+  require(std::filesystem::exists(installed), "{} is missing", installed.string());
+  return installed;
+}
+
+// Last, so that what the user has chosen keeps its place.
+void append_to_variable(const char* name, const std::string& item) {
+  const char* const before = std::getenv(name);
+  const std::string_view items = before != nullptr ? before : "";
+  if (std::ranges::count(split(items, ":"), item) > 0) return;
+  setenv(name, (items.empty() ? item : fmt::format("{}:{}", items, item)).c_str(), 1);
+}
+
+// The loader ends an item of LD_PRELOAD at a blank, but not one of LD_LIBRARY_PATH.
+void preload_into_command(const std::filesystem::path& library) {
+  require(library.string().find_first_of(":;$") == std::string::npos,
+          "the loader cannot preload {}, whose path has a colon, a semicolon or a dollar sign", library.string());
+  if (!contains(library.string(), " ")) return append_to_variable("LD_PRELOAD", library);
+  append_to_variable("LD_LIBRARY_PATH", library.parent_path());
+  append_to_variable("LD_PRELOAD", library.filename());
+}
+
+}  // namespace
+
+int run(const RunOptions& options) {
+  const std::string parts = forced_parts(options.parts);
+  require(!options.command.empty(), "run: the command is missing");
+  require(!options.command[0].starts_with('-'), "run has no option {}", options.command[0]);
+  preload_into_command(preloaded_library());
+  const SharedLedger shared = report_when_this_process_ends(world_rank().value_or(0));
+  setenv(preload::run_variable, (parts + shared.path).c_str(), 1);
+
+  std::vector<std::string> words = options.command;
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+  execvp(arguments[0], arguments.data());
+  const int error = errno;
+  if (shared.ledger != nullptr) shared.ledger->has_concluded = true;
+  fmt::print(stderr, "clstream: {} cannot be started: {}\n", words[0], std::strerror(error));
+  return error == ENOENT ? 127 : 126;  // as a shell's
+}
+
+}  // namespace clstream::cli

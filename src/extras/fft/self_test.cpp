@@ -1,0 +1,97 @@
+// VkFFT writes other code for each length, number of lines and device, and so do the drivers' compilers. No test
+// suite covers that, so each kernel is tried before a plan may use it.
+#include <cmath>
+#include <numeric>
+
+#include "on_host.hpp"
+#include "sweep.hpp"
+#include "tested_kernels.hpp"
+
+namespace clstream::fft {
+namespace {
+
+// On the unit circle, without a period that a mistake in the indices could hide behind.
+std::vector<Complex> random_phases(size_t count, uint64_t state) {
+  std::vector<Complex> phases(count);
+  for (Complex& phase : phases) {
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    phase = std::polar(1.0, std::ldexp(static_cast<double>(state >> 32), -29));
+  }
+  return phases;
+}
+
+// Visits each point's index, and its value in a sheet whose line l is weights[l] times `line`.
+void for_each_point(const Sheet& sheet, const std::vector<Complex>& line, const std::vector<Complex>& weights,
+                    const auto& visit) {
+  size_t index = 0;
+  for (const Complex slow : sheet.interleaved ? line : weights) {
+    for (const Complex fast : sheet.interleaved ? weights : line) visit(index++, slow * fast);
+  }
+}
+
+Buffer<int> identity_map(clstream_device* device, const Sheet& sheet, Access access) {
+  if (access.form != Form::mapped && access.form != Form::mirrored) return {};
+  std::vector<int> rows(sheet.points() / access.width);
+  std::iota(rows.begin(), rows.end(), 0);
+  return Buffer(rows, device);
+}
+
+std::unique_ptr<const Sweep> compiled(clstream_device* device, const Sheet& sheet, Access from, Access to) {
+  return (sheet.is_generated() ? generated_sweep : chirp_sweep)(device, sheet, from, to);
+}
+
+template <class Real>
+size_t count_wrong_points(clstream_device* device, const Sheet& sheet, Access from, Access to) {
+  const std::vector<Complex> line = random_phases(sheet.length, 1);
+  const std::vector<Complex> weights = random_phases(sheet.lines, 2);
+  std::vector<std::complex<Real>> points(sheet.points());
+  for_each_point(sheet, line, weights, [&](size_t i, Complex value) { points[i] = std::complex<Real>(value); });
+
+  const Stream stream("fft planning", 0, device);
+  const Buffer data(points, device);
+  const Buffer from_map = identity_map(device, sheet, from);
+  const Buffer to_map = identity_map(device, sheet, to);
+  Scratch call(device, stream.get());
+  compiled(device, sheet, from, to)
+      ->run(call, Direction::forward, {data.data(), {0, from.width, 1}, from_map.data()},
+            {data.data(), {0, to.width, 1}, to_map.data()}, 1);
+  data.download(points, stream);
+
+  const auto n = static_cast<double>(sheet.length);
+  const double tolerance = 16 * std::numeric_limits<Real>::epsilon() * std::sqrt(n) * std::log2(2 * n);
+  size_t wrong = 0;
+  for_each_point(sheet, host_transform(line), weights, [&](size_t i, Complex expected) {
+    if (!(std::norm(Complex(points[i]) - expected) <= tolerance * tolerance)) ++wrong;
+  });
+  return wrong;
+}
+
+// The real forms hold only a part of the sheet. The others are tried in the very kernel that the plan will launch.
+Access holding_all(Access access) {
+  if (access.form != Form::dense && access.form != Form::mapped && access.form != Form::mirrored)
+    access.form = Form::strided;
+  return access;
+}
+
+// Only the verdict is kept: a sweep holds device memory, which should go with its plan.
+void test_once(clstream_device* device, const Sheet& sheet, Access from, Access to) {
+  const std::string key = fmt::format("{} {} {} {} {} {} {} {}", sheet.length, sheet.lines, sheet.interleaved,
+                                      sheet.is_double, int(from.form), from.width, int(to.form), to.width);
+  extras::TestedKernels<std::string, bool>::get(device, key, [&] {
+    const size_t wrong =
+        (sheet.is_double ? count_wrong_points<double> : count_wrong_points<float>)(device, sheet, from, to);
+    if (wrong == 0) return true;
+    extras::fail(CLSTREAM_UNSUPPORTED, "the FFT kernel for {} lines of length {} gets {} points wrong on {}",
+                 sheet.lines, sheet.length, wrong, device_info(device).name);
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<const Sweep> tested_sweep(clstream_device* device, Sheet sheet, Access from, Access to) {
+  if (sheet.lines == 1 || sheet.length == 1) sheet.interleaved = false;
+  test_once(device, sheet, holding_all(from), holding_all(to));
+  return compiled(device, sheet, from, to);
+}
+
+}  // namespace clstream::fft

@@ -1,0 +1,64 @@
+// Threads that share the copies between a host's arrays and pinned memory. One core manages a fifth of the bus's rate.
+#pragma once
+
+#include <sched.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <functional>
+#include <thread>
+#include <vector>
+
+namespace clstream::extras {
+
+// It lives for one GEMM, so that no thread of ours outlasts a call.
+class CopyThreads {
+public:
+  explicit CopyThreads(double bytes_to_copy) {
+    constexpr double bytes_worth_a_thread = 3 << 20;
+    constexpr int most_threads = 12;
+    cpu_set_t allowed;
+    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : most_threads;
+    const double wanted = std::min<double>(bytes_to_copy / bytes_worth_a_thread, std::min(cores, most_threads));
+    for (int i = 2; i <= wanted; ++i) helpers_.emplace_back([this](const std::stop_token& stop) { help(stop); });
+  }
+
+  // Calls work(i) for each i below `count`, and returns when all are done. `work` must not throw.
+  void for_each(int64_t count, const std::function<void(int64_t)>& work) {
+    std::unique_lock lock(mutex_);
+    work_ = &work;
+    count_ = count;
+    next_ = 0;
+    changed_.notify_all();
+    take_turns(lock);
+    changed_.wait(lock, [&] { return busy_ == 0; });
+  }
+
+private:
+  void help(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (changed_.wait(lock, stop, [&] { return next_ < count_; })) take_turns(lock);
+  }
+
+  // Turns are short, so that a thread which loses its core holds up little.
+  void take_turns(std::unique_lock<std::mutex>& lock) {
+    ++busy_;
+    while (next_ < count_) {
+      const int64_t first = next_;
+      const int64_t end = next_ = std::min(first + 1 + count_ / 48, count_);
+      lock.unlock();
+      for (int64_t i = first; i < end; ++i) (*work_)(i);
+      lock.lock();
+    }
+    if (--busy_ == 0) changed_.notify_all();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  const std::function<void(int64_t)>* work_ = nullptr;
+  int64_t count_ = 0, next_ = 0;
+  int busy_ = 0;
+  std::vector<std::jthread> helpers_;  // last, so that they end first
+};
+
+}  // namespace clstream::extras

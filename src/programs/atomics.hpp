@@ -1,0 +1,18 @@
+// Chooses how clstream/atomics.h adds floating-point numbers on a device.
+#pragma once
+
+#include "programs/source.hpp"
+#include "runtime/device.hpp"
+
+namespace clstream::core {
+
+enum class Precision { fp32, fp64 };
+
+constexpr const char* real_name(Precision precision) { return precision == Precision::fp64 ? "double" : "float"; }
+
+// "ext", "amd", "ptx" or "cas".
+std::string_view atomics_method(Device& device, Precision precision);
+// Adds the options that make the header use the fastest method that has passed its self-test there.
+void use_atomics(Source& source, Device& device, Precision precision);
+
+}  // namespace clstream::core

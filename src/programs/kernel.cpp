@@ -1,0 +1,75 @@
+#include "programs/kernel.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "base/log.hpp"
+#include "programs/program.hpp"
+
+namespace clstream::core {
+namespace {
+
+using Kernels = GrowingMap<std::pair<cl_program, std::string>, Once<std::unique_ptr<Kernel>>>;
+
+// Held shared by launches on CPU devices, and alone by one that PoCL has to prepare for. Lock 4.
+struct CpuLaunches : std::shared_mutex {};
+
+// Where the driver chooses the groups, it does so from the number of items.
+std::array<size_t, 3> group_class(const Range& range) {
+  return range.grouped ? range.group : std::array{~range.items[0], range.items[1], range.items[2]};
+}
+
+std::string launch_problem(cl_int code) {
+  const bool too_large =
+      code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE || code == CL_OUT_OF_RESOURCES;
+  return fmt::format("OpenCL error {}{}", code, too_large ? "; its work-group may be too large for the device" : "");
+}
+
+}  // namespace
+
+Kernel& Kernel::get(Device& device, const Source& source, const std::string& name) {
+  const cl::Program& program = program_for(device, source);
+  return *state_of<Kernels>(device)[{program(), name}].get([&] { return std::make_unique<Kernel>(program, name); });
+}
+
+void Kernel::enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments) {
+  if (wants(Detail::launches)) {
+    say("launch {} on stream \"{}\": {} items", name_, stream.name(),
+        fmt::join(std::span(range.items.data(), range.dimensions), "x"));
+  }
+  if (!stream.device().hardware().is_cpu()) return submit(stream, range, arguments);
+  std::shared_lock among_others(immortal<CpuLaunches>());
+  const auto known = widest_grids_.find(group_class(range));
+  if (known != widest_grids_.end() && std::ranges::max(range.items) <= known->second)
+    return submit(stream, range, arguments);
+  among_others.unlock();
+  submit_alone(stream, range, arguments);
+}
+
+void Kernel::submit(Stream& stream, const Range& range, std::span<const Argument> arguments) {
+  const auto label = [&] { return TimelineLabel{name_, "kernel", range.shape}; };
+  stream.submit(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
+    const std::lock_guard lock(mutex_);
+    for (cl_uint i = 0; i < arguments.size(); ++i) kernel_.setArg(i, arguments[i].bytes, arguments[i].value);
+    const cl_int code = clEnqueueNDRangeKernel(queue(), kernel_(), range.dimensions, nullptr, range.items.data(),
+                                               range.grouped ? range.group.data() : nullptr, 0, nullptr,
+                                               event != nullptr ? &(*event)() : nullptr);
+    if (code != CL_SUCCESS) fail(status_of(code), "cannot launch kernel {}: {}", name_, launch_problem(code));
+  });
+}
+
+// PoCL loads a kernel anew, and may compile it, for each group size and each grid that is wider than all before. It
+// aborts if the kernel is running elsewhere meanwhile, even on another device, and crashes if the process exits.
+void Kernel::submit_alone(Stream& stream, const Range& range, std::span<const Argument> arguments) {
+  const std::lock_guard alone(immortal<CpuLaunches>());
+  size_t& widest = widest_grids_[group_class(range)];
+  for (Device& device : visible_devices()) {
+    if (device.hardware().is_cpu() && !device.is_lost()) sync_all_streams(device);
+  }
+  submit(stream, range, arguments);
+  widest = std::max(widest, std::ranges::max(range.items));
+  stream.sync();
+}
+
+}  // namespace clstream::core

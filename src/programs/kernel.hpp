@@ -1,0 +1,75 @@
+// A kernel that any number of threads can launch.
+#pragma once
+
+#include <array>
+#include <map>
+#include <mutex>
+#include <span>
+
+#include "programs/source.hpp"
+#include "runtime/stream.hpp"
+
+namespace clstream::core {
+
+// The work-items of a launch.
+struct Range {
+  cl_uint dimensions = 1;
+  std::array<size_t, 3> items{1, 1, 1};
+  std::array<size_t, 3> group{1, 1, 1};
+  bool grouped = true;  // else the driver chooses the groups
+  std::string shape;    // of the blocks, for the timeline
+};
+
+// Whole groups, in one dimension.
+struct Grid : Range {
+  Grid(size_t groups, size_t group_items) {
+    items[0] = groups * group_items;
+    group[0] = group_items;
+  }
+};
+
+class Kernel {
+public:
+  struct Argument {
+    const void* value = nullptr;  // null for local memory
+    size_t bytes = 0;
+  };
+
+  // The kernel `name` of a program, which is built if need be. It lives as long as the process.
+  static Kernel& get(Device& device, const Source& source, const std::string& name);
+
+  Kernel(const cl::Program& program, std::string name) : name_(std::move(name)), kernel_(program, name_.c_str()) {}
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  // Its reqd_work_group_size, or zeros.
+  [[nodiscard]] std::array<size_t, 3> required_group(const Device& device) const {
+    return kernel_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device.hardware().handle);
+  }
+
+  // Unless this throws CLSTREAM_DEVICE_LOST, a failure queues nothing.
+  void enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments);
+
+  // The same, with cl::Buffers and plain values.
+  template <class... Values>
+  void launch(Stream& stream, const Range& range, const Values&... values) {
+    const std::array arguments{argument(values)...};
+    enqueue(stream, range, arguments);
+  }
+
+private:
+  template <class Value>
+  static Argument argument(const Value& value) {
+    return {&value, sizeof(Value)};
+  }
+  static Argument argument(const cl::Buffer& buffer) { return {&buffer(), sizeof(cl_mem)}; }
+
+  void submit(Stream& stream, const Range& range, std::span<const Argument> arguments);
+  void submit_alone(Stream& stream, const Range& range, std::span<const Argument> arguments);
+
+  std::string name_;
+  std::mutex mutex_;  // lock 5: a kernel object holds one set of arguments
+  cl::Kernel kernel_;
+  std::map<std::array<size_t, 3>, size_t> widest_grids_;  // on a CPU device, for each group size
+};
+
+}  // namespace clstream::core

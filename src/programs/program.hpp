@@ -1,0 +1,17 @@
+// Programs are built once per process, whatever the number of threads, and once per disk cache.
+#pragma once
+
+#include "programs/source.hpp"
+#include "runtime/device.hpp"
+
+namespace clstream::core {
+
+enum class Origin { cache_or_source, source_only };
+
+// Throws CLSTREAM_BUILD_FAILED with the compiler's log. `origin` matters only to the first call for a source.
+const cl::Program& program_for(Device& device, const Source& source, Origin origin = Origin::cache_or_source);
+
+// Whether an earlier process has left the program in the disk cache.
+bool is_cached(const Device& device, const Source& source);
+
+}  // namespace clstream::core

@@ -1,0 +1,193 @@
+#include "programs/user_kernel.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "programs/atomics.hpp"
+#include "programs/program.hpp"
+
+namespace clstream::core {
+namespace {
+
+std::string describe(const clstream_argument& argument) {
+  switch (argument.kind) {
+    case CLSTREAM_ARGUMENT_POINTER: return "a device pointer";
+    case CLSTREAM_ARGUMENT_LOCAL: return fmt::format("{} bytes of local memory", argument.bytes);
+    case CLSTREAM_ARGUMENT_INTEGER: return fmt::format("an integer of {} bytes", argument.bytes);
+    case CLSTREAM_ARGUMENT_REAL: return fmt::format("a floating-point number of {} bytes", argument.bytes);
+    case CLSTREAM_ARGUMENT_BYTES:
+      return fmt::format("a value of {} bytes{}", argument.bytes, argument.pointer != nullptr ? "" : " at null");
+    default: return fmt::format("an argument of the unknown kind {}", argument.kind);
+  }
+}
+
+bool fits(const clstream_argument& argument, const KernelParameter& parameter) {
+  using enum KernelParameter::Kind;
+  const bool same_size = argument.bytes == parameter.bytes;
+  switch (argument.kind) {
+    case CLSTREAM_ARGUMENT_POINTER: return parameter.kind == pointer;
+    case CLSTREAM_ARGUMENT_LOCAL: return parameter.kind == local && argument.bytes > 0;
+    case CLSTREAM_ARGUMENT_INTEGER: return parameter.kind == integer && same_size;
+    case CLSTREAM_ARGUMENT_REAL: return parameter.kind == real && same_size;
+    case CLSTREAM_ARGUMENT_BYTES:
+      return parameter.kind != pointer && parameter.kind != local && same_size && argument.pointer != nullptr;
+    default: return false;
+  }
+}
+
+}  // namespace
+
+// The arguments of one launch as the driver takes them, and the memory that they point into.
+class UserKernel::Binding {
+public:
+  explicit Binding(const UserKernel& kernel)
+      : kernel_(kernel), slots_(kernel.parameters_.size()), arguments_(slots_.size()) {}
+
+  void set(size_t index, const clstream_argument& argument) {
+    const KernelParameter& parameter = kernel_.parameters_[index];
+    if (!fits(argument, parameter)) {
+      fail(CLSTREAM_INVALID_ARGUMENT, "it is a {}{}{}, but got {}",
+           parameter.kind == KernelParameter::Kind::local ? "local " : "", parameter.type,
+           parameter.type.ends_with('*') ? "" : fmt::format(" of {} bytes", parameter.bytes), describe(argument));
+    }
+    if (argument.kind == CLSTREAM_ARGUMENT_POINTER) return set_pointer(index, argument.pointer);
+    if (argument.kind == CLSTREAM_ARGUMENT_INTEGER) return set_value(index, argument.integer, argument.bytes);
+    if (argument.kind == CLSTREAM_ARGUMENT_REAL) {
+      return argument.bytes == sizeof(float) ? set_value(index, static_cast<float>(argument.real))
+                                             : set_value(index, argument.real);
+    }
+    arguments_[index] = {argument.kind == CLSTREAM_ARGUMENT_LOCAL ? nullptr : argument.pointer, argument.bytes};
+    if (argument.kind != CLSTREAM_ARGUMENT_LOCAL) return;
+    const size_t limit = kernel_.device_.hardware().local_memory_bytes;
+    require(argument.bytes <= limit - local_bytes_, "{} more bytes of local memory exceed the device's {}",
+            argument.bytes, limit);
+    local_bytes_ += argument.bytes;
+  }
+
+  [[nodiscard]] std::span<const Kernel::Argument> arguments() const { return arguments_; }
+
+private:
+  struct Slot {
+    Region memory;
+    std::array<std::byte, 8> value{};
+  };
+
+  // A narrow integer is the first bytes of a wide one.
+  template <class Value>
+  void set_value(size_t index, Value value, size_t bytes = sizeof(Value)) {
+    static_assert(std::endian::native == std::endian::little);
+    std::memcpy(slots_[index].value.data(), &value, sizeof(Value));
+    arguments_[index] = {slots_[index].value.data(), bytes};
+  }
+
+  void set_pointer(size_t index, const void* pointer) {
+    const KernelParameter& parameter = kernel_.parameters_[index];
+    Region& memory = slots_[index].memory;
+    if (pointer != nullptr) memory = locate(kernel_.device_, pointer, 0, "the pointer");
+    set_value(index, reinterpret_cast<uintptr_t>(pointer != nullptr ? memory.buffer()() : nullptr));
+    if (!kernel_.carries_offset(index)) {
+      require(memory.offset == 0,
+              "the pointer is {0} bytes inside its allocation. To take that, follow {1} with a parameter "
+              "`long {1}_offset`, and start the kernel with `{1} += {1}_offset;`",
+              memory.offset, parameter.name);
+      return;
+    }
+    require(memory.offset % parameter.bytes == 0,
+            "the pointer is {} bytes inside its allocation, which is no whole number of elements of {} bytes",
+            memory.offset, parameter.bytes);
+    set_value(index + 1, static_cast<cl_long>(memory.offset / parameter.bytes));
+  }
+
+  const UserKernel& kernel_;
+  std::vector<Slot> slots_;
+  std::vector<Kernel::Argument> arguments_;
+  size_t local_bytes_ = 0;
+};
+
+UserKernel::UserKernel(Device& device, Kernel& kernel, const std::vector<KernelParameter>& parameters)
+    : device_(device), kernel_(kernel), parameters_(parameters), required_group_(kernel.required_group(device)) {
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    given_.push_back(i);
+    const bool next_is_offset = parameters[i].kind == KernelParameter::Kind::pointer && i + 1 < parameters.size() &&
+                                parameters[i + 1].name == parameters[i].name + "_offset" &&
+                                parameters[i + 1].kind == KernelParameter::Kind::integer &&
+                                parameters[i + 1].bytes == sizeof(cl_long);
+    if (next_is_offset) ++i;
+  }
+}
+
+bool UserKernel::carries_offset(size_t parameter) const {
+  return parameter + 1 < parameters_.size() && !std::ranges::binary_search(given_, parameter + 1);
+}
+
+std::optional<Range> UserKernel::range_for(const clstream_grid& grid) const {
+  const std::span items = grid.items;
+  std::array<size_t, 3> group = std::to_array(grid.group);
+  if (group == std::array<size_t, 3>{}) group = required_group_;
+  Range range;
+  range.dimensions = items[2] > 0 ? 3 : items[1] > 0 ? 2 : 1;
+  range.grouped = group != std::array<size_t, 3>{};
+  size_t group_items = 1;
+  for (size_t d = 0; d < 3; ++d) {
+    if (d < range.dimensions && items[d] == 0) return std::nullopt;
+    range.group[d] = std::max<size_t>(group[d], 1);
+    const auto most = static_cast<size_t>(device_.hardware().max_group_items);
+    require(
+        range.group[d] <= most && (group_items *= range.group[d]) <= most && items[d] <= SIZE_MAX / 2 &&
+            (required_group_[d] == 0 || required_group_[d] == range.group[d]),
+        "kernel {} cannot run {} items in groups of {}: the device's largest group is {}, and the kernel requires {}",
+        kernel_.name(), fmt::join(items, "x"), fmt::join(group, "x"), most, fmt::join(required_group_, "x"));
+    range.items[d] = (std::max<size_t>(items[d], 1) + range.group[d] - 1) / range.group[d] * range.group[d];
+  }
+  range.dimensions = range.items[2] > 1 ? 3 : range.items[1] > 1 ? 2 : 1;
+  return range;
+}
+
+void UserKernel::launch(Stream& stream, const clstream_grid& grid, std::span<const clstream_argument> arguments) const {
+  require(&stream.device() == &device_, "kernel {} was built for device {}, but the stream is on device {}",
+          kernel_.name(), device_.index(), stream.device().index());
+  if (arguments.size() != given_.size()) {
+    std::vector<std::string_view> names;
+    for (const size_t index : given_) names.emplace_back(parameters_[index].name);
+    fail(CLSTREAM_INVALID_ARGUMENT, "kernel {} takes {} arguments ({}), but got {}", kernel_.name(), given_.size(),
+         fmt::join(names, ", "), arguments.size());
+  }
+  Binding binding(*this);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    try {
+      binding.set(given_[i], arguments[i]);
+    } catch (const Failure& failure) {
+      fail(failure.status(), "kernel {}, argument {} ({}): {}", kernel_.name(), i + 1, parameters_[given_[i]].name,
+           failure.what());
+    }
+  }
+  if (const auto range = range_for(grid)) kernel_.enqueue(stream, *range, binding.arguments());
+}
+
+UserProgram& UserProgram::get(Device& device, Source source) {
+  source.options += " -cl-kernel-arg-info";
+  if (source.uses_atomics()) use_atomics(source, device, Precision::fp32);
+  if (source.uses_atomics() && device.hardware().fp64) use_atomics(source, device, Precision::fp64);
+  auto& program = state_of<GrowingMap<std::string, Once<std::unique_ptr<UserProgram>>>>(device)[source.text];
+  return *program.get([&] { return std::make_unique<UserProgram>(device, source); });
+}
+
+UserProgram::UserProgram(Device& device, Source source)
+    : device_(device), source_(std::move(source)), signatures_(signatures_of(device, source_)) {
+  program_for(device, source_);
+}
+
+UserKernel& UserProgram::kernel(const std::string& name) {
+  const auto found = signatures_.find(name);
+  if (found == signatures_.end()) {
+    std::vector<std::string_view> names;
+    for (const auto& signature : signatures_) names.emplace_back(signature.first);
+    fail(CLSTREAM_INVALID_ARGUMENT, "{} has no kernel \"{}\"; it has: {}", source_.name, name, fmt::join(names, ", "));
+  }
+  return kernels_[name].get([&] { return UserKernel(device_, Kernel::get(device_, source_, name), found->second); });
+}
+
+}  // namespace clstream::core

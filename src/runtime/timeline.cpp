@@ -1,0 +1,173 @@
+#include "runtime/timeline.hpp"
+
+#include <unistd.h>
+
+#include <cstring>
+#include <deque>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/once.hpp"
+#include "base/settings.hpp"
+
+namespace clstream::core {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A host that gets this far ahead of a stream waits for it, which bounds the memory.
+constexpr size_t max_pending_per_track = 8192;
+
+struct Pending {
+  TimelineLabel label;
+  cl::Event event;
+  Clock::time_point queued;
+};
+
+std::filesystem::path file_of_this_rank() {
+  std::filesystem::path path = settings().trace;
+  if (const auto rank = world_rank()) path.replace_extension(fmt::format("{}{}", *rank, path.extension().string()));
+  return path;
+}
+
+// Events go to the file as they end. Viewers accept a list without its closing bracket, so a crash loses little.
+class Timeline {
+public:
+  void open() {
+    const auto path = file_of_this_rank();
+    file_ = std::fopen(path.c_str(), "we");
+    if (file_ == nullptr)
+      fail(CLSTREAM_INVALID_SETTING, "CLSTREAM_TRACE: cannot write {}: {}", path.string(), std::strerror(errno));
+    std::fputs("[", file_);
+    std::atexit([] { immortal<Timeline>().close(); });
+  }
+
+  int add_track(const std::string& name, int device) {
+    const std::lock_guard lock(mutex_);
+    const int track = ++last_track_;
+    devices_of_tracks_[track] = device;
+    name_track(track, fmt::format("{} (device {})", name.empty() ? "stream" : name, device));
+    return track;
+  }
+
+  void add_command(int track, const TimelineLabel& label, const cl::Event& event) {
+    std::unique_lock lock(mutex_);
+    auto& pending = pending_[track];
+    pending.push_back({label, event, Clock::now()});
+    if (pending.size() < max_pending_per_track) return;
+    const cl::Event halfway = pending[pending.size() / 2].event;
+    lock.unlock();
+    halfway.wait();
+    collect();
+  }
+
+  // Each thread has a track, because the spans of one track must not overlap.
+  void add_host_work(const TimelineLabel& label, double duration) {
+    thread_local int track = 0;
+    const double end = microseconds(Clock::now());
+    const std::lock_guard lock(mutex_);
+    if (track == 0) name_track(track = ++last_track_, "host");
+    write_span(track, label, end - duration, duration);
+  }
+
+  void collect() {
+    const std::lock_guard lock(mutex_);
+    for (auto& [track, pending] : pending_) {
+      while (!pending.empty() && pending.front().event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE) {
+        const Pending command = std::move(pending.front());
+        pending.pop_front();
+        write_command(track, command);
+      }
+    }
+    std::erase_if(pending_, [](const auto& entry) { return entry.second.empty(); });
+    if (file_ != nullptr) std::fflush(file_);
+  }
+
+private:
+  [[nodiscard]] double microseconds(Clock::time_point time) const {
+    return std::chrono::duration<double, std::micro>(time - origin_).count();
+  }
+
+  void write(nlohmann::json event) {
+    if (file_ == nullptr) return;
+    event["pid"] = process_;
+    std::fprintf(file_, "%s\n%s", std::exchange(separator_, ","),
+                 event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace).c_str());
+  }
+
+  void name_track(int track, const std::string& name) {
+    write({{"ph", "M"}, {"name", "thread_name"}, {"tid", track}, {"args", {{"name", name}}}});
+  }
+
+  void write_span(int track, const TimelineLabel& label, double start, double duration) {
+    nlohmann::json details = nlohmann::json::object();
+    if (!label.shape.empty()) details["shape"] = label.shape;
+    if (label.bytes > 0) details["bytes"] = label.bytes;
+    write({{"ph", "X"},
+           {"name", label.name},
+           {"cat", label.category},
+           {"tid", track},
+           {"ts", start},
+           {"dur", duration},
+           {"args", details}});
+  }
+
+  // A device has a clock of its own. Its first command ties that to the host's.
+  void write_command(int track, const Pending& command) try {
+    const cl_ulong start = command.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    const cl_ulong end = command.event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+    const auto tie =
+        std::pair(command.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), microseconds(command.queued));
+    const auto [device_origin, host_origin] = clocks_.try_emplace(devices_of_tracks_[track], tie).first->second;
+    write_span(track, command.label,
+               host_origin + 1e-3 * static_cast<double>(static_cast<cl_long>(start - device_origin)),
+               1e-3 * static_cast<double>(end - start));
+  } catch (const cl::Error&) {
+    return;  // a failed command has no times, and must not hold up those behind it
+  }
+
+  void close() {
+    if (getpid() != opener_) return;
+    const std::lock_guard lock(mutex_);
+    std::fputs("\n]\n", file_);
+    std::fclose(std::exchange(file_, nullptr));
+  }
+
+  std::mutex mutex_;
+  std::FILE* file_ = nullptr;
+  const char* separator_ = "";
+  pid_t opener_ = getpid();
+  int process_ = world_rank().value_or(0);
+  Clock::time_point origin_ = Clock::now();
+  int last_track_ = 0;
+  std::map<int, int> devices_of_tracks_;
+  std::map<int, std::deque<Pending>> pending_;
+  std::map<int, std::pair<cl_ulong, double>> clocks_;
+};
+
+}  // namespace
+
+bool has_timeline() {
+  static const bool is_open = !settings().trace.empty() && (immortal<Timeline>().open(), true);
+  return is_open;
+}
+
+int add_timeline_track(const std::string& name, int device) { return immortal<Timeline>().add_track(name, device); }
+
+void add_to_timeline(int track, const TimelineLabel& label, const cl::Event& event) noexcept try {
+  immortal<Timeline>().add_command(track, label, event);
+} catch (...) {
+  return;  // the next wait reports a failed command, and a gap in the timeline must not fail the job
+}
+
+void add_host_work_to_timeline(const TimelineLabel& label, std::chrono::duration<double> time) {
+  if (has_timeline()) immortal<Timeline>().add_host_work(label, 1e6 * time.count());
+}
+
+void write_ended_commands() noexcept try {
+  if (has_timeline()) immortal<Timeline>().collect();
+} catch (...) {
+  return;  // as above
+}
+
+}  // namespace clstream::core

@@ -1,0 +1,34 @@
+// The timeline of CLSTREAM_TRACE, in Chrome's trace format.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "runtime/opencl.hpp"
+
+namespace clstream::core {
+
+struct TimelineLabel {
+  std::string name;
+  const char* category;
+  std::string shape{};
+  size_t bytes = 0;
+};
+
+inline auto labelled(const char* name, const char* category, size_t bytes = 0) {
+  return [=] { return TimelineLabel{.name = name, .category = category, .bytes = bytes}; };
+}
+
+// Whether there is a timeline. The first call opens its file, and throws if it cannot.
+bool has_timeline();
+
+// A track for one stream.
+int add_timeline_track(const std::string& name, int device);
+// Never throws, since the command is already queued.
+void add_to_timeline(int track, const TimelineLabel& label, const cl::Event& event) noexcept;
+// Work that this thread has just ended.
+void add_host_work_to_timeline(const TimelineLabel& label, std::chrono::duration<double> time);
+// Writes out the commands that have ended. At exit the driver cannot be asked any more, so every wait calls this.
+void write_ended_commands() noexcept;
+
+}  // namespace clstream::core

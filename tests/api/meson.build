@@ -1,0 +1,11 @@
+test('c99_headers', executable('c99_headers', 'c99_headers.c', c_args: '-pedantic-errors', dependencies: clstream_dep))
+
+headers = meson.project_source_root() / 'include/clstream'
+public_headers = files(headers / 'clstream.h', headers / 'cp2k.h', headers / 'dbcsr.h', headers / 'extend.h', '../../compat/libxstream/libxstream.h')
+test('linkage', find_program('linkage.sh'), args: [libclstream.get_shared_lib(), public_headers])
+
+if have_fortran
+  fortran_api = executable('fortran_api', 'fortran_api.f90', dependencies: fortran_dep)
+  test('fortran_api', fortran_api, env: test_env, timeout: 300)
+  test('fortran_bindings', find_program('fortran_bindings.sh'), args: [public_headers[0], headers / 'clstream.f90', fortran_api])
+endif

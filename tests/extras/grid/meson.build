@@ -1,0 +1,21 @@
+grid_test_support = static_library(
+  'grid_test_support',
+  'reference.cpp',
+  'system.cpp',
+  include_directories: [public_includes, '../../support'],
+  override_options: ['unity=on'],
+)
+grid_suite = executable(
+  'grid-tests',
+  'test_faults.cpp',
+  'test_input.cpp',
+  'test_results.cpp',
+  link_with: [grid_test_support],
+  dependencies: [support_dep, grid_dep, threads],
+  override_options: ['optimization=1', 'unity=on'],
+)
+test('grid_own', grid_suite, args: '--test-suite=results,input', env: test_env, timeout: 600)
+test('grid_portable', grid_suite, args: '--test-suite=results', suite: 'long', env: test_env + {'CLSTREAM_KERNELS': 'portable'}, timeout: 900)
+foreach name : ['drivers', 'sweep']
+  test('grid_' + name, grid_suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 900)
+endforeach

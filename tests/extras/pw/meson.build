@@ -1,0 +1,10 @@
+pw_suite = executable(
+  'pw-tests',
+  'test_pw.cpp',
+  dependencies: [support_dep, pw_dep],
+  override_options: ['optimization=1'],
+)
+test('pw', pw_suite, args: '--test-suite=pw', env: test_env, timeout: 600)
+foreach name : ['pw_random', 'pw_drivers']
+  test(name, pw_suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 900)
+endforeach

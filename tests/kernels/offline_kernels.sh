@@ -1,0 +1,101 @@
+#!/usr/bin/env bash
+# Builds every kernel with clang for each target that it is meant for, and looks for the instructions that matter.
+# Usage: offline_kernels.sh CLANG KERNEL_FOLDER
+set -euo pipefail
+clang=$1 kernels=$2
+x86="--target=x86_64-linux-gnu -march=haswell"
+avx512="--target=x86_64-linux-gnu -march=skylake-avx512"
+nvptx="--target=nvptx64-nvidia-nvcl -march=sm_80 -Xclang -cl-ext=+cl_khr_int64_base_atomics"
+gfx90a="--target=amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib"
+gfx906="--target=amdgcn-amd-amdhsa -mcpu=gfx906 -nogpulib"
+double="-DREAL=double -DCOMPONENTS=1"
+shapes=("-DB_TRANSPOSED=0" "-DM=23 -DN=13 -DK=5 -DB_TRANSPOSED=1")
+
+# build FILE OPTIONS: leaves the assembly in $assembly.
+build() {
+  what="$1 $2"
+  # shellcheck disable=SC2086 # the options are a list
+  assembly=$("$clang" -x cl -cl-std=CL1.2 -O2 -Wall -Wno-psabi -Wno-pass-failed -Wno-constant-logical-operand -Werror -S -o - -I"$kernels" $2 "$kernels/$1")
+}
+expect() { grep -q -- "$1" <<<"$assembly" || { echo "no $1 in $what"; exit 1; }; }
+reject() { ! grep -q -- "$1" <<<"$assembly" || { echo "unwanted $1 in $what"; exit 1; }; }
+atomics() { echo "-DCLSTREAM_ATOMICS_FP32=CLSTREAM_ATOMICS_$1 -DCLSTREAM_ATOMICS_FP64=CLSTREAM_ATOMICS_$1"; }
+
+for shape in "${shapes[@]}"; do
+  mma="$nvptx $double $shape $(atomics PTX) -DTILE_M=3 -DTILE_N=2 -DDEPTH=2 -DWARPS=4"
+  build mma.cl "$mma -DPAIRED_TILES=1"
+  expect "mma.sync.aligned.m16n8k4"
+  expect "red.global.add.f64"
+  build mma.cl "$mma -DPAIRED_TILES=0"
+  expect "mma.sync.aligned.m8n8k4"
+  reject "m16n8k4"
+
+  for components in 1 2; do
+    for real in float:f32:ps:8 double:f64:pd:4; do
+      IFS=: read -r name bits packed width <<<"$real"
+      type="-DREAL=$name -DCOMPONENTS=$components $shape -DTILE_M=2 -DTILE_N=3 -DDEPTH=4"
+      portable="$type -DITEMS_M=8 -DITEMS_N=8"
+      build portable.cl "$nvptx $portable $(atomics PTX)"
+      expect "red.global.add.$bits"
+      build portable.cl "$gfx90a $portable $(atomics AMD)"
+      expect "global_atomic_add_$bits"
+      build portable.cl "$gfx906 $portable $(atomics CAS)"
+      expect "cmpxchg"
+      build portable.cl "$x86 $portable $(atomics CAS)"
+      expect "cmpxchg"
+      build cpu.cl "$x86 $type -DWIDTH=$width -DEDGE=0"
+      expect "vfmadd...$packed.*ymm"
+      build cpu.cl "$avx512 $type -DWIDTH=$((2 * width)) -DEDGE=0"
+      expect "vfmadd...$packed.*zmm"
+    done
+  done
+done
+
+# The GEMM's files are compiled as one text.
+gemm() { kernels=$kernels/../extras/gemm build gemm.cl "-I$kernels -include common.h -include $1 -DTEAMS_M=2 -DTEAMS_N=2 $2"; }
+for components in 1 2; do
+  gemm "matrix_instructions.h -include tile_mma.h" "$nvptx -DREAL=double -DCOMPONENTS=$components -DPART_M=32 -DPART_N=32 -DSTAGES=3 -DPAIRED_TILES=0"
+  expect "mma.sync.aligned.m8n8k4"
+  gemm tile_plain.h "$gfx90a -DREAL=double -DCOMPONENTS=$components -DPART_M=32 -DPART_N=64 -DSTAGES=1 -DTILE_M=4 -DTILE_N=8"
+  expect "v_fmac\\?_f64"
+done
+
+# So are GRID's.
+grid() { kernels=$kernels/../extras/grid/kernels build "$1" "-I$kernels -include common.h -include records.h $2"; }
+for variant in "-DMETHOD=0 -DDEGREE=2" "-DMETHOD=1 -DDEGREE=4" "-DMETHOD=2 -DDEGREE=20"; do
+  gpu="-include points.h -include gpu_collocate.cl -DLANES=double $variant"
+  grid gpu_integrate.cl "$gfx90a $gpu $(atomics AMD)"
+  expect "global_atomic_add_f64"
+  grid cpu.cl "$avx512 -include points.h -DLANES=double8 $variant"
+  expect "vfmadd...pd.*zmm"
+  reject "cmpxchg"
+done
+grid pairs.cl "$gfx90a $(atomics AMD)"
+expect "global_atomic_add_f64"
+
+for target in "$x86" "$nvptx" "$gfx90a"; do
+  build atomics_test.cl "$target -DREAL=double $(atomics CAS)"
+  expect "contend"
+  build group_by_c.cl "$target -DITEMS=256 -DBINS=8191"
+  expect "place_records"
+  kernels=$kernels/../extras/pw build kernels.cl "$target"
+  expect "pw_scatter_half"
+  build fill.cl "$target"
+  expect "fill_bytes"
+  build transpose.cl "$target -DWORD=ulong -DCOMPONENTS=2"
+  expect "transpose_blocks"
+  build norms.cl "$target $double -DSUM=double -DITEMS=64"
+  expect "squared_norms"
+done
+
+ceilings() { kernels=$kernels/../cli/measure build ceilings.cl "-I$kernels -include common.h $1"; }
+ceilings "-include matrix_instructions.h $nvptx $double -DWIDTH=1 -DTENSOR_CORES=1 -DPAIRED_TILES=0"
+expect "mma.sync.aligned.m8n8k4"
+ceilings "$gfx90a $double -DWIDTH=1 -DTENSOR_CORES=0"
+expect "v_fma"
+
+extension="-Dcl_ext_float_atomics -D__opencl_c_ext_fp32_global_atomic_add -D__opencl_c_ext_fp64_global_atomic_add"
+for real in float double; do
+  build atomics_test.cl "$gfx90a -cl-std=CL2.0 $extension -DREAL=$real $(atomics EXT)"
+  expect "atomic_fetch_add_explicit"
+done

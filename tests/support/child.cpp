@@ -1,0 +1,97 @@
+#include "child.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
+namespace fs = std::filesystem;
+
+std::string built_file(const std::string& path) {
+  fs::path folder = fs::read_symlink("/proc/self/exe");
+  while (folder.filename() != "tests" && folder.has_relative_path()) folder = folder.parent_path();
+  return folder / path;
+}
+
+Outcome run_program(const std::vector<std::string>& arguments, const Environment& environment) {
+  // A hang fails its own test, with exit code 124, and not the whole run.
+  std::vector<std::string> words{"timeout", "500", "env"};
+  words.insert(words.end(), environment.begin(), environment.end());
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+
+  const TemporaryFolder folder;
+  const fs::path log = folder.path() / "output";
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
+  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  REQUIRE(error == 0);
+  int status = 0;
+  REQUIRE(waitpid(child, &status, 0) == child);
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(log)};
+}
+
+Outcome run_child(const std::string& test_case, const Environment& environment) {
+  return run_program({fs::read_symlink("/proc/self/exe"), "--no-skip", "--test-case=" + test_case}, environment);
+}
+
+std::string run_passing_child(const std::string& test_case, const Environment& environment) {
+  const Outcome outcome = run_child(test_case, environment);
+  std::string settings;
+  for (const std::string& setting : environment) settings += setting + ' ';
+  INFO(settings, "\n", outcome.output);
+  REQUIRE(outcome.exit_code == 0);
+  return outcome.output;
+}
+
+Environment posing_as(const std::string& poses, const Environment& more) {
+  std::string devices = "pthread";
+  for (auto extra = std::ranges::count(poses, ','); extra > 0; --extra) devices += " pthread";
+  static const TemporaryFolder vendors;
+  write_file(vendors.path() / "pocl.icd", "libpocl.so.2\n");
+  Environment environment{
+      "LD_PRELOAD=" + built_file("libtest-driver.so"),    "TEST_DRIVER_POSE=" + poses, "POCL_DEVICES=" + devices,
+      "OCL_ICD_VENDORS=" + vendors.path().string() + "/", "OCL_ICD_FILENAMES=",        "CLSTREAM_DEVICE="};
+  environment.insert(environment.end(), more.begin(), more.end());
+  return environment;
+}
+
+TemporaryFolder::TemporaryFolder() {
+  std::string name = fs::temp_directory_path() / "clstream-test-XXXXXX";
+  REQUIRE(mkdtemp(name.data()) != nullptr);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+std::vector<fs::path> TemporaryFolder::files() const {
+  std::vector<fs::path> found;
+  for (const auto& entry : fs::recursive_directory_iterator(path_)) {
+    if (entry.is_regular_file()) found.push_back(entry.path());
+  }
+  return found;
+}
+
+std::string read_file(const fs::path& path) {
+  std::ostringstream contents;
+  contents << std::ifstream(path, std::ios::binary).rdbuf();
+  return contents.str();
+}
+
+void write_file(const fs::path& path, const std::string& contents) {
+  std::ofstream(path, std::ios::binary) << contents;
+}
