@@ -48,7 +48,8 @@ TEST_CASE("clean: grouping by C") {
   const clstream::Buffer on_device(records);
   const clstream::Buffer counters(std::vector(slots + 1, 0));
   const clstream::Buffer<int> scratch(records.size() + count + slots);
-  const auto program = clstream::Program::from_file("src/kernels/group_by_c.cl", {.defines = {"ITEMS=32", "BINS=127"}});
+  const auto program = clstream::Program::from_source("#include <common.h>\n#include <group_by_c.cl>",
+                                                      {{"ITEMS=32", "BINS=127"}, {"src/kernels"}});
   program.kernel("count_bins")({count, items}, arguments, on_device, counters, scratch);
   program.kernel("place_records")({count, items}, arguments, on_device, scratch);
   const auto grouped = scratch.subspan(0, records.size()).to_vector();

@@ -30,21 +30,23 @@ suite = executable(
   'batch/test_families.cpp',
   'batch/test_grouping.cpp',
   'batch/test_plans.cpp',
+  'batch/test_same_bits.cpp',
   'batch/test_tuning.cpp',
   'cli/test_command.cpp',
+  'programs/test_includes.cpp',
   'programs/test_user_kernels.cpp',
   'runtime/test_jobs.cpp',
   'runtime/test_memory.cpp',
   'runtime/test_streams.cpp',
   dependencies: [support_dep, static_core_dep],
-  override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=6'],
 )
 
 foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 # The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
-foreach name : ['portable_fixed', 'grouping', 'plans']
+foreach name : ['portable_fixed', 'grouping', 'plans', 'includes', 'same_bits']
   test(name, suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 

@@ -2,7 +2,8 @@
  *
  * Matrices are column-major. op(A) is m x k, op(B) is k x n and C is m x n. An op is 'N', 'T' or 'C' (the conjugate
  * transpose), in either case. With beta = 0 the contents of C are not read, and with alpha = 0 neither are A and B.
- * Nothing outside the m x n part of C is written, which must not overlap A or B. */
+ * Nothing outside the m x n part of C is written, which must not overlap A or B. On the device, a call that fails for
+ * lack of memory, or in the driver, leaves that part undefined. */
 #ifndef CLSTREAM_GEMM_H
 #define CLSTREAM_GEMM_H
 

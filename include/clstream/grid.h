@@ -6,7 +6,8 @@
  * sums a potential over each task's points, into the blocks of a matrix.
  *
  * All arrays are in host memory, pinned or not, and are done with when a call returns. A list never changes, so any
- * number of threads may use it at once. A call that fails in the driver may leave its results undefined. */
+ * number of threads may use it at once. A call that fails for lack of memory, or in the driver, may leave its results
+ * undefined. */
 #ifndef CLSTREAM_GRID_H
 #define CLSTREAM_GRID_H
 
@@ -35,8 +36,8 @@ typedef struct clstream_grid_basis {
  * (q - shift) mod period, with x fastest, if that is below `size`. A level has fewer than 2^31 points. */
 typedef struct clstream_grid_level {
   int period[3], size[3], shift[3];
-  int border[3]; /* how many points a task's mask takes from an end */
-  double step[3][3], inverse_step[3][3];
+  int border[3];                         /* how many points a task's mask takes from an end */
+  double step[3][3], inverse_step[3][3]; /* NOLINT(modernize-avoid-c-arrays): this is C */
 } clstream_grid_level;
 
 typedef struct clstream_grid_system {

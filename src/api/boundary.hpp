@@ -1,6 +1,8 @@
 // Where exceptions become a status and a message.
 #pragma once
 
+#include <pthread.h>
+
 #include <cstdio>
 #include <cstdlib>
 
@@ -13,8 +15,19 @@ clstream_status record_failure(const char* call) noexcept;
 void set_last_error(const char* text) noexcept;
 const char* last_error() noexcept;
 
+// A thread that was cancelled inside a driver would leave it locked. It ends at its next chance after the call.
+class CancellingDeferred {
+public:
+  CancellingDeferred() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  ~CancellingDeferred() { pthread_setcancelstate(before_, nullptr); }
+
+private:
+  int before_ = 0;
+};
+
 // Each of the three calls body(arguments...).
 clstream_status guarded(const char* call, const auto& body, auto... arguments) noexcept try {
+  const CancellingDeferred deferred;
   body(arguments...);
   return CLSTREAM_OK;
 } catch (...) {
@@ -23,6 +36,7 @@ clstream_status guarded(const char* call, const auto& body, auto... arguments) n
 
 // Hosts never ask for the message, so their faces print it.
 int reported(const char* call, const auto& body, auto... arguments) noexcept {
+  const CancellingDeferred deferred;
   const clstream_status status = guarded(call, body, arguments...);
   if (status != CLSTREAM_OK) std::fprintf(stderr, "clstream: %s\n", last_error());
   return status;

@@ -1,6 +1,5 @@
 #include "api/handles.hpp"
 
-#include <shared_mutex>
 #include <unordered_map>
 
 namespace clstream::core {
@@ -32,12 +31,13 @@ public:
 private:
   auto existing(void* handle) {
     const auto found = live_.find(handle);
-    require(found != live_.end(), "{} is not a live {}: it was destroyed, or never created", handle,
+    require(found != live_.end(),
+            "{} is not a live {}: it was destroyed, never created, or is a handle of another kind", handle,
             std::is_same_v<Object, Stream> ? "stream" : "event");
     return found;
   }
 
-  std::shared_mutex mutex_;
+  SharedMutex mutex_;
   std::unordered_map<void*, std::shared_ptr<Object>> live_;
 };
 
@@ -56,7 +56,7 @@ void* create_stream(Device& device, const char* name, StreamKind kind) {
 }
 
 void destroy_stream(void* handle) {
-  if (handle != nullptr) close_stream(immortal<Handles<Stream>>().remove(handle));
+  if (handle != nullptr && !is_forked()) close_stream(immortal<Handles<Stream>>().remove(handle));
 }
 
 std::shared_ptr<Stream> stream_of(void* handle, const void* memory) {
@@ -68,7 +68,7 @@ std::shared_ptr<Stream> stream_of(void* handle, const void* memory) {
 void* create_event() { return immortal<Handles<Event>>().add(std::make_shared<Event>()); }
 
 void destroy_event(void* handle) {
-  if (handle != nullptr) immortal<Handles<Event>>().remove(handle);
+  if (handle != nullptr && !is_forked()) immortal<Handles<Event>>().remove(handle);
 }
 
 std::shared_ptr<Event> event_of(void* handle) { return immortal<Handles<Event>>().find(handle); }

@@ -41,7 +41,10 @@ clstream_status clstream_opencl_buffer(const void* pointer, size_t bytes, clstre
 int clstream_is_device_pointer(const void* pointer) { return is_device_address(pointer) ? 1 : 0; }
 
 int clstream_is_pinned_pointer(const void* pointer) {
-  return pointer != nullptr && !is_device_address(pointer) && check_host_range(pointer, 0, "the pointer") ? 1 : 0;
+  return !is_forked() && pointer != nullptr && !is_device_address(pointer) &&
+                 check_host_range(pointer, 0, "the pointer")
+             ? 1
+             : 0;
 }
 
 clstream_status clstream_on_memory_shortage(void (*release)()) {

@@ -1,10 +1,35 @@
 // clstream.h: users' own kernels.
+#include <unordered_set>
+
 #include "api/handles.hpp"
 #include "programs/user_kernel.hpp"
 
 using namespace clstream::core;
 
 namespace {
+
+// Programs and kernels never die, so their addresses serve as handles. Only those that were handed out are followed.
+template <class Object>
+class HandedOut {
+public:
+  template <class Handle>
+  void add(Object& object, Handle*& handle) {
+    const std::lock_guard lock(mutex_);
+    all_.insert(&object);
+    handle = reinterpret_cast<Handle*>(&object);
+  }
+
+  Object& find(void* handle, const char* kind) {
+    const std::shared_lock lock(mutex_);
+    require(handle != nullptr, "the {} is null", kind);
+    require(all_.contains(handle), "{} is no {}: it may be a handle of another kind", handle, kind);
+    return *static_cast<Object*>(handle);
+  }
+
+private:
+  SharedMutex mutex_;
+  std::unordered_set<void*> all_;
+};
 
 std::vector<std::string> strings_in(const char* const* list) {
   std::vector<std::string> strings;
@@ -17,7 +42,7 @@ void build(clstream_device* device, const char* text, const char* const* defines
   require(text != nullptr, "the source or path is null");
   clstream_program*& program = result(out_program);
   const Source source = make_source(text, {strings_in(defines), strings_in(include_folders)});
-  program = reinterpret_cast<clstream_program*>(&UserProgram::get(device_of(device), source));
+  immortal<HandedOut<UserProgram>>().add(UserProgram::get(device_of(device), source), program);
 }
 
 }  // namespace
@@ -34,8 +59,9 @@ clstream_status clstream_program_from_file(clstream_device* device, const char* 
 
 clstream_status clstream_program_kernel(clstream_program* program, const char* name, clstream_kernel** out_kernel) {
   return guarded(__func__, [&] {
-    require(program != nullptr && name != nullptr, "the program or the name is null");
-    result(out_kernel) = reinterpret_cast<clstream_kernel*>(&reinterpret_cast<UserProgram*>(program)->kernel(name));
+    require(name != nullptr, "the name is null");
+    UserKernel& kernel = immortal<HandedOut<UserProgram>>().find(program, "program").kernel(name);
+    immortal<HandedOut<UserKernel>>().add(kernel, result(out_kernel));
   });
 }
 
@@ -62,10 +88,9 @@ clstream_argument clstream_argument_local(size_t bytes) { return {CLSTREAM_ARGUM
 clstream_status clstream_kernel_launch(clstream_stream* stream, clstream_kernel* kernel, clstream_grid grid,
                                        const clstream_argument* arguments, int count) {
   return guarded(__func__, [&] {
-    require(kernel != nullptr, "the kernel is null");
     require(count == 0 || (count > 0 && arguments != nullptr), "there cannot be {} arguments at {}", count,
             fmt::ptr(arguments));
-    const auto& user_kernel = *reinterpret_cast<UserKernel*>(kernel);
+    const auto& user_kernel = immortal<HandedOut<UserKernel>>().find(kernel, "kernel");
     const auto on = stream != nullptr ? stream_of(stream) : default_stream(user_kernel.device());
     user_kernel.launch(*on, grid, {arguments, static_cast<size_t>(count)});
   });

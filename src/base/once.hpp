@@ -3,12 +3,10 @@
 
 #include <atomic>
 #include <map>
-#include <mutex>
 #include <optional>
-#include <shared_mutex>
 #include <variant>
 
-#include "base/error.hpp"
+#include "base/fork.hpp"
 
 namespace clstream::core {
 
@@ -37,7 +35,7 @@ public:
 
 private:
   std::atomic<bool> ready_ = false;
-  std::mutex mutex_;  // lock 1 where making the value compiles
+  Mutex mutex_;  // lock 1 where making the value compiles
   std::optional<T> value_;
 };
 
@@ -78,7 +76,7 @@ public:
   Value& operator[](const Key& key) { return get(key); }
 
 private:
-  std::shared_mutex mutex_;
+  SharedMutex mutex_;
   std::map<Key, Value> values_;
 };
 

@@ -21,7 +21,11 @@ using Words = std::vector<std::string_view>;
 
 std::string environment(const char* name) {
   const char* value = std::getenv(name);
-  return std::string(trimmed(value != nullptr ? value : ""));
+  const std::string_view text = trimmed(value != nullptr ? value : "");
+  // A file of variables that no shell reads keeps its quotes.
+  const bool is_quoted =
+      text.size() > 1 && text.front() == text.back() && (text.front() == '"' || text.front() == '\'');
+  return std::string(is_quoted ? trimmed(text.substr(1, text.size() - 2)) : text);
 }
 
 // A variable that is set, and the ways to read it.
@@ -66,7 +70,16 @@ struct Value {
     fail(CLSTREAM_INVALID_SETTING, "{} is not a share from 0 to 1, such as 0.75 or 75%, nor auto", as_written());
   }
   // Absolute, because the host may change its working folder later.
-  [[nodiscard]] std::filesystem::path path() const { return is_off() ? "" : std::filesystem::absolute(text); }
+  [[nodiscard]] std::filesystem::path path(const std::filesystem::path& if_on) const {
+    if (is_off() || lowercase(text) == "none") return "";
+    if (is_on() || lowercase(text) == "auto" || lowercase(text) == "default")
+      return if_on.empty() ? if_on : absolute(if_on);
+    const std::string home = environment("HOME");
+    if ((text == "~" || text.starts_with("~/")) && !home.empty())
+      return std::filesystem::absolute(home + text.substr(1));
+    if (!text.starts_with('~') && !text.starts_with('$')) return std::filesystem::absolute(text);
+    fail(CLSTREAM_INVALID_SETTING, "{} starts with what only a shell would expand: write the path out", as_written());
+  }
 };
 
 void wish_device(const Value& value, Settings& settings) {
@@ -109,9 +122,9 @@ constexpr std::array variables{
     Variable{"LIBXSTREAM_VERBOSE",  [](const Value& v, Settings& s) { s.verbose = alias_verbosity(v); }},
     Variable{"CLSTREAM_DEVICE",     wish_device},
     Variable{"CLSTREAM_VERBOSE",    [](const Value& v, Settings& s) { s.verbose = v.level({"0", "1", "2", "3"}); }},
-    Variable{"CLSTREAM_CACHE_DIR",  [](const Value& v, Settings& s) { s.cache_dir = v.path(); }},
-    Variable{"CLSTREAM_TUNING",     [](const Value& v, Settings& s) { s.tuning = v.path(); }},
-    Variable{"CLSTREAM_TRACE",      [](const Value& v, Settings& s) { s.trace = v.path(); }},
+    Variable{"CLSTREAM_CACHE_DIR",  [](const Value& v, Settings& s) { s.cache_dir = v.path(s.cache_dir); }},
+    Variable{"CLSTREAM_TUNING",     [](const Value& v, Settings& s) { s.tuning = v.path("clstream-tuning.json"); }},
+    Variable{"CLSTREAM_TRACE",      [](const Value& v, Settings& s) { s.trace = v.path("clstream-trace.json"); }},
     Variable{"CLSTREAM_KERNELS",    [](const Value& v, Settings& s) { s.kernels = v.auto_or(family_names()); }},
     Variable{"CLSTREAM_ATOMICS",    [](const Value& v, Settings& s) { s.atomics = v.auto_or({"ext", "amd", "ptx", "cas"}); }},
     Variable{"CLSTREAM_SPECIALIZE", [](const Value& v, Settings& s) { s.specialize = v.auto_or({"always", "never"}); }},
@@ -184,12 +197,13 @@ void suggest_verbosity(int level) {
 
 // Slurm comes last, because an mpirun inside a Slurm job passes one task's variables on to all its ranks.
 std::optional<int> world_rank() {
-  return first_number_among({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID", "SLURM_PROCID"});
+  return first_number_among({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "MV2_COMM_WORLD_RANK", "PALS_RANKID",
+                             "JSM_NAMESPACE_RANK", "FLUX_TASK_RANK", "SLURM_PROCID"});
 }
 
 std::optional<int> node_local_rank() {
   return first_number_among({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
-                             "PALS_LOCAL_RANKID", "SLURM_LOCALID"});
+                             "PALS_LOCAL_RANKID", "JSM_NAMESPACE_LOCAL_RANK", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"});
 }
 
 }  // namespace clstream::core

@@ -5,7 +5,7 @@
 namespace clstream::core {
 
 Source source_of(Device& device, const Family& family, const Variant& variant, const Tiling& tiling) {
-  Source source = Source::embedded(family.file);
+  Source source = Source::embedded(family.file, family.headers);
   source.define("REAL", real_name(variant.type.precision)).define("COMPONENTS", variant.type.components);
   if (variant.fixed_shape)
     source.define("M", variant.shape.m).define("N", variant.shape.n).define("K", variant.shape.k);
@@ -34,7 +34,7 @@ void BatchKernel::launch(Stream& stream, Job& job) const {
   if (grouper != nullptr) grouper->group(stream, job);
   for (int attempt = 1;; ++attempt) {
     try {
-      return family->launch(*kernel, stream, job, tiling);
+      return family->launch(*kernel, stream, job, variant, tiling);
     } catch (const Failure& failure) {
       if (failure.status() != CLSTREAM_DRIVER_ERROR) throw;
       stream.device().require_no_crash();

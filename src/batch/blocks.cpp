@@ -1,9 +1,11 @@
 #include "batch/blocks.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/settings.hpp"
 #include "programs/kernel.hpp"
+#include "programs/self_test.hpp"
 #include "runtime/transfer.hpp"
 
 namespace clstream::core {
@@ -11,15 +13,92 @@ namespace {
 
 int items_per_block(const Hardware& hardware) { return hardware.is_cpu() ? 1 : hardware.group_items(64); }
 
+// The blocks of a call, on the device.
+struct Blocks {
+  ElementType type;
+  Array data, offsets;
+  int count;
+};
+
+void launch_transposes(Kernel& kernel, Stream& stream, const Blocks& blocks, int m, int n) {
+  constexpr size_t scratch_bytes = 8 << 20;
+  const Hardware& hardware = stream.device().hardware();
+  const size_t block_bytes = blocks.type.bytes() * m * n;
+  const size_t most_groups = std::min(blocks.count, (hardware.is_cpu() ? 4 : 32) * hardware.compute_units);
+  const size_t groups = std::clamp<size_t>(scratch_bytes / block_bytes, 1, most_groups);
+  Grid grid(groups, items_per_block(hardware));
+  if (has_timeline()) grid.shape = fmt::format("{}x{} {}, {} blocks", m, n, blocks.type.name(), blocks.count);
+  const Workspace::Claim claim(stream.workspace());
+  kernel.launch(stream, grid, blocks.data.buffer(), blocks.data.start, blocks.offsets.buffer(), blocks.offsets.start,
+                blocks.count, m, n, stream.workspace().scratch(groups * block_bytes).buffer());
+}
+
+void launch_norms(Kernel& kernel, Stream& stream, const Blocks& blocks, const Array& sizes, const Array& norms) {
+  kernel.launch(stream, Grid(blocks.count, items_per_block(stream.device().hardware())), blocks.data.buffer(),
+                blocks.data.start, blocks.offsets.buffer(), blocks.offsets.start, sizes.buffer(), sizes.start,
+                norms.buffer(), norms.start);
+}
+
+// Two blocks of small whole numbers, with an element before each.
+template <class Real>
+class KnownBlocks {
+public:
+  KnownBlocks(Stream& stream, ElementType type) : stream_(stream), reals_((2 * m * n + 2) * type.components) {
+    for (size_t i = 0; i < reals_.size(); ++i) reals_[i] = static_cast<Real>(i * i % 101);
+    blocks_ = {type, Array(to_device(stream, reals_)), Array(to_device(stream, offsets_)), 2};
+  }
+
+  bool are_transposed_rightly(Kernel& kernel) {
+    launch_transposes(kernel, stream_, blocks_, m, n);
+    std::vector<Real> expected = reals_;
+    const int width = blocks_.type.components;
+    for (const int offset : offsets_) {
+      for (int i = 0; i < m * n; ++i)
+        std::copy_n(&reals_[(offset + i) * width], width, &expected[(offset + i % m * n + i / m) * width]);
+    }
+    return to_host<Real>(stream_, blocks_.data.region, reals_.size()) == expected;
+  }
+
+  bool have_right_norms(Kernel& kernel) {
+    const std::vector sizes{3, m * n};
+    std::vector<float> expected(sizes.size());
+    const Array norms(to_device(stream_, expected));
+    launch_norms(kernel, stream_, blocks_, Array(to_device(stream_, sizes)), norms);
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      const Real* block = &reals_[offsets_[i] * blocks_.type.components];
+      expected[i] = std::inner_product(block, block + sizes[i] * blocks_.type.components, block, Real(0));
+    }
+    return to_host<float>(stream_, norms.region, expected.size()) == expected;
+  }
+
+private:
+  static constexpr int m = 7, n = 19;
+
+  Stream& stream_;
+  std::vector<Real> reals_;
+  std::vector<int> offsets_{m * n + 2, 1};
+  Blocks blocks_{};
+};
+
+Kernel* tested(Device& device, ElementType type, const Source& source, const char* name, const auto& test) {
+  Kernel& kernel = Kernel::get(device, source, name);
+  require_self_test(device, source, [&](Stream& stream) {
+    return type.precision == Precision::fp64 ? test(KnownBlocks<double>(stream, type), kernel)
+                                             : test(KnownBlocks<float>(stream, type), kernel);
+  });
+  return &kernel;
+}
+
 struct BlockKernels {
   GrowingMap<ElementType, TriedOnce<Kernel*>> transpose, norms;
 };
 
 Kernel& transpose_kernel(Device& device, ElementType type) {
   return *state_of<BlockKernels>(device).transpose[type].get([&] {
-    Source source =
-        Source::embedded("transpose.cl").define("WORD", type.precision == Precision::fp64 ? "ulong" : "uint");
-    return &Kernel::get(device, source.define("COMPONENTS", type.components), "transpose_blocks");
+    Source source = Source::embedded("transpose.cl").define("COMPONENTS", type.components);
+    source.define("WORD", type.precision == Precision::fp64 ? "ulong" : "uint");
+    return tested(device, type, source, "transpose_blocks",
+                  [](auto known, Kernel& kernel) { return known.are_transposed_rightly(kernel); });
   });
 }
 
@@ -27,7 +106,9 @@ Kernel& norms_kernel(Device& device, ElementType type) {
   return *state_of<BlockKernels>(device).norms[type].get([&] {
     Source source = Source::embedded("norms.cl").define("REAL", real_name(type.precision));
     source.define("COMPONENTS", type.components).define("SUM", device.hardware().fp64 ? "double" : "float");
-    return &Kernel::get(device, source.define("ITEMS", items_per_block(device.hardware())), "squared_norms");
+    source.define("ITEMS", items_per_block(device.hardware()));
+    return tested(device, type, source, "squared_norms",
+                  [](auto known, Kernel& kernel) { return known.have_right_norms(kernel); });
   });
 }
 
@@ -58,16 +139,7 @@ void transpose_blocks(Stream& stream, ElementType type, int m, int n, void* data
   const Array blocks(device, data, type.real_bytes(), block_bytes, "the data");
   const Array list = list_of(stream, offsets, count, "the list of offsets");
   if (settings().check) check_blocks(stream, list, std::vector(count, m * n), blocks.region.bytes() / type.bytes());
-  if (m == 1 || n == 1) return;
-  constexpr size_t scratch_bytes = 8 << 20;
-  const size_t most_groups = std::min(count, (device.hardware().is_cpu() ? 4 : 32) * device.hardware().compute_units);
-  const size_t groups = std::clamp<size_t>(scratch_bytes / block_bytes, 1, most_groups);
-  Grid grid(groups, items_per_block(device.hardware()));
-  if (has_timeline()) grid.shape = fmt::format("{}x{} {}, {} blocks", m, n, type.name(), count);
-  Kernel& kernel = transpose_kernel(device, type);
-  const Workspace::Claim claim(stream.workspace());
-  kernel.launch(stream, grid, blocks.buffer(), blocks.start, list.buffer(), list.start, count, m, n,
-                stream.workspace().scratch(groups * block_bytes).buffer());
+  if (m > 1 && n > 1) launch_transposes(transpose_kernel(device, type), stream, {type, blocks, list, count}, m, n);
 }
 
 void squared_norms(Stream& stream, ElementType type, const void* data, const int* offsets, const int* sizes, int count,
@@ -83,9 +155,7 @@ void squared_norms(Stream& stream, ElementType type, const void* data, const int
   if (settings().check) {
     check_blocks(stream, starts, to_host<int>(stream, lengths.region, count), blocks.region.bytes() / type.bytes());
   }
-  norms_kernel(device, type)
-      .launch(stream, Grid(count, items_per_block(device.hardware())), blocks.buffer(), blocks.start, starts.buffer(),
-              starts.start, lengths.buffer(), lengths.start, results.buffer(), results.start);
+  launch_norms(norms_kernel(device, type), stream, {type, blocks, starts, count}, lengths, results);
 }
 
 }  // namespace clstream::core

@@ -1,7 +1,10 @@
 #include "batch/grouping.hpp"
 
+#include <cstring>
+
 #include "base/log.hpp"
 #include "batch/record_scan.hpp"
+#include "programs/self_test.hpp"
 
 namespace clstream::core {
 namespace {
@@ -51,7 +54,7 @@ private:
     arrival_ = {};
   }
 
-  std::mutex mutex_;  // lock 2
+  Mutex mutex_;  // lock 2
   std::optional<PinnedBuffer> sample_;
   Marker arrival_;
   unsigned launches_ = 0;
@@ -70,7 +73,26 @@ Grouper::Grouper(Device& device)
     : items_(device.hardware().group_items(256)),
       source_(Source::embedded("group_by_c.cl").define("ITEMS", items_).define("BINS", bins)),
       count_bins_(Kernel::get(device, source_, "count_bins")),
-      place_records_(Kernel::get(device, source_, "place_records")) {}
+      place_records_(Kernel::get(device, source_, "place_records")) {
+  require_self_test(device, source_, [&](Stream& stream) { return groups_rightly(stream); });
+}
+
+// Twice, since each run must leave the counters at 0. The A of a record is its number.
+bool Grouper::groups_rightly(Stream& stream) const {
+  constexpr int c_count = 29;
+  std::vector<clstream_offsets> given(2 * items_ + c_count);
+  for (int i = 0; i < std::ssize(given); ++i) given[i] = {i, 2 * i, i % c_count * 1000};
+  const std::vector unused{0.0};
+  Job job = Job::of_copies(stream, {}, {1, 1, 1}, false, unused, unused, unused, given);
+  const Array records = job.records;
+  const Workspace::Claim claim(stream.workspace());
+  for (int run = 0; run < 2; ++run) job.records = records, group(stream, job);
+  auto found = to_host<clstream_offsets>(stream, job.records.region, given.size());
+  int changes = 0;
+  for (size_t i = 1; i < found.size(); ++i) changes += found[i].c != found[i - 1].c ? 1 : 0;
+  std::ranges::sort(found, {}, &clstream_offsets::a);
+  return changes == c_count - 1 && std::memcmp(found.data(), given.data(), job.layout.bytes()) == 0;
+}
 
 const Grouper* Grouper::if_worthwhile(Stream& stream, const Job& job) {
   if (!is_worth_grouping(stream, job)) return nullptr;

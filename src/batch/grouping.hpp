@@ -15,6 +15,8 @@ public:
   void group(Stream& stream, Job& job) const;
 
 private:
+  bool groups_rightly(Stream& stream) const;
+
   int items_;
   Source source_;
   Kernel &count_bins_, &place_records_;

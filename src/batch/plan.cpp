@@ -122,8 +122,8 @@ private:
 
 Plan& first_plan(Device& device, const Job& job) {
   const Family& family = family_for(device, job.type);
-  const Variant own{job.type, true, job.largest, job.every_b_is_transposed()};
-  const bool may_specialize = job.is_pure() && settings().specialize != "never";
+  const Variant own = own_variant_of(job);
+  const bool may_specialize = job.is_pure() && settings().specialize != "never" && can_be_tested(job.largest);
   return may_specialize ? Plan::of(device, family, own) : Plan::for_any_shape(device, family, own);
 }
 

@@ -10,8 +10,6 @@
 namespace clstream::core {
 namespace {
 
-// The host would take too long over a larger block, whose kernel differs only in the counts of its loops.
-constexpr int longest_tested_side = 256;
 constexpr Shape awkward_shape{37, 19, 7};
 
 // Several teams add the same product to one C. The numbers are small and whole, so the sums are exact even in float.
@@ -21,13 +19,13 @@ public:
   explicit KnownBatch(const BatchKernel& kernel)
       : kernel_(kernel),
         shape_(kernel.variant.fixed_shape ? kernel.variant.shape : awkward_shape),
-        count_(std::clamp(200'000 / (shape_.m * shape_.n * shape_.k), 3, 70)) {}
+        count_(std::clamp<int64_t>(200'000 / (int64_t{shape_.m} * shape_.n * shape_.k), 3, 70)) {}
 
   [[nodiscard]] bool is_multiplied_rightly(Stream& stream) const {
     Job job = Job::of_copies(stream, kernel_.variant.type, shape_, kernel_.variant.b_transposed, a_, b_, c_,
                              std::vector<clstream_offsets>(count_));
     kernel_.launch(stream, job);
-    return to_host<Element>(stream, job.c.region, c_.size()) == expected_c();
+    return is_right(to_host<Element>(stream, job.c.region, c_.size()));
   }
 
 private:
@@ -41,16 +39,23 @@ private:
     return values;
   }
 
-  [[nodiscard]] std::vector<Element> expected_c() const {
+  // Both sides are multiplied by a random vector, which takes the host no longer than reading the blocks.
+  [[nodiscard]] bool is_right(const std::vector<Element>& c) const {
+    using Exact = std::complex<double>;
     const auto [m, n, k] = shape_;
-    std::vector<Element> c = c_;
-    for (int j = 0; j < n; ++j) {
-      for (int l = 0; l < k; ++l) {
-        const Element factor = Element(count_) * b_[kernel_.variant.b_transposed ? l * n + j : j * k + l];
-        for (int i = 0; i < m; ++i) c[j * m + i] += a_[l * m + i] * factor;
-      }
+    std::minstd_rand random;
+    std::vector<Exact> b_weighted(k);
+    std::vector<Exact> residue(m);
+    for (int j = 0; j <= n; ++j) {
+      const double weight = 1 + random() % 1021;
+      for (int i = 0; i < m; ++i) residue[i] += weight * (Exact(c[j * m + i]) - Exact(c_[j * m + i]));
+      for (int l = 0; l < k && j < n; ++l)
+        b_weighted[l] += weight * Exact(b_[kernel_.variant.b_transposed ? l * n + j : j * k + l]);
     }
-    return c;
+    for (int l = 0; l < k; ++l) {
+      for (int i = 0; i < m; ++i) residue[i] -= 1.0 * count_ * Exact(a_[l * m + i]) * b_weighted[l];
+    }
+    return residue == std::vector<Exact>(m);
   }
 
   const BatchKernel& kernel_;
@@ -70,15 +75,15 @@ bool multiplies_rightly(Stream& stream, const BatchKernel& kernel) {
 
 }  // namespace
 
+bool can_be_tested(Shape s) {
+  return std::max({int64_t{s.m} * s.k, int64_t{s.k} * s.n, int64_t{s.m} * s.n}) <= 1 << 22;
+}
+
 BatchKernel tested_kernel(Device& device, const Family& family, const Variant& variant, const Tiling& tiling) {
   const BatchKernel kernel(device, family, variant, tiling);
-  if (std::max({variant.shape.m, variant.shape.n, variant.shape.k}) > longest_tested_side) return kernel;
   const auto test = variant.type.precision == Precision::fp64 ? multiplies_rightly<double> : multiplies_rightly<float>;
-  const Source source = source_of(device, family, variant, tiling);
-  if (const auto objection = self_test(device, source, [&](Stream& stream) { return test(stream, kernel); })) {
-    fail(CLSTREAM_BUILD_FAILED, "{}{} does not work on {} with the driver {}: {}", source.name, source.options,
-         device.hardware().name, device.hardware().driver, *objection);
-  }
+  require_self_test(device, source_of(device, family, variant, tiling),
+                    [&](Stream& stream) { return test(stream, kernel); });
   return kernel;
 }
 

@@ -12,7 +12,9 @@
 namespace clstream::core {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using Json = nlohmann::json;
+// It keeps the order of a file that is written back, but takes the square of an object's size to read.
+using OrderedJson = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
 
@@ -142,25 +144,26 @@ Tunings tunings_in(const Json& document, const std::filesystem::path& file, cons
 }
 
 // Where the entry for a variant is, or is to be. The document has been checked.
-Json& entry_for(Json& document, const Hardware& hardware, const Family& family, const Variant& variant) {
+OrderedJson& entry_for(OrderedJson& document, const Hardware& hardware, const Family& family, const Variant& variant) {
   for (const auto& device : document["devices"].items()) {
     if (!names_device(device.key(), hardware)) continue;
-    for (Json& entry : device.value()) {
-      const Place place(entry, "");
+    for (OrderedJson& entry : device.value()) {
+      const Json unordered = entry;
+      const Place place(unordered, "");
       if (&read_family(place.member("family")) == &family && read_variant(place) == variant) return entry;
     }
   }
-  return document["devices"][hardware.name].emplace_back(Json{{"family", family.name},
-                                                              {"type", variant.type.name()},
-                                                              {"shape", variant.shape.name()},
-                                                              {"b_transposed", variant.b_transposed}});
+  return document["devices"][hardware.name].emplace_back(OrderedJson{{"family", family.name},
+                                                                     {"type", variant.type.name()},
+                                                                     {"shape", variant.shape.name()},
+                                                                     {"b_transposed", variant.b_transposed}});
 }
 
-void replace_file(const std::filesystem::path& file, const Json& document) {
+void replace_file(const std::filesystem::path& file, const OrderedJson& document) {
   const std::filesystem::path target = std::filesystem::weakly_canonical(file);
   const std::filesystem::path draft = fmt::format("{}.{}.tmp", target.string(), getpid());
   std::ofstream stream(draft);
-  stream << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  stream << document.dump(2, ' ', false, OrderedJson::error_handler_t::replace) << '\n';
   stream.close();
   std::error_code error(stream ? 0 : errno, std::generic_category());
   if (stream) std::filesystem::rename(draft, target, error);
@@ -177,9 +180,12 @@ Tunings read_tunings(const std::filesystem::path& file, const Hardware& hardware
 
 void store_tuning(const std::filesystem::path& file, const Hardware& hardware, const Family& family,
                   const Variant& variant, const Tiling& tiling) {
-  Json document = exists(file) ? parse_file(file) : Json{{"version", format_version}, {"devices", Json::object()}};
-  tunings_in(document, file, hardware);
-  Json& parameters = entry_for(document, hardware, family, variant)["parameters"] = Json::object();
+  OrderedJson document{{"version", format_version}, {"devices", OrderedJson::object()}};
+  if (exists(file)) {
+    read_tunings(file, hardware);
+    document = OrderedJson::parse(std::ifstream(file), nullptr, true, true);
+  }
+  OrderedJson& parameters = entry_for(document, hardware, family, variant)["parameters"] = OrderedJson::object();
   for (const Knob& knob : family.knobs) parameters[std::string(knob.name)] = tiling.*knob.field;
   replace_file(file, document);
 }

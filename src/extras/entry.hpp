@@ -3,10 +3,12 @@
 
 #include <clstream/extend.h>
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <clstream/clstream.hpp>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 
 namespace clstream::extras {
 
@@ -37,6 +39,30 @@ inline Location locate(const void* pointer, size_t bytes, std::string_view role)
   return found;
 }
 
+// A lock that another thread held at a fork would stay held in the child, where no driver works anyway.
+class Mutex : public std::mutex {
+public:
+  Mutex() {
+    [[maybe_unused]] static const int noting = pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
+  }
+  void lock() {
+    if (is_forked) extras::fail(CLSTREAM_DEVICE_LOST, "OpenCL does not work in a forked process");
+    std::mutex::lock();
+  }
+
+  static inline bool is_forked = false;
+};
+
+// A thread that is cancelled meanwhile ends at its next chance afterwards.
+class CancellingDeferred {
+public:
+  CancellingDeferred() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  ~CancellingDeferred() { pthread_setcancelstate(before_, nullptr); }
+
+private:
+  int before_ = 0;
+};
+
 template <class Body>
 clstream_status guarded(const char* call, Body&& body) noexcept {
   const auto report = [&](clstream_status status, const char* cause) {
@@ -45,6 +71,7 @@ clstream_status guarded(const char* call, Body&& body) noexcept {
     return clstream_report_error(status, message.data());
   };
   try {
+    const CancellingDeferred deferred;
     std::forward<Body>(body)();
     return CLSTREAM_OK;
   } catch (const Error& error) {

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "entry.hpp"
@@ -54,7 +53,7 @@ private:
     return *pool;
   }
 
-  std::mutex mutex_;
+  Mutex mutex_;
   std::vector<std::unique_ptr<T>> idle_;
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <optional>
 
 #include "entry.hpp"
@@ -42,14 +41,14 @@ public:
 
 private:
   struct Verdict {
-    std::mutex mutex;
+    Mutex mutex;
     std::optional<Kernels> kernels;
     std::optional<Error> failure;
   };
 
   static Verdict& verdict_on(clstream_device* device, const Key& key) {
     static auto* const verdicts = new std::map<std::pair<clstream_device*, Key>, Verdict>;
-    static std::mutex mutex;
+    static Mutex mutex;
     const std::lock_guard lock(mutex);
     return (*verdicts)[{device, key}];
   }

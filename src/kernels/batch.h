@@ -3,7 +3,6 @@
 //          for a fixed shape also M, N and K.
 // Data:    Blocks are column-major and unpadded. A record is `stride` ints. With 3 they are the offsets of A, B and C,
 //          in elements. With 4, one int of 10 bits each for m, n and k comes before those; with more, three ints.
-#include "common.h"
 
 #ifdef M
 #define FIXED_SHAPE 1

@@ -1,4 +1,4 @@
-// What all our kernels share.
+// What all our kernels share. It stands before each, and so do the headers that the kernel's own comment names.
 // Defines: REAL (float or double), where the kernel does arithmetic.
 #ifndef CLSTREAM_COMMON_H
 #define CLSTREAM_COMMON_H

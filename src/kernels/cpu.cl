@@ -4,7 +4,6 @@
 // Defines: those of cpu_panel.h.
 // Launch:  work-groups of one item, about as many as there are cores. `teams` is the number of pieces.
 // Data:    `counter` is 0 before and after; `sorted` has room for all records.
-#include "cpu_panel.h"
 
 #define BINS 4096
 #define WINDOW 256  // records whose bins are worked out at a time, with vectors
@@ -55,7 +54,7 @@ INLINE void multiply_stretch(Stretch stretch) {
 
 INLINE void multiply_piece(const Batch* batch, int begin, int end) {
   for (int first = begin, stop; first < end; first = stop) {
-    stop = end_of_same_c(batch, first, min(first + (PACKED ? 1 : batch->is.run), end));
+    stop = end_of_same_c(batch, first, min(first + batch->is.run, end));
     const long ahead = min(min(batch->is.run, 8), end - stop);
     multiply_stretch((Stretch){batch, record_at(batch, first), record_at(batch, stop), ahead * batch->is.stride, 1, 0});
   }

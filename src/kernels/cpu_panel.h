@@ -3,11 +3,11 @@
 //          WIDTH           reals per vector
 //          TILE_M, TILE_N  the largest panel, in vectors down and columns across
 //          DEPTH           steps along k that are unrolled
+//          RUN             for a fixed shape, the most records in a stretch
 //          EDGE            rows at the bottom that would leave a vector mostly empty; their vectors run across
 //                          instead, which needs a fixed shape and a transposed B
 // Data:    The last vector of a column may read past the block, into the buffer's padding at worst. Those lanes are
 //          never stored.
-#include "batch.h"
 
 // The width of the fewest, and then most equal, parts of `total` that are at most `most` wide.
 #define WIDEST(total, most) CEIL_DIV(total, LARGER(CEIL_DIV(total, most), 1))
@@ -24,9 +24,10 @@
 #define LINE_REALS (64 / (int)sizeof(real))
 
 // Columns that are a multiple of 512 bytes apart crowd into a few sets of the first-level cache. So the strip of A that
-// a row of panels shares is copied together first, where it fits. Such a stretch has one record.
+// a row of panels shares is copied together first, where it fits and a stretch has one record.
 #if FIXED_SHAPE
-#define PACKED (M % (8 * LINE_REALS / COMPONENTS) == 0 && N > 4 * TILE_N && K <= 512 * LINE_REALS / (TILE_M * WIDTH))
+#define PACKED \
+  (RUN == 1 && M % (8 * LINE_REALS / COMPONENTS) == 0 && N > 4 * TILE_N && K <= 512 * LINE_REALS / (TILE_M * WIDTH))
 #else
 #define PACKED 0
 #endif

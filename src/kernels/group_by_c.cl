@@ -5,12 +5,11 @@
 // Data:    Record t is `stride` ints from records[first + t * stride] on, and has its C offset in field `c_field`.
 //          `counters` are 0 before and after. `scratch` holds the reordered records, then a rank for each record,
 //          then the start of each bin.
-#include "common.h"
 
 #define BINS_PER_ITEM CEIL_DIV(BINS, ITEMS)
 #define TICKET (BINS_PER_ITEM * ITEMS)
 
-// Matches GroupingArguments in ops/grouping.cpp.
+// Matches GroupingArguments in batch/grouping.cpp.
 typedef struct {
   long first;
   int count, stride, c_field, bin_width;

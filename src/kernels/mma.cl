@@ -2,7 +2,6 @@
 // A team is one warp. It keeps a part of C in registers while the C offset stays the same.
 // Defines: those of mma_tile.h; WARPS per work-group.
 // Launch:  one warp for each run and team. A run is at most 32 records. A fixed shape has a team for each part.
-#include "mma_tile.h"
 
 INLINE uint ballot(bool vote) {
   uint votes;

@@ -3,9 +3,6 @@
 // Defines: those of batch.h, clstream/atomics.h and matrix_instructions.h;
 //          TILE_M, TILE_N  the most tiles in a part
 //          DEPTH           steps of 4 along k that are loaded before they are multiplied
-#include "batch.h"
-#include "clstream/atomics.h"
-#include "matrix_instructions.h"
 
 #define PART_M (8 * TILE_M)
 #define PART_N (8 * TILE_N)

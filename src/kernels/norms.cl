@@ -3,7 +3,6 @@
 // Launch:  one work-group per block.
 // Data:    Block t has sizes[t] elements and starts offsets[t] elements after data[base]. Each of the three lists
 //          starts at the index that follows it.
-#include "common.h"
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void squared_norms(global const real* data, long base,
                                                                              global const int* offsets,

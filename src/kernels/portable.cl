@@ -6,8 +6,6 @@
 //          TILE_M, TILE_N    elements of C per work-item, ITEMS_M and ITEMS_N apart
 //          DEPTH             the length of a slice along k
 // Launch:  one work-group for each run and team.
-#include "batch.h"
-#include "clstream/atomics.h"
 
 #define ITEMS (ITEMS_M * ITEMS_N)
 #define PART_M (ITEMS_M * TILE_M)

@@ -65,27 +65,34 @@ void apply(const Method& method, Source& source, const Hardware& hardware, Preci
   }
 }
 
-// Many groups add small whole numbers to a few sums, so that any lost or doubled update shows exactly.
+// The sums stay exact even in float, so any lost or doubled update shows. But on busy cores the workers only take
+// turns, and meet once in a time slice. So a right result counts only after many meetings.
 template <class Real>
-bool adds_under_contention(Stream& stream, const Source& source) {
-  constexpr int sum_count = 3;
-  constexpr int rounds = 16;
-  const Grid grid(256, std::min(64, stream.device().hardware().max_group_items));
-  std::vector<Real> expected(sum_count);
-  const Region sums = to_device(stream, expected);
-  Kernel::get(stream.device(), source, "contend").launch(stream, grid, sums.buffer(), sum_count, rounds);
-  for (size_t item = 0; item < grid.items[0]; ++item) {
-    for (size_t round = 0; round < rounds; ++round) expected[(item + round) % sum_count] += Real(1 + item % 5);
-  }
-  return to_host<Real>(stream, sums, sum_count) == expected;
+std::optional<bool> add_under_contention(Stream& stream, Kernel& kernel) {
+  constexpr int sum_count = 4;
+  constexpr int enough_meetings = 100;
+  const Hardware& hardware = stream.device().hardware();
+  const int most_rounds = hardware.compute_units > 1 ? 512 : 1;
+  const Grid grid(256, hardware.group_items(64));
+  const Region sums = to_device(stream, std::vector<Real>(sum_count));
+  const Region whole = to_device(stream, std::vector<int>(sum_count + 1));
+  kernel.launch(stream, grid, sums.buffer(), whole.buffer(), sum_count, most_rounds, enough_meetings);
+  const auto expected = to_host<int>(stream, whole, sum_count + 1);
+  const bool has_run = std::cmp_greater_equal(expected[0], grid.items[0] / sum_count);
+  if (!has_run || to_host<Real>(stream, sums, sum_count) != std::vector<Real>(expected.begin(), expected.end() - 1))
+    return false;
+  return expected.back() >= enough_meetings ? std::optional(true) : std::nullopt;
 }
 
-std::optional<std::string> objection_to(const Method& method, Device& device, Precision precision) {
+void test_method(const Method& method, Device& device, Precision precision) {
   Source source = Source::embedded("atomics_test.cl").define("REAL", real_name(precision));
   apply(method, source, device.hardware(), precision);
-  return self_test(device, source, [&](Stream& stream) {
-    return precision == Precision::fp64 ? adds_under_contention<double>(stream, source)
-                                        : adds_under_contention<float>(stream, source);
+  require_self_test(device, source, [&](Stream& stream) {
+    Kernel& kernel = Kernel::get(device, source, "contend");
+    const auto add = precision == Precision::fp64 ? add_under_contention<double> : add_under_contention<float>;
+    std::optional<bool> is_right;
+    for (int attempt = 0; attempt < 3 && !is_right; ++attempt) is_right = add(stream, kernel);
+    return is_right;
   });
 }
 
@@ -94,13 +101,14 @@ const Method* choose_method(Device& device, Precision precision) {
   const Hardware& hardware = device.hardware();
   for (const Method& method : methods) {
     if (forced.empty() ? !method.offered(hardware, precision) : method.name != forced) continue;
-    const auto objection = objection_to(method, device, precision);
-    if (!objection) return &method;
+    const auto failure = kernel_failure_in([&] { test_method(method, device, precision); });
+    if (!failure) return &method;
     if (!forced.empty()) {
-      fail(CLSTREAM_INVALID_SETTING, "CLSTREAM_ATOMICS={} does not work on {}: {}", forced, hardware.name, *objection);
+      fail(CLSTREAM_INVALID_SETTING, "CLSTREAM_ATOMICS={} does not work on {}: {}", forced, hardware.name,
+           failure->what());
     }
     say("not using the atomics method {} for {} on {}: {}", method.name, real_name(precision), hardware.name,
-        *objection);
+        failure->what());
   }
   fail(CLSTREAM_UNSUPPORTED, "{} has no working atomic add for {}", hardware.name, real_name(precision));
 }

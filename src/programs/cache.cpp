@@ -37,13 +37,6 @@ constexpr size_t digest_length = 32;
 constexpr std::string_view entry_ending = ".clstream";
 constexpr std::string_view draft_ending = ".XXXXXX";
 
-std::string digest(std::initializer_list<std::string_view> parts) {
-  std::string joined;
-  for (const std::string_view part : parts) joined += fmt::format("{}:{}", part.size(), part);
-  const XXH128_hash_t hash = XXH3_128bits(joined.data(), joined.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
 fs::path path_of(const std::string& key) { return settings().cache_dir / (key + std::string(entry_ending)); }
 
 bool is_users_file(const struct stat& status) { return S_ISREG(status.st_mode) && status.st_uid == geteuid(); }
@@ -147,6 +140,13 @@ void trim_cache() {
 }
 
 }  // namespace
+
+std::string digest(std::initializer_list<std::string_view> parts) {
+  std::string joined;
+  for (const std::string_view part : parts) joined += fmt::format("{}:{}", part.size(), part);
+  const XXH128_hash_t hash = XXH3_128bits(joined.data(), joined.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
 
 // With the user in the key, those who share a folder do not replace each other's entries.
 std::string cache_key(const Hardware& hardware, std::initializer_list<std::string_view> parts) {

@@ -12,6 +12,9 @@
 
 namespace clstream::core {
 
+// 32 hexadecimal digits.
+std::string digest(std::initializer_list<std::string_view> parts);
+
 // A name for whatever this version of the library derives from `parts` on this device and driver.
 std::string cache_key(const Hardware& hardware, std::initializer_list<std::string_view> parts);
 

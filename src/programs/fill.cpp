@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "programs/kernel.hpp"
+#include "programs/self_test.hpp"
+#include "runtime/transfer.hpp"
 
 namespace clstream::core {
 namespace {
@@ -10,6 +12,7 @@ namespace {
 // From 2 GiB on, NVIDIA's driver crashes or silently fills another place. This keeps well clear of that.
 constexpr size_t reach_of_drivers = size_t{1} << 30;
 constexpr size_t wide_bytes = sizeof(cl_uchar16);
+constexpr size_t group_bytes = 1 << 15;
 
 struct FillKernel : TriedOnce<Kernel*> {};
 
@@ -36,14 +39,25 @@ void fill_by_driver(Stream& stream, const cl::Buffer& buffer, cl_uchar value, si
   });
 }
 
-void fill_by_kernel(Stream& stream, const cl::Buffer& buffer, cl_uchar value, size_t begin, size_t end) {
-  Device& device = stream.device();
-  Kernel& kernel = *state_of<FillKernel>(device).get(
-      [&] { return &Kernel::get(device, Source::embedded("fill.cl"), "fill_bytes"); });
-  constexpr size_t group_bytes = 1 << 15;
+void fill_by_kernel(Kernel& kernel, Stream& stream, const cl::Buffer& buffer, cl_uchar value, size_t begin,
+                    size_t end) {
+  const Hardware& hardware = stream.device().hardware();
   const size_t groups = (end - begin / wide_bytes * wide_bytes + group_bytes - 1) / group_bytes;
-  const int items = device.hardware().is_cpu() ? 1 : std::min(256, device.hardware().max_group_items);
-  kernel.launch(stream, Grid(groups, items), buffer, begin, end, group_bytes, value);
+  kernel.launch(stream, Grid(groups, hardware.is_cpu() ? 1 : hardware.group_items(256)), buffer, begin, end,
+                group_bytes, value);
+}
+
+Kernel* tested_fill_kernel(Device& device) {
+  const Source source = Source::embedded("fill.cl");
+  Kernel& kernel = Kernel::get(device, source, "fill_bytes");
+  require_self_test(device, source, [&](Stream& stream) {
+    std::vector<cl_uchar> expected(2 * group_bytes + 100, 1);
+    const Region bytes = to_device(stream, expected);
+    fill_by_kernel(kernel, stream, bytes.buffer(), 0xa7, 19, expected.size() - 7);
+    std::fill(expected.begin() + 19, expected.end() - 7, 0xa7);
+    return to_host<cl_uchar>(stream, bytes, expected.size()) == expected;
+  });
+  return &kernel;
 }
 
 }  // namespace
@@ -52,7 +66,8 @@ void fill(Stream& stream, void* to_device, unsigned char value, size_t bytes) {
   const Region to = locate(stream.device(), to_device, bytes, "the destination");
   const size_t end = to.offset + bytes;
   if (end <= reach_of_drivers) return fill_by_driver(stream, to.buffer(), value, to.offset, end);
-  fill_by_kernel(stream, to.buffer(), value, to.offset, end);
+  Kernel& kernel = *state_of<FillKernel>(stream.device()).get([&] { return tested_fill_kernel(stream.device()); });
+  fill_by_kernel(kernel, stream, to.buffer(), value, to.offset, end);
 }
 
 }  // namespace clstream::core

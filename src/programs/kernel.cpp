@@ -6,6 +6,7 @@
 
 #include "base/log.hpp"
 #include "programs/program.hpp"
+#include "runtime/compiler_use.hpp"
 
 namespace clstream::core {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 using Kernels = GrowingMap<std::pair<cl_program, std::string>, Once<std::unique_ptr<Kernel>>>;
 
 // Held shared by launches on CPU devices, and alone by one that PoCL has to prepare for. Lock 4.
-struct CpuLaunches : std::shared_mutex {};
+struct CpuLaunches : SharedMutex {};
 
 // Where the driver chooses the groups, it does so from the number of items.
 std::array<size_t, 3> group_class(const Range& range) {
@@ -67,6 +68,7 @@ void Kernel::submit_alone(Stream& stream, const Range& range, std::span<const Ar
   for (Device& device : visible_devices()) {
     if (device.hardware().is_cpu() && !device.is_lost()) sync_all_streams(device);
   }
+  const CompilerUse use(true);
   submit(stream, range, arguments);
   widest = std::max(widest, std::ranges::max(range.items));
   stream.sync();

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <map>
-#include <mutex>
 #include <span>
 
 #include "programs/source.hpp"
@@ -45,6 +44,10 @@ public:
   [[nodiscard]] std::array<size_t, 3> required_group(const Device& device) const {
     return kernel_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device.hardware().handle);
   }
+  // What it declares, if no argument has been set yet.
+  [[nodiscard]] size_t local_bytes(const Device& device) const {
+    return kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.hardware().handle);
+  }
 
   // Unless this throws CLSTREAM_DEVICE_LOST, a failure queues nothing.
   void enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments);
@@ -67,7 +70,7 @@ private:
   void submit_alone(Stream& stream, const Range& range, std::span<const Argument> arguments);
 
   std::string name_;
-  std::mutex mutex_;  // lock 5: a kernel object holds one set of arguments
+  Mutex mutex_;  // lock 5: a kernel object holds one set of arguments
   cl::Kernel kernel_;
   std::map<std::array<size_t, 3>, size_t> widest_grids_;  // on a CPU device, for each group size
 };

@@ -4,6 +4,8 @@
 
 #include "base/log.hpp"
 #include "programs/cache.hpp"
+#include "programs/include_links.hpp"
+#include "runtime/compiler_use.hpp"
 #include "runtime/summary.hpp"
 #include "runtime/timeline.hpp"
 #include "runtime/workspace.hpp"
@@ -50,15 +52,17 @@ std::string log_of(const cl::Program& program, const Device& device) try {
 
 // Builds fail now and then when processes share PoCL's own cache, so a failure counts only the second time.
 cl::Program compile(Device& device, const Source& source) {
+  const IncludeLinks links(source.includes);
+  const std::string options = options_for(device, source) + links.options();
   for (int attempt = 1;; ++attempt) {
     cl::Program program(device.context(), source.text);
     cl_device_id handle = device.hardware().handle();
-    const cl_int code = clBuildProgram(program(), 1, &handle, options_for(device, source).c_str(), nullptr, nullptr);
+    const cl_int code = clBuildProgram(program(), 1, &handle, options.c_str(), nullptr, nullptr);
     if (code == CL_SUCCESS) return program;
     if (attempt == 2) {
       device.require_no_crash();
       fail(CLSTREAM_BUILD_FAILED, "{}{} does not build for {} (OpenCL error {}):\n{}", source.name, source.options,
-           device.hardware().name, code, source.with_own_places(log_of(program, device)));
+           device.hardware().name, code, links.with_real_paths(source.with_own_places(log_of(program, device))));
     }
   }
 }
@@ -66,11 +70,12 @@ cl::Program compile(Device& device, const Source& source) {
 cl::Program load_or_compile(Device& device, const Source& source, const std::string& key, Origin origin) {
   if (Workspace::is_any_claimed_by_this_thread())
     fail(CLSTREAM_INTERNAL_ERROR, "building {} would hold up the other threads of a stream", source.name);
-  const TrapsSuspended quiet;
+  const CompilerUse use(device.hardware().is_cpu());
   const auto start = std::chrono::steady_clock::now();
-  const auto loaded = origin == Origin::source_only ? std::nullopt : load(device, source, key);
+  const auto loaded =
+      origin == Origin::source_only || !source.is_cacheable() ? std::nullopt : load(device, source, key);
   cl::Program program = loaded ? *loaded : compile(device, source);
-  if (!loaded && !settings().cache_dir.empty()) store(program, key);
+  if (!loaded && source.is_cacheable() && !settings().cache_dir.empty()) store(program, key);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   add_host_work_to_timeline({(loaded ? "load " : "build ") + source.name + source.options, "build"}, time);
   add_to_total(loaded ? Total::programs_loaded : Total::programs_built, 1);

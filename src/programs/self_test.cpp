@@ -4,17 +4,16 @@
 
 namespace clstream::core {
 
-std::optional<std::string> self_test(Device& device, const Source& source,
-                                     const std::function<bool(Stream&)>& gives_right_result) {
+void require_self_test(Device& device, const Source& source, const SelfTest& test) {
   // Only a pass is remembered: a failure may have a passing cause, and would then slow every later run.
   const std::string key = cache_key(device.hardware(), {"passed", source.text, source.options});
-  if (cache_load(key)) return std::nullopt;
+  if (cache_load(key)) return;
   Stream stream(device, {}, "self-test");
-  bool is_right = false;
-  if (const auto failure = kernel_failure_in([&] { is_right = gives_right_result(stream); })) return failure->what();
-  if (!is_right) return "its self-test gave a wrong result";
-  cache_store(key, "");
-  return std::nullopt;
+  const std::optional<bool> is_right = test(stream);
+  if (is_right == true) cache_store(key, "");
+  if (is_right != false) return;
+  fail(CLSTREAM_BUILD_FAILED, "{}{} does not work on {} with the driver {}: its self-test gave a wrong result",
+       source.name, source.options, device.hardware().name, device.hardware().driver);
 }
 
 }  // namespace clstream::core

@@ -1,18 +1,19 @@
-// An atomics method or a batch kernel is used only after it has passed a test on the device.
+// Drivers' compilers have faults, so each kernel of ours passes a test on the device before it serves.
 #pragma once
 
 #include <functional>
 #include <optional>
-#include <string>
 
 #include "programs/source.hpp"
 #include "runtime/stream.hpp"
 
 namespace clstream::core {
 
-// Runs `gives_right_result` on a stream of its own, unless `source` has passed on this device and driver before.
-// Returns why the path cannot be used, or nothing if it can.
-std::optional<std::string> self_test(Device& device, const Source& source,
-                                     const std::function<bool(Stream&)>& gives_right_result);
+// Whether the result is right. Nothing, if it is right but the test could not have shown a fault.
+using SelfTest = std::function<std::optional<bool>(Stream&)>;
+
+// Runs the test on a stream of its own, unless `source` has passed on this device and driver before.
+// Throws CLSTREAM_BUILD_FAILED if it fails.
+void require_self_test(Device& device, const Source& source, const SelfTest& test);
 
 }  // namespace clstream::core

@@ -10,15 +10,21 @@
 namespace clstream::core {
 
 struct KernelParameter {
-  enum class Kind { pointer, local, integer, real, other };
+  enum class Kind { pointer, local, integer, real, other, image };
 
   std::string name;
   std::string type;  // as the source spells it
   Kind kind = Kind::other;
-  size_t bytes = 0;  // of the value, or of an element that it points to
+  size_t bytes = 0;  // of the value, or of an element that it points to; 0 if that is not needed, or cannot be had
 };
 
+// Whether the parameter is a pointer x that is followed by `long x_offset`.
+bool carries_offset(const std::vector<KernelParameter>& parameters, size_t index);
+
 using Signatures = std::map<std::string, std::vector<KernelParameter>>;
+
+// The source with the options that it is built with, to be run.
+Source runnable(const Device& device, Source source, const Signatures& signatures);
 
 // Builds the program if need be. Drivers tell only of programs that they have just compiled, so this is cached too.
 Signatures signatures_of(Device& device, const Source& source);

@@ -4,8 +4,8 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace clstream::core {
@@ -15,19 +15,29 @@ struct UserOptions {
   std::vector<std::string> include_folders;
 };
 
+// What a user's source includes. The driver finds and reads the files.
+struct Includes {
+  std::vector<std::filesystem::path> folders;  // absolute
+  std::filesystem::path beside;                // the folder of the source's own file, if it has one
+  bool has_atomics = false;                    // perhaps our header
+  bool has_others = false;                     // perhaps any other file
+};
+
 struct Source {
   std::string name;
-  std::string text;  // self-contained, so that the cache key covers all of it
-  std::string options;
+  std::string text;
+  std::string options;  // they change whenever an included file does
+  Includes includes{};
+  int lines_before_users = 0;
 
-  // One of our kernel files, with the files that it includes written out.
-  static Source embedded(std::string_view name);
-  // The user's, likewise.
+  // One of our kernel files, behind common.h, our atomics header and those given.
+  static Source embedded(std::string_view name, std::span<const char* const> headers = {});
   static Source from_text(std::string_view text, const UserOptions& options);
   static Source from_file(const std::filesystem::path& path, const UserOptions& options);
 
-  [[nodiscard]] bool uses_atomics() const;
-  // NVIDIA's log ignores #line and counts through the whole text. This gives its places their files and lines back.
+  // Only the driver knows for sure which files went into the others.
+  [[nodiscard]] bool is_cacheable() const { return !includes.has_others; }
+  // NVIDIA's log ignores #line and counts through the whole text. This gives its places the user's name and lines.
   [[nodiscard]] std::string with_own_places(std::string log) const;
 
   template <class Value>
@@ -37,5 +47,7 @@ struct Source {
   }
   Source& define(std::string_view macro, bool value) { return define(macro, value ? 1 : 0); }
 };
+
+std::string_view embedded_file(std::string_view name);
 
 }  // namespace clstream::core

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 #include "programs/atomics.hpp"
 #include "programs/program.hpp"
@@ -33,9 +34,26 @@ bool fits(const clstream_argument& argument, const KernelParameter& parameter) {
     case CLSTREAM_ARGUMENT_INTEGER: return parameter.kind == integer && same_size;
     case CLSTREAM_ARGUMENT_REAL: return parameter.kind == real && same_size;
     case CLSTREAM_ARGUMENT_BYTES:
-      return parameter.kind != pointer && parameter.kind != local && same_size && argument.pointer != nullptr;
+      return parameter.kind != pointer && parameter.kind != local && (same_size || parameter.bytes == 0) &&
+             argument.pointer != nullptr;
     default: return false;
   }
+}
+
+// PoCL counts them in 32 bits, and silently runs only the remainder. A driver that chooses the groups finds this size.
+void require_countable_groups(const std::string& kernel, const Range& range) {
+  double groups = 1;
+  for (size_t d = 0; d < 3; ++d) groups *= static_cast<double>(range.items[d]) / static_cast<double>(range.group[d]);
+  if (!range.grouped) groups /= static_cast<double>(std::gcd(range.items[0], 64));
+  require(groups < 0x1p32, "kernel {} cannot run {} items, which would be 2^32 groups or more: make the groups larger",
+          kernel, fmt::join(range.items, "x"));
+}
+
+void refuse_images(const std::string& kernel, const std::vector<KernelParameter>& parameters) {
+  const auto image = std::ranges::find(parameters, KernelParameter::Kind::image, &KernelParameter::kind);
+  if (image == parameters.end()) return;
+  fail(CLSTREAM_UNSUPPORTED, "the parameter {} of kernel {} is an {}: kernels can take pointers and values only",
+       image->name, kernel, image->type);
 }
 
 }  // namespace
@@ -88,39 +106,35 @@ private:
     Region& memory = slots_[index].memory;
     if (pointer != nullptr) memory = locate(kernel_.device_, pointer, 0, "the pointer");
     set_value(index, reinterpret_cast<uintptr_t>(pointer != nullptr ? memory.buffer()() : nullptr));
-    if (!kernel_.carries_offset(index)) {
+    if (!carries_offset(kernel_.parameters_, index)) {
       require(memory.offset == 0,
               "the pointer is {0} bytes inside its allocation. To take that, follow {1} with a parameter "
               "`long {1}_offset`, and start the kernel with `{1} += {1}_offset;`",
               memory.offset, parameter.name);
       return;
     }
-    require(memory.offset % parameter.bytes == 0,
+    require(memory.offset == 0 || (parameter.bytes > 0 && memory.offset % parameter.bytes == 0),
             "the pointer is {} bytes inside its allocation, which is no whole number of elements of {} bytes",
-            memory.offset, parameter.bytes);
-    set_value(index + 1, static_cast<cl_long>(memory.offset / parameter.bytes));
+            memory.offset, parameter.bytes > 0 ? std::to_string(parameter.bytes) : "an unknown number of");
+    set_value(index + 1, static_cast<cl_long>(memory.offset / std::max<size_t>(parameter.bytes, 1)));
   }
 
   const UserKernel& kernel_;
   std::vector<Slot> slots_;
   std::vector<Kernel::Argument> arguments_;
-  size_t local_bytes_ = 0;
+  size_t local_bytes_ = kernel_.own_local_bytes_;
 };
 
 UserKernel::UserKernel(Device& device, Kernel& kernel, const std::vector<KernelParameter>& parameters)
-    : device_(device), kernel_(kernel), parameters_(parameters), required_group_(kernel.required_group(device)) {
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    given_.push_back(i);
-    const bool next_is_offset = parameters[i].kind == KernelParameter::Kind::pointer && i + 1 < parameters.size() &&
-                                parameters[i + 1].name == parameters[i].name + "_offset" &&
-                                parameters[i + 1].kind == KernelParameter::Kind::integer &&
-                                parameters[i + 1].bytes == sizeof(cl_long);
-    if (next_is_offset) ++i;
-  }
-}
-
-bool UserKernel::carries_offset(size_t parameter) const {
-  return parameter + 1 < parameters_.size() && !std::ranges::binary_search(given_, parameter + 1);
+    : device_(device),
+      kernel_(kernel),
+      parameters_(parameters),
+      required_group_(kernel.required_group(device)),
+      own_local_bytes_(kernel.local_bytes(device)) {
+  const size_t limit = device.hardware().local_memory_bytes;
+  require(own_local_bytes_ <= limit, "kernel {} declares {} bytes of local memory, but {} has {}", kernel.name(),
+          own_local_bytes_, device.hardware().name, limit);
+  for (size_t i = 0; i < parameters.size(); i += carries_offset(parameters, i) ? 2 : 1) given_.push_back(i);
 }
 
 std::optional<Range> UserKernel::range_for(const clstream_grid& grid) const {
@@ -142,6 +156,7 @@ std::optional<Range> UserKernel::range_for(const clstream_grid& grid) const {
         kernel_.name(), fmt::join(items, "x"), fmt::join(group, "x"), most, fmt::join(required_group_, "x"));
     range.items[d] = (std::max<size_t>(items[d], 1) + range.group[d] - 1) / range.group[d] * range.group[d];
   }
+  require_countable_groups(kernel_.name(), range);
   range.dimensions = range.items[2] > 1 ? 3 : range.items[1] > 1 ? 2 : 1;
   return range;
 }
@@ -168,15 +183,15 @@ void UserKernel::launch(Stream& stream, const clstream_grid& grid, std::span<con
 }
 
 UserProgram& UserProgram::get(Device& device, Source source) {
-  source.options += " -cl-kernel-arg-info";
-  if (source.uses_atomics()) use_atomics(source, device, Precision::fp32);
-  if (source.uses_atomics() && device.hardware().fp64) use_atomics(source, device, Precision::fp64);
-  auto& program = state_of<GrowingMap<std::string, Once<std::unique_ptr<UserProgram>>>>(device)[source.text];
+  if (source.includes.has_atomics) use_atomics(source, device, Precision::fp32);
+  if (source.includes.has_atomics && device.hardware().fp64) use_atomics(source, device, Precision::fp64);
+  auto& program =
+      state_of<GrowingMap<std::string, Once<std::unique_ptr<UserProgram>>>>(device)[source.text + source.options];
   return *program.get([&] { return std::make_unique<UserProgram>(device, source); });
 }
 
-UserProgram::UserProgram(Device& device, Source source)
-    : device_(device), source_(std::move(source)), signatures_(signatures_of(device, source_)) {
+UserProgram::UserProgram(Device& device, const Source& source)
+    : device_(device), signatures_(signatures_of(device, source)), source_(runnable(device, source, signatures_)) {
   program_for(device, source_);
 }
 
@@ -187,6 +202,7 @@ UserKernel& UserProgram::kernel(const std::string& name) {
     for (const auto& signature : signatures_) names.emplace_back(signature.first);
     fail(CLSTREAM_INVALID_ARGUMENT, "{} has no kernel \"{}\"; it has: {}", source_.name, name, fmt::join(names, ", "));
   }
+  refuse_images(name, found->second);
   return kernels_[name].get([&] { return UserKernel(device_, Kernel::get(device_, source_, name), found->second); });
 }
 

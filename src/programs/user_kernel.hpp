@@ -16,7 +16,6 @@ public:
 private:
   class Binding;
 
-  [[nodiscard]] bool carries_offset(size_t parameter) const;
   [[nodiscard]] std::optional<Range> range_for(const clstream_grid& grid) const;
 
   Device& device_;
@@ -24,6 +23,7 @@ private:
   const std::vector<KernelParameter>& parameters_;
   std::vector<size_t> given_;  // the parameters that take an argument: all but the offsets
   std::array<size_t, 3> required_group_;
+  size_t own_local_bytes_;
 };
 
 class UserProgram {
@@ -31,14 +31,14 @@ public:
   // Built once, and then alive as long as the process.
   static UserProgram& get(Device& device, Source source);
 
-  UserProgram(Device& device, Source source);
+  UserProgram(Device& device, const Source& source);
   [[nodiscard]] const Signatures& signatures() const { return signatures_; }
   UserKernel& kernel(const std::string& name);
 
 private:
   Device& device_;
-  Source source_;
   Signatures signatures_;
+  Source source_;
   GrowingMap<std::string, Once<UserKernel>> kernels_;
 };
 

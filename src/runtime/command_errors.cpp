@@ -8,7 +8,7 @@ namespace {
 constexpr size_t commands_between_looks = 64;
 
 struct OfAllStreams {
-  std::shared_mutex mutex;  // lock 6
+  SharedMutex mutex;  // lock 6
   std::set<UnconfirmedCommands*> all;
 };
 

@@ -26,7 +26,7 @@ private:
   void drop_ended();
 
   Device& device_;
-  std::mutex mutex_;  // lock 6, after that of the device's list of us
+  Mutex mutex_;  // lock 6, after that of the device's list of us
   std::deque<cl::Event> events_;
 };
 

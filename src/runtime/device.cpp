@@ -1,7 +1,5 @@
 #include "runtime/device.hpp"
 
-#include <pthread.h>
-
 #include "base/log.hpp"
 #include "runtime/selection.hpp"
 #include "runtime/summary.hpp"
@@ -10,13 +8,11 @@ namespace clstream::core {
 namespace {
 
 std::atomic<Device*> process_default = nullptr;
-std::atomic<bool> forked = false;
 thread_local Device* thread_default = nullptr;
 
 std::deque<Device> find_visible_devices() {
   const DeviceWish& wish = settings().device;
   const std::vector<Hardware> present = discover_hardware();
-  pthread_atfork(nullptr, nullptr, [] { forked = true; });
   std::deque<Device> devices;
   for (const int index : select_devices(present, wish)) {
     devices.emplace_back(present[index], static_cast<int>(devices.size()));
@@ -86,14 +82,15 @@ const Failure& Device::mark_lost(const Failure& cause) {
 }
 
 void Device::require_alive() {
-  if (is_forked())
-    fail(CLSTREAM_DEVICE_LOST, "OpenCL does not work in a forked process: fork before its first use, or exec");
+  refuse_if_forked();
   if (is_lost()) lose({CLSTREAM_DEVICE_LOST, ""});
 }
 
-bool is_forked() { return forked.load(std::memory_order_relaxed); }
-
-std::deque<Device>& visible_devices() { return immortal<Once<std::deque<Device>>>().get(find_visible_devices); }
+std::deque<Device>& visible_devices() {
+  auto& devices = immortal<Once<std::deque<Device>>>();
+  if (!devices.ready()) settings(), note_later_forks();
+  return devices.get(find_visible_devices);
+}
 
 Device& device_at(int index) {
   const int count = device_count_or_fail();

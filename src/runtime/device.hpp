@@ -55,9 +55,6 @@ private:
   Once<Failure> loss_;
 };
 
-// Whether this process was forked from one that had started OpenCL. Any call of the driver could hang in it.
-bool is_forked();
-
 std::deque<Device>& visible_devices();
 Device& device_at(int index);
 // The one that this thread chose, else the one that any thread chose last, else the one for this rank of the node.

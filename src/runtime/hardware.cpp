@@ -7,6 +7,8 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "runtime/compiler_use.hpp"
+#include "runtime/cpu_workers.hpp"
 
 namespace clstream::core {
 namespace {
@@ -83,7 +85,8 @@ bool Hardware::has(std::string_view extension) const {
 }
 
 std::vector<Hardware> discover_hardware() {
-  const TrapsSuspended quiet;
+  const CpuWorkersFitted workers;
+  const CompilerUse use(false);
   std::vector<Hardware> found;
   for (const cl::Platform& platform : platforms()) add_devices(platform, found);
   std::ranges::stable_sort(found, {}, standing);

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <map>
-#include <shared_mutex>
 
 #include "runtime/reclaim.hpp"
 #include "runtime/summary.hpp"
@@ -54,7 +53,7 @@ private:
     return after->first + after->second->bytes() + spacing <= start;
   }
 
-  std::shared_mutex mutex_;
+  SharedMutex mutex_;
   std::map<uintptr_t, std::shared_ptr<const Allocation>> live_;
   uintptr_t next_ = first_address;
 };
@@ -100,10 +99,7 @@ Allocation::Allocation(Device& device, size_t bytes) : device_(device), bytes_(b
   note_memory_in_use(state_of<Usage>(device).bytes += bytes);
 }
 
-Allocation::~Allocation() {
-  state_of<Usage>(device_).bytes -= bytes_;
-  if (is_forked()) buffer_() = nullptr;
-}
+Allocation::~Allocation() { state_of<Usage>(device_).bytes -= bytes_; }
 
 size_t allocated_bytes(const Device& device) { return state_of<Usage>(device).bytes; }
 
@@ -118,7 +114,7 @@ void* allocate_memory(Device& device, size_t bytes) {
 }
 
 void free_memory(void* pointer) {
-  if (pointer == nullptr) return;
+  if (pointer == nullptr || is_forked()) return;
   // `region` holds the last reference, so the driver is called outside the address space's lock.
   const Region region = locate(pointer, 0, "the pointer");
   require(region.offset == 0, "the pointer {} is {} bytes inside its allocation: free the start", pointer,

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <memory>
-#include <shared_mutex>
 
 #include "runtime/memory.hpp"
 #include "runtime/reclaim.hpp"
@@ -15,7 +14,7 @@ namespace clstream::core {
 namespace {
 
 struct Registry {
-  std::shared_mutex mutex;
+  SharedMutex mutex;
   std::map<const void*, std::unique_ptr<PinnedBuffer>> live;
 };
 
@@ -83,11 +82,11 @@ void* allocate_pinned(Device& device, size_t bytes) {
 }
 
 void free_pinned(void* pointer) {
-  if (pointer == nullptr) return;
+  if (pointer == nullptr || is_forked()) return;
   auto buffer = take_from_registry(pointer);
   // The driver does not know that a queued copy's host pointer is this buffer, so it would not keep it alive.
   // If the copies cannot be waited for, a leak is the lesser harm.
-  if (!std::ranges::all_of(visible_devices(), drain_all_streams) || is_forked()) static_cast<void>(buffer.release());
+  if (!std::ranges::all_of(visible_devices(), drain_all_streams)) static_cast<void>(buffer.release());
 }
 
 bool check_host_range(const void* pointer, size_t bytes, std::string_view role) {

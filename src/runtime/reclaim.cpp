@@ -8,7 +8,7 @@ namespace clstream::core {
 namespace {
 
 struct Reclaimers {
-  std::mutex mutex;
+  Mutex mutex;
   std::set<void (*)()> all;
 };
 

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t max_idle_streams = 64;
 
 struct Streams {
-  std::mutex mutex;
+  Mutex mutex;
   std::set<std::shared_ptr<Stream>> all;
   std::vector<std::shared_ptr<Stream>> idle;
   Once<std::shared_ptr<Stream>> default_stream;
@@ -118,7 +118,6 @@ void Stream::sync() {
 }
 
 bool Stream::drain() noexcept {
-  if (is_forked()) return false;
   for (int attempt = 0; attempt < 2; ++attempt) {
     const cl_int code = clFinish(queue_());
     if (code == CL_SUCCESS) {
@@ -169,7 +168,7 @@ std::shared_ptr<Stream> open_stream(Device& device, std::string name, StreamKind
 
 void close_stream(const std::shared_ptr<Stream>& stream) {
   auto& streams = state_of<Streams>(stream->device());
-  if (!stream->device().is_lost() && !is_forked()) stream->flush();
+  if (!stream->device().is_lost()) stream->flush();
   // One that cannot be drained stays, as its commands may still read its pinned memory.
   if (keep_idle(streams, stream) || !stream->drain()) return;
   const std::lock_guard lock(streams.mutex);

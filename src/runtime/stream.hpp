@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <string>
 
 #include "runtime/command_errors.hpp"
@@ -93,7 +92,7 @@ public:
   Marker marker();
 
 private:
-  std::mutex mutex_;
+  Mutex mutex_;
   Marker marker_;
 };
 

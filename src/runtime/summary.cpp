@@ -32,7 +32,7 @@ struct Work {
 void print_summary();
 
 struct Summary {
-  std::mutex mutex;
+  Mutex mutex;
   std::array<size_t, static_cast<size_t>(Total::count)> totals{};
   size_t peak_bytes = 0;
   std::map<Heading, Work> work;
@@ -45,7 +45,7 @@ struct Summary {
 };
 
 void update(const auto& change) {
-  if (!wants(Detail::summary)) return;
+  if (is_forked() || !wants(Detail::summary)) return;
   auto& summary = immortal<Summary>();
   const std::lock_guard lock(summary.mutex);
   change(summary);

@@ -1,5 +1,7 @@
 #include "runtime/timeline.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -24,21 +26,36 @@ struct Pending {
   Clock::time_point queued;
 };
 
-std::filesystem::path file_of_this_rank() {
-  std::filesystem::path path = settings().trace;
-  if (const auto rank = world_rank()) path.replace_extension(fmt::format("{}{}", *rank, path.extension().string()));
-  return path;
+std::filesystem::path numbered(std::filesystem::path path, const auto& number) {
+  return path.replace_extension(fmt::format("{}{}", number, path.extension().string()));
+}
+
+int open_to_write(const std::filesystem::path& path) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  if (file < 0)
+    fail(CLSTREAM_INVALID_SETTING, "CLSTREAM_TRACE: cannot write {}: {}", path.string(), std::strerror(errno));
+  return file;
+}
+
+// A process that has inherited the setting finds the file locked, and takes one of its own.
+int open_own_file() {
+  const auto path = world_rank() ? numbered(settings().trace, *world_rank()) : settings().trace;
+  int file = open_to_write(path);
+  if (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(file);
+    file = open_to_write(numbered(path, fmt::format("pid{}", getpid())));
+  }
+  std::ignore = ftruncate(file, 0);  // a pipe has nothing to cut
+  return file;
 }
 
 // Events go to the file as they end. Viewers accept a list without its closing bracket, so a crash loses little.
 class Timeline {
 public:
   void open() {
-    const auto path = file_of_this_rank();
-    file_ = std::fopen(path.c_str(), "we");
-    if (file_ == nullptr)
-      fail(CLSTREAM_INVALID_SETTING, "CLSTREAM_TRACE: cannot write {}: {}", path.string(), std::strerror(errno));
-    std::fputs("[", file_);
+    file_ = open_own_file();
+    // A child that was forked before any driver started may still work, but not on this timeline.
+    pthread_atfork(nullptr, nullptr, [] { immortal<Timeline>().file_ = -1; });
     std::atexit([] { immortal<Timeline>().close(); });
   }
 
@@ -80,7 +97,7 @@ public:
       }
     }
     std::erase_if(pending_, [](const auto& entry) { return entry.second.empty(); });
-    if (file_ != nullptr) std::fflush(file_);
+    flush();
   }
 
 private:
@@ -89,10 +106,20 @@ private:
   }
 
   void write(nlohmann::json event) {
-    if (file_ == nullptr) return;
     event["pid"] = process_;
-    std::fprintf(file_, "%s\n%s", std::exchange(separator_, ","),
-                 event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace).c_str());
+    unwritten_ +=
+        std::exchange(separator_, ",\n") + event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    if (unwritten_.size() > 1 << 16) flush();
+  }
+
+  // Not through stdio, whose buffer a forked child would write out once more.
+  void flush() {
+    for (std::string_view rest = unwritten_; file_ >= 0 && !rest.empty();) {
+      const ssize_t written = ::write(file_, rest.data(), rest.size());
+      if (written < 0 && errno != EINTR) break;
+      rest.remove_prefix(std::max<ssize_t>(written, 0));
+    }
+    unwritten_.clear();
   }
 
   void name_track(int track, const std::string& name) {
@@ -129,13 +156,15 @@ private:
   void close() {
     if (getpid() != opener_) return;
     const std::lock_guard lock(mutex_);
-    std::fputs("\n]\n", file_);
-    std::fclose(std::exchange(file_, nullptr));
+    unwritten_ += "\n]\n";
+    flush();
+    ::close(std::exchange(file_, -1));
   }
 
-  std::mutex mutex_;
-  std::FILE* file_ = nullptr;
-  const char* separator_ = "";
+  Mutex mutex_;
+  int file_ = -1;
+  std::string unwritten_ = "[";
+  const char* separator_ = "\n";
   pid_t opener_ = getpid();
   int process_ = world_rank().value_or(0);
   Clock::time_point origin_ = Clock::now();
@@ -148,8 +177,8 @@ private:
 }  // namespace
 
 bool has_timeline() {
-  static const bool is_open = !settings().trace.empty() && (immortal<Timeline>().open(), true);
-  return is_open;
+  struct IsOpen : Once<bool> {};
+  return immortal<IsOpen>().get([] { return !settings().trace.empty() && (immortal<Timeline>().open(), true); });
 }
 
 int add_timeline_track(const std::string& name, int device) { return immortal<Timeline>().add_track(name, device); }
@@ -161,7 +190,7 @@ void add_to_timeline(int track, const TimelineLabel& label, const cl::Event& eve
 }
 
 void add_host_work_to_timeline(const TimelineLabel& label, std::chrono::duration<double> time) {
-  if (has_timeline()) immortal<Timeline>().add_host_work(label, 1e6 * time.count());
+  if (!is_forked() && has_timeline()) immortal<Timeline>().add_host_work(label, 1e6 * time.count());
 }
 
 void write_ended_commands() noexcept try {

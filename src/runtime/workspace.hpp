@@ -3,7 +3,6 @@
 
 #include <deque>
 #include <memory>
-#include <mutex>
 
 #include "runtime/memory.hpp"
 #include "runtime/pinned.hpp"
@@ -31,7 +30,7 @@ public:
     ~Claim() { claimed_by_this_thread = nullptr; }
 
   private:
-    std::lock_guard<std::mutex> lock_;
+    std::lock_guard<Mutex> lock_;
   };
   static bool is_any_claimed_by_this_thread() { return claimed_by_this_thread != nullptr; }
 
@@ -52,7 +51,7 @@ private:
   Region at_least(Region& region, size_t bytes);
 
   Stream& stream_;
-  std::mutex mutex_;  // lock 3
+  Mutex mutex_;  // lock 3
   Region scratch_;
   Region counters_;
   Region uploaded_;

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <future>
 #include <iostream>
+#include <set>
 
 #include "child.hpp"
 #include "problem.hpp"
@@ -85,6 +86,22 @@ TEST_CASE("settings are read as people type them") {
       "one small product", {"CLSTREAM_KERNELS= Portable ", "CLSTREAM_VERBOSE=3\r", "CLSTREAM_CHECK=ON",
                             "CLSTREAM_SPECIALIZE=NEVER", "CLSTREAM_ATOMICS=\tCAS"});
   check_mentions(output, {"portable.cl", "CLSTREAM_ATOMICS_CAS", "launch multiply_batch"});
+}
+
+TEST_CASE("paths are read as people type them") {
+  const TemporaryFolder home;
+  const auto run_at_home = [&](const std::string& setting) {
+    return run_program(
+        {"env", "-C", home.path(), built_file("clstream-tests"), "--no-skip", "--test-case=one small product"},
+        {"HOME=" + home.path().string(), setting});
+  };
+  for (const char* setting :
+       {"CLSTREAM_CACHE_DIR=~/kernels", "CLSTREAM_CACHE_DIR=On", "CLSTREAM_TRACE=yes", "CLSTREAM_TRACE='a b.json'"})
+    CHECK(run_at_home(setting).exit_code == 0);
+  check_mentions(run_at_home("CLSTREAM_CACHE_DIR=$SCRATCH/kernels").output, {"$SCRATCH", "only a shell would expand"});
+  std::set<std::string> names;
+  for (const auto& entry : std::filesystem::directory_iterator(home.path())) names.insert(entry.path().filename());
+  CHECK(names == std::set<std::string>{"a b.json", "clstream-trace.json", "kernels"});
 }
 
 TEST_CASE("with no driver the count is 0, and the first call that needs one says what to install") {

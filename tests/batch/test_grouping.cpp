@@ -23,8 +23,8 @@ void solve_from_device(Order order, int times) {
 }
 
 int sorts_in(const std::string& test_case, const std::string& family = "portable") {
-  return occurrences(run_passing_child(test_case, {"CLSTREAM_KERNELS=" + family, "CLSTREAM_VERBOSE=3"}),
-                     "launch place_records");
+  const std::string output = run_passing_child(test_case, {"CLSTREAM_KERNELS=" + family, "CLSTREAM_VERBOSE=3"});
+  return occurrences(output, "launch place_records") - occurrences(output, "place_records on stream \"self-test\"");
 }
 
 }  // namespace

@@ -85,6 +85,15 @@ TEST_CASE("info tells of each device, why it is not chosen, and the settings") {
   CHECK(report["settings"]["CLSTREAM_SPECIALIZE"] == "never");
 }
 
+TEST_CASE("info fails where there is no device") {
+  const TemporaryFolder no_drivers;
+  for (const auto& arguments : {std::vector<std::string>{"info"}, {"info", "--json"}}) {
+    const Outcome outcome = command(arguments, {"OCL_ICD_VENDORS=" + no_drivers.path().string(), "OCL_ICD_FILENAMES="});
+    CHECK(outcome.exit_code == 1);
+    check_mentions(outcome.output, {"CLSTREAM_CACHE_DIR", "no OpenCL device was found"});
+  }
+}
+
 TEST_CASE("check passes on this device, and fails where the kernels cannot run") {
   const Outcome outcome = command({"check"});
   CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);

@@ -183,8 +183,10 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
   if (std::getenv("TEST_DRIVER_BUILDS") != nullptr) std::fprintf(stderr, "test driver builds:%s\n", options);
   if (refuses_build(options)) return CL_BUILD_PROGRAM_FAILURE;
   const auto posed = posed_options(program, options);
-  return posed ? call(REAL(clBuildProgram), program, count, devices, posed->c_str(), notify, data)
-               : CL_BUILD_PROGRAM_FAILURE;
+  if (!posed) return CL_BUILD_PROGRAM_FAILURE;
+  const cl_int code = call(REAL(clBuildProgram), program, count, devices, posed->c_str(), notify, data);
+  const bool describes = code == CL_SUCCESS && std::strstr(options, "-cl-kernel-arg-info") != nullptr;
+  return describes && cannot_describe(program) ? CL_BUILD_PROGRAM_FAILURE : code;
 }
 
 cl_kernel clCreateKernel(cl_program program, const char* name, cl_int* error) {

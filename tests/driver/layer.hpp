@@ -7,6 +7,8 @@
 // TEST_DRIVER_HOLDS    if set, no command runs before it has been flushed and something waits for it
 // TEST_DRIVER_REFUSES_BUILDS, TEST_DRIVER_REFUSES_LAUNCHES
 //                      of the programs that have this text among their options; each refusal is printed
+// TEST_DRIVER_MISREADS, TEST_DRIVER_AS
+//                      the first text is compiled as the second, wherever a source has it
 // Faults are ordered through control.hpp.
 #pragma once
 
@@ -36,6 +38,8 @@ bool is_exclusive(cl_device_id device);
 std::optional<cl_mem_flags> posed_buffer_flags(cl_context context, cl_mem_flags flags, size_t bytes);
 // Options with which PoCL does what the posed device would, or nothing if that would refuse the build.
 std::optional<std::string> posed_options(cl_program program, std::string options);
+// NVIDIA's driver fails a build with -cl-kernel-arg-info if a kernel has no parameters.
+bool cannot_describe(cl_program program);
 std::string posed_source(cl_context context, std::string source);
 
 // faults.cpp. Counts an occasion for the fault, and says whether it strikes.

@@ -145,7 +145,25 @@ std::optional<cl_mem_flags> posed_buffer_flags(cl_context context, cl_mem_flags 
   return pose->vendor == intel && (flags & unrestricted) != 0 ? std::optional(flags & ~unrestricted) : std::nullopt;
 }
 
+bool cannot_describe(cl_program program) {
+  cl_context context = nullptr;
+  REAL(clGetProgramInfo)(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, nullptr);
+  if (pose_of(context) == nullptr || pose_of(context)->nvidia_sm == 0) return false;
+  std::array<cl_kernel, 64> kernels{};
+  cl_uint count = 0;
+  clCreateKernelsInProgram(program, kernels.size(), kernels.data(), &count);
+  bool has_none = false;
+  for (cl_kernel kernel : std::span(kernels).first(count)) {
+    cl_uint parameters = 0;
+    REAL(clGetKernelInfo)(kernel, CL_KERNEL_NUM_ARGS, sizeof parameters, &parameters, nullptr);
+    has_none = has_none || parameters == 0;
+    REAL(clReleaseKernel)(kernel);
+  }
+  return has_none;
+}
+
 std::string posed_source(cl_context context, std::string source) {
+  if (const char* from = std::getenv("TEST_DRIVER_MISREADS")) replace_all(source, from, std::getenv("TEST_DRIVER_AS"));
   const Pose* pose = pose_of(context);
   if (pose != nullptr && pose->miscompiles != nullptr && source.find(pose->miscompiles) != std::string::npos)
     replace_all(source, "#define LANES double", "#define LANES float");

@@ -11,11 +11,17 @@ gfx906="--target=amdgcn-amd-amdhsa -mcpu=gfx906 -nogpulib"
 double="-DREAL=double -DCOMPONENTS=1"
 shapes=("-DB_TRANSPOSED=0" "-DM=23 -DN=13 -DK=5 -DB_TRANSPOSED=1")
 
+# Those that the library puts before a file.
+declare -A headers=([mma.cl]='batch.h matrix_instructions.h mma_tile.h' [portable.cl]=batch.h [cpu.cl]='batch.h cpu_panel.h')
+core=$kernels
+
 # build FILE OPTIONS: leaves the assembly in $assembly.
 build() {
   what="$1 $2"
+  local before=(-include common.h -include clstream/atomics.h)
+  [[ $kernels != "$core" ]] || for header in ${headers[$1]:-}; do before+=(-include "$header"); done
   # shellcheck disable=SC2086 # the options are a list
-  assembly=$("$clang" -x cl -cl-std=CL1.2 -O2 -Wall -Wno-psabi -Wno-pass-failed -Wno-constant-logical-operand -Werror -S -o - -I"$kernels" $2 "$kernels/$1")
+  assembly=$("$clang" -x cl -cl-std=CL1.2 -O2 -Wall -Wno-psabi -Wno-pass-failed -Wno-constant-logical-operand -Werror -S -o - -I"$kernels" -I"$core" "${before[@]}" $2 "$kernels/$1")
 }
 expect() { grep -q -- "$1" <<<"$assembly" || { echo "no $1 in $what"; exit 1; }; }
 reject() { ! grep -q -- "$1" <<<"$assembly" || { echo "unwanted $1 in $what"; exit 1; }; }
@@ -43,16 +49,16 @@ for shape in "${shapes[@]}"; do
       expect "cmpxchg"
       build portable.cl "$x86 $portable $(atomics CAS)"
       expect "cmpxchg"
-      build cpu.cl "$x86 $type -DWIDTH=$width -DEDGE=0"
+      build cpu.cl "$x86 $type -DWIDTH=$width -DEDGE=0 -DRUN=1"
       expect "vfmadd...$packed.*ymm"
-      build cpu.cl "$avx512 $type -DWIDTH=$((2 * width)) -DEDGE=0"
+      build cpu.cl "$avx512 $type -DWIDTH=$((2 * width)) -DEDGE=0 -DRUN=1"
       expect "vfmadd...$packed.*zmm"
     done
   done
 done
 
 # The GEMM's files are compiled as one text.
-gemm() { kernels=$kernels/../extras/gemm build gemm.cl "-I$kernels -include common.h -include $1 -DTEAMS_M=2 -DTEAMS_N=2 $2"; }
+gemm() { kernels=$kernels/../extras/gemm build gemm.cl "-include $1 -DTEAMS_M=2 -DTEAMS_N=2 $2"; }
 for components in 1 2; do
   gemm "matrix_instructions.h -include tile_mma.h" "$nvptx -DREAL=double -DCOMPONENTS=$components -DPART_M=32 -DPART_N=32 -DSTAGES=3 -DPAIRED_TILES=0"
   expect "mma.sync.aligned.m8n8k4"
@@ -61,7 +67,7 @@ for components in 1 2; do
 done
 
 # So are GRID's.
-grid() { kernels=$kernels/../extras/grid/kernels build "$1" "-I$kernels -include common.h -include records.h $2"; }
+grid() { kernels=$kernels/../extras/grid/kernels build "$1" "-include records.h $2"; }
 for variant in "-DMETHOD=0 -DDEGREE=2" "-DMETHOD=1 -DDEGREE=4" "-DMETHOD=2 -DDEGREE=20"; do
   gpu="-include points.h -include gpu_collocate.cl -DLANES=double $variant"
   grid gpu_integrate.cl "$gfx90a $gpu $(atomics AMD)"
@@ -88,7 +94,7 @@ for target in "$x86" "$nvptx" "$gfx90a"; do
   expect "squared_norms"
 done
 
-ceilings() { kernels=$kernels/../cli/measure build ceilings.cl "-I$kernels -include common.h $1"; }
+ceilings() { kernels=$kernels/../cli/measure build ceilings.cl "$1"; }
 ceilings "-include matrix_instructions.h $nvptx $double -DWIDTH=1 -DTENSOR_CORES=1 -DPAIRED_TILES=0"
 expect "mma.sync.aligned.m8n8k4"
 ceilings "$gfx90a $double -DWIDTH=1 -DTENSOR_CORES=0"

@@ -1,4 +1,6 @@
 // Users' own kernels and the timeline, through the C++ header.
+#include <clstream/extend.h>
+
 #include <clstream/clstream.hpp>
 #include <future>
 #include <map>
@@ -71,6 +73,14 @@ CHILD_CASE("wrong arguments") {
   check_throws([&] { user_kernel("tag")(1, x, 1L, 'a'); }, {"(value)", "Record of 12 bytes"});
   check_throws([] { user_kernel("scael"); }, {"\"scael\"", "place, scale, sum, tag"});
   CHECK(x.to_vector() == ones);
+}
+
+CHILD_CASE("kernels without parameters") {
+  const auto program = clstream::Program::from_source(
+      "kernel void idle() {} kernel void lazy(void) {} kernel void get(global int* x) { *x = 7; }");
+  program.kernel("idle")(1);
+  check_throws([&] { program.kernel("lazy")(1, 5); }, {"takes 0 arguments"});
+  CHECK(value_from(program) == 7);
 }
 
 CHILD_CASE("a job for the timeline") {
@@ -162,16 +172,38 @@ TEST_CASE("a failed build points into the user's own files") {
         clstream::Program::from_file(folder.path() / "outer.cl", {{"A", "B"}});
       },
       {"inner.h:3", "first_typo", "outer.cl:5", "second_typo"});
-  check_throws([] { clstream::Program::from_source("\n#include \"lost.h\""); }, {"<source>:2", "\"lost.h\" not found"});
+  check_throws([] { clstream::Program::from_source("\n#include \"lost.h\""); }, {"<source>:2", "lost.h", "not found"});
 }
 
-TEST_CASE("a kernel without parameters builds, or on NVIDIA is named as the cause") {
-  const auto build = [] { return clstream::Program::from_source("kernel void idle() {}").kernel("idle"); };
-  if (occurrences(device_info().vendor, "NVIDIA") > 0) {
-    check_throws(build, {"a kernel without parameters"});
-  } else {
-    check_throws([&] { build()(1, 5); }, {"takes 0 arguments"});
-  }
+TEST_CASE("a kernel without parameters builds, also on a driver that cannot describe it") {
+  run_passing_child("kernels without parameters");
+  const TemporaryFolder cache;
+  const Environment nvidia = posing_as("sm_70", {"CLSTREAM_VERBOSE=2", "CLSTREAM_CACHE_DIR=" + cache.path().string()});
+  check_mentions(run_passing_child("kernels without parameters", nvidia), {"built <source> in"});
+  CHECK(occurrences(run_passing_child("kernels without parameters", nvidia), "built ") == 0);
+}
+
+TEST_CASE("a launch that the device has no room for is refused") {
+  const clstream::Buffer x(std::vector(1, 0));
+  check_throws([&] { user_kernel("place")({size_t{1} << 32, 1}, x); }, {"place", "2^32 groups"});
+  check_throws([&] { user_kernel("place")(clstream_grid{{1 << 17, 1 << 16}, {2, 1}}, x); }, {"131072x65536"});
+  const auto with_tile = [](int bytes) {
+    return clstream::Program::from_source(R"(kernel void k(global int* x, local char* more) {
+        volatile local char tile[BYTES];
+        tile[x[0]] = more[0];
+        x[0] = tile[BYTES - 1 - x[0]]; })",
+                                          {{"BYTES=" + std::to_string(bytes)}})
+        .kernel("k");
+  };
+  cl_device_id device = nullptr;
+  cl_context context = nullptr;
+  cl_ulong limit = 0;
+  OK(clstream_opencl_device(nullptr, &device, &context));
+  OK(clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof limit, &limit, nullptr));
+  check_throws([&] { with_tile(4096)(1, x, clstream::Local<char>{limit - 100}); }, {"(more)", "local memory"});
+  // NVIDIA's compiler refuses it itself, in words of its own.
+  check_throws([&] { with_tile(1 << 28)(1, x, clstream::Local<char>{1}); },
+               {device_info().is_gpu != 0 ? "k" : "declares 268435456 bytes of local"});
 }
 
 TEST_CASE("buffers move, spans check their bounds, and events measure time") {

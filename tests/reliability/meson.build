@@ -5,14 +5,16 @@ reliability = executable(
   'test_large.cpp',
   'test_limits.cpp',
   'test_machines.cpp',
+  'test_process.cpp',
   'test_properties.cpp',
+  'test_self_tests.cpp',
   dependencies: [support_dep, clstream_dep, threads],
-  override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
 )
 foreach name : ['limits', 'machines', 'properties']
   test(name, reliability, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
-foreach name : ['faults', 'cold_faults', 'large']
+foreach name : ['faults', 'cold_faults', 'large', 'process', 'self_tests']
   test(name, reliability, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 

@@ -102,7 +102,7 @@ TEST_SUITE("large") {
     run_passing_child("multiplying far into a buffer");
     check_mentions(
         run_passing_child("multiplying far into a buffer", {"CLSTREAM_KERNELS=portable", "CLSTREAM_VERBOSE=3"}),
-        {"launch place_records"});
+        {"launch place_records on stream \"default\""});
   }
 
   TEST_CASE("copies and fills of more than 2 GiB touch the right bytes") {

@@ -100,10 +100,12 @@ TEST_CASE("a GPU that cannot be opened is put down to exclusive mode") {
 }
 
 TEST_CASE("the default device follows the node-local rank") {
-  for (const std::string variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID"}) {
+  for (const std::string variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID",
+                                     "FLUX_TASK_LOCAL_ID", "JSM_NAMESPACE_LOCAL_RANK"}) {
     check_mentions(visible_among("gpu,gpu,gpu", {variable + "=5"}), {"default 2"});
   }
   check_mentions(visible_among("gpu,gpu", {"SLURM_LOCALID=0", "OMPI_COMM_WORLD_LOCAL_RANK=1"}), {"default 1"});
+  check_mentions(visible_among("gpu,gpu", {"SLURM_LOCALID=0", "FLUX_TASK_LOCAL_ID=1"}), {"default 1"});
 }
 
 TEST_CASE("LIBXSTREAM's variables and their older twins keep their meaning, and ours win") {

@@ -67,6 +67,10 @@ Environment posing_as(const std::string& poses, const Environment& more) {
   return environment;
 }
 
+Environment misreading(const std::string& text, const std::string& as) {
+  return posing_as("gpu", {"TEST_DRIVER_MISREADS=" + text, "TEST_DRIVER_AS=" + as, "CLSTREAM_CACHE_DIR=off"});
+}
+
 TemporaryFolder::TemporaryFolder() {
   std::string name = fs::temp_directory_path() / "clstream-test-XXXXXX";
   REQUIRE(mkdtemp(name.data()) != nullptr);

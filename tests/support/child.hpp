@@ -28,6 +28,9 @@ std::string run_passing_child(const std::string& test_case, const Environment& e
 // PoCL alone, under the test driver, with a device for each word of `poses` (see ../driver/pose.cpp).
 Environment posing_as(const std::string& poses, const Environment& more = {});
 
+// A posing GPU whose compiler takes one text for another, with no cache.
+Environment misreading(const std::string& text, const std::string& as);
+
 class TemporaryFolder {
 public:
   TemporaryFolder();

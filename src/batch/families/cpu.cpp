@@ -3,9 +3,15 @@
 #include <bit>
 
 #include "batch/families/launch.hpp"
+#include "batch/tuning.hpp"
 
 namespace clstream::core {
+
+extern const Family cpu_family;
+
 namespace cpu {
+
+constexpr std::array headers{"batch.h", "cpu_panel.h"};
 
 // The widest vector, unless half of it holds a whole column.
 int vector_width(const Hardware& hardware, const Variant& variant) {
@@ -57,12 +63,9 @@ Tiling rule(const Hardware& hardware, const Variant& variant) {
 }
 
 constexpr std::array knobs{
-    Knob{"run", &Tiling::run, 1, 64},
-    Knob{"depth", &Tiling::depth, 1, 16},
-    Knob{"tile_m", &Tiling::tile_m, 1, 8},
-    Knob{"tile_n", &Tiling::tile_n, 1, 32},
-    Knob{"width", &Tiling::width, 2, 16, "WIDTH"},
-    Knob{"edge", &Tiling::edge, 0, 15, "EDGE"},
+    Knob{"run", &Tiling::run, 1, 64, "RUN"},       Knob{"depth", &Tiling::depth, 1, 16},
+    Knob{"tile_m", &Tiling::tile_m, 1, 8},         Knob{"tile_n", &Tiling::tile_n, 1, 32},
+    Knob{"width", &Tiling::width, 2, 16, "WIDTH"}, Knob{"edge", &Tiling::edge, 0, 15, "EDGE"},
 };
 
 const char* objection_to(const Hardware& /*hardware*/, const Variant& variant, const Tiling& tiling) {
@@ -73,21 +76,29 @@ const char* objection_to(const Hardware& /*hardware*/, const Variant& variant, c
   return nullptr;
 }
 
-void launch(Kernel& kernel, Stream& stream, const Job& job, const Tiling& tiling) {
+// A stretch is summed before it is added to C, so its length decides the last bits. They must not depend on whether the
+// shape has its own kernel yet.
+int stretch_for(const Device& device, const Job& job, const Variant& variant, const Tiling& tiling) {
+  if (variant.fixed_shape || !job.is_pure()) return tiling.run;
+  return tiling_for(device, cpu_family, own_variant_of(job)).run;
+}
+
+void launch(Kernel& kernel, Stream& stream, const Job& job, const Variant& variant, const Tiling& tiling) {
   // A piece of a scattered batch costs a pass over all records, which takes about this many flops' time for each.
   constexpr double flops_per_piece = 1000;
   const int items = stream.device().hardware().compute_units;
   const int pieces_each = static_cast<int>(std::clamp(job.type.flops(job.typical) / flops_per_piece / items, 1.0, 8.0));
   Workspace& workspace = stream.workspace();
-  launch_batch(kernel, stream, Grid(items, 1), job, tiling.run, items * pieces_each, workspace.counters(),
-               workspace.scratch(job.layout.bytes()).buffer());
+  launch_batch(kernel, stream, Grid(items, 1), job, stretch_for(stream.device(), job, variant, tiling),
+               items * pieces_each, workspace.counters(), workspace.scratch(job.layout.bytes()).buffer());
 }
 
 }  // namespace cpu
 
-extern constexpr Family cpu_family{
+constexpr Family cpu_family{
     .name = "cpu",
     .file = "cpu.cl",
+    .headers = cpu::headers,
     .requirement = "a CPU",
     .runs_on = [](const Hardware& hardware) { return hardware.is_cpu(); },
     .adds_atomically = false,

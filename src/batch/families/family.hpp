@@ -19,6 +19,8 @@ struct Variant {
   auto operator<=>(const Variant&) const = default;
 };
 
+inline Variant own_variant_of(const Job& job) { return {job.type, true, job.largest, job.every_b_is_transposed()}; }
+
 // The parameters of a kernel. Each family's source file says what they mean there.
 struct Tiling {
   int tile_m = 1, tile_n = 1;    // the piece of C in the registers of one warp or work-item
@@ -45,7 +47,8 @@ enum class MatrixInstruction { none, m8n8k4, m16n8k4 };
 struct Family {
   const char* name;
   const char* file;
-  const char* requirement;  // `runs_on` in words
+  std::span<const char* const> headers;  // that stand before it
+  const char* requirement;               // `runs_on` in words
   bool (*runs_on)(const Hardware&);
   bool (*serves)(ElementType) = [](ElementType) { return true; };
   bool adds_atomically = true;
@@ -57,7 +60,7 @@ struct Family {
   // Why knobs that are each within their range cannot be used together, or null.
   const char* (*objection_to)(const Hardware&, const Variant&, const Tiling&);
   // The caller holds the claim on the stream's workspace.
-  void (*launch)(Kernel&, Stream&, const Job&, const Tiling&);
+  void (*launch)(Kernel&, Stream&, const Job&, const Variant&, const Tiling&);
 };
 
 // The table, in table.cpp. A later family is preferred to an earlier one.

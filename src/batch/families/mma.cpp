@@ -6,6 +6,7 @@
 namespace clstream::core {
 namespace mma {
 
+constexpr std::array headers{"batch.h", "matrix_instructions.h", "mma_tile.h"};
 constexpr int warp_items = 32;
 constexpr int tile_size = 8;
 
@@ -62,7 +63,7 @@ const char* objection_to(const Hardware& hardware, const Variant& /*variant*/, c
   return nullptr;
 }
 
-void launch(Kernel& kernel, Stream& stream, const Job& job, const Tiling& tiling) {
+void launch(Kernel& kernel, Stream& stream, const Job& job, const Variant& /*variant*/, const Tiling& tiling) {
   const Teams warps{tile_size * tiling.tile_m, tile_size * tiling.tile_n, warp_items, tiling.warps};
   launch_in_teams(kernel, stream, job, warps, tiling.run);
 }
@@ -73,6 +74,7 @@ constexpr Family family(const char* name, const char* requirement, MatrixInstruc
   return {
       .name = name,
       .file = "mma.cl",
+      .headers = headers,
       .requirement = requirement,
       .runs_on = [](const Hardware& hardware) { return hardware.nvidia_sm >= least_sm; },
       .serves = [](ElementType type) { return type.is_real_double(); },

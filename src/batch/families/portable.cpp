@@ -6,6 +6,8 @@
 namespace clstream::core {
 namespace portable {
 
+constexpr std::array headers{"batch.h"};
+
 Shape size_class(Shape largest) { return std::max(largest.m, largest.n) <= 16 ? Shape{16, 16, 4} : Shape{32, 32, 4}; }
 
 Tiling rule(const Hardware& hardware, const Variant& variant) {
@@ -40,7 +42,7 @@ const char* objection_to(const Hardware& hardware, const Variant& variant, const
   return nullptr;
 }
 
-void launch(Kernel& kernel, Stream& stream, const Job& job, const Tiling& tiling) {
+void launch(Kernel& kernel, Stream& stream, const Job& job, const Variant& /*variant*/, const Tiling& tiling) {
   const Teams groups{tiling.items_m * tiling.tile_m, tiling.items_n * tiling.tile_n, tiling.items_m * tiling.items_n};
   launch_in_teams(kernel, stream, job, groups, tiling.run);
 }
@@ -50,6 +52,7 @@ void launch(Kernel& kernel, Stream& stream, const Job& job, const Tiling& tiling
 constexpr Family portable_family{
     .name = "portable",
     .file = "portable.cl",
+    .headers = portable::headers,
     .requirement = "any device",
     .runs_on = [](const Hardware&) { return true; },
     .size_class = portable::size_class,

@@ -3,6 +3,7 @@
 
 namespace clstream::core {
 
+// NOLINTNEXTLINE(readability-redundant-declaration): only where the build has combined the files
 extern const Family mma_sm80_family, mma_family, cpu_family;
 
 std::span<const Family* const> families() {

@@ -5,11 +5,14 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <fstream>
+#include <sstream>
 
 #include "base/settings.hpp"
 #include "cli/measure/measured_library.hpp"
 #include "cli/spawn.hpp"
 #include "cli/verbs/verbs.hpp"
+#include "programs/include_links.hpp"
 #include "programs/user_kernel.hpp"
 
 namespace clstream::cli {
@@ -34,11 +37,18 @@ int compile_offline(const Source& source, const std::string& target) {
   std::vector<std::string> words{"clang",      "-x", "cl", "-cl-std=CL1.2", "-O2",
                                  "-Wno-psabi", "-S", "-o", "/dev/null",     "-"};
   for (const std::string& flag : flags_for(target)) words.push_back(flag);
+  const IncludeLinks links(source.includes, std::to_string(getpid()));
+  const std::string folders = links.options();
+  for (const std::string_view flag : split(folders, " ")) words.emplace_back(flag);
   const int input = memfd_create("source", 0);
   require(pwrite(input, source.text.data(), source.text.size(), 0) == std::ssize(source.text),
           "cannot hand the source to clang: {}", std::strerror(errno));
   int status = 1;
-  waitpid(spawn(words, {{input, STDIN_FILENO}}), &status, 0);
+  const int log = memfd_create("log", 0);
+  waitpid(spawn(words, {{input, STDIN_FILENO}, {log, STDERR_FILENO}}), &status, 0);
+  std::ostringstream said;
+  said << std::ifstream(fmt::format("/proc/self/fd/{}", log)).rdbuf();
+  fmt::print(stderr, "{}", links.with_real_paths(said.str()));
   if (status == 0) fmt::print("{} builds for {}\n", source.name, target);
   return status == 0 ? 0 : 1;
 }

@@ -91,6 +91,13 @@ void print_members(const Json& object) {
   }
 }
 
+// Job scripts test this before they start.
+int exit_code_of(const Json& report) {
+  std::fflush(stdout);
+  if (report["devices"].empty()) device_at(0);  // throws, and says what to install
+  return 0;
+}
+
 }  // namespace
 
 int info(const InfoOptions& options) {
@@ -98,18 +105,16 @@ int info(const InfoOptions& options) {
       {"version", clstream_version()}, {"devices", describe_devices()}, {"settings", describe_settings()}};
   if (options.json) {
     fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
-    return 0;
+    return exit_code_of(report);
   }
   fmt::print("clstream {}\n", clstream_version());
   for (size_t index = 0; index < report["devices"].size(); ++index) {
     fmt::print("\nDevice {}\n", index);
     print_members(report["devices"][index]);
   }
-  if (report["devices"].empty())
-    fmt::print("\nDevices: {}\n", answer_or_failure([] { return device_at(0).hardware().name; }));
   fmt::print("\nSettings\n");
   print_members(report["settings"]);
-  return 0;
+  return exit_code_of(report);
 }
 
 int cache(const CacheOptions& options) {

@@ -37,7 +37,7 @@ std::string forced_parts(const std::vector<std::string>& lists) {
 std::filesystem::path preloaded_library() {
   const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   const auto within = [&](const char* path) { return (folder / path / "libclstream-preload.so").lexically_normal(); };
-  const auto built = within("../extras/preload");
+  auto built = within("../extras/preload");
   if (std::filesystem::exists(built)) return built;
   auto installed = within(CLSTREAM_BINDIR_TO_LIBDIR);
   require(std::filesystem::exists(installed), "{} is missing", installed.string());

@@ -1,9 +1,8 @@
 // fft.h: handles, and the translation of errors.
 #include <cfenv>
-#include <map>
-#include <mutex>
 #include <variant>
 
+#include "handles.hpp"
 #include "sphere.hpp"
 #include "transform.hpp"
 
@@ -11,19 +10,7 @@ namespace clstream::fft {
 namespace {
 
 using Plan = std::variant<Transform, Sphere>;
-
-// Handles are numbers that are never used twice, so that a stale one cannot lead to another plan.
-struct LivePlans {
-  std::mutex mutex;
-  std::map<uintptr_t, std::shared_ptr<const Plan>> plans;
-  uintptr_t latest = 0;
-};
-
-// Never destroyed, since a static destructor must not call the driver.
-LivePlans& live_plans() {
-  static auto& plans = *new LivePlans;
-  return plans;
-}
+using Plans = extras::Handles<Plan, extras::HandleKind::fft_plan>;
 
 // Hosts such as Fortran programs turn on traps that VkFFT's arithmetic would set off.
 class SuspendedTraps {
@@ -42,26 +29,12 @@ void make_plan(clstream_fft_plan** out_plan, clstream_device* device, clstream_t
   require(out_plan != nullptr, "the place for the plan is null");
   const SuspendedTraps quiet;
   const auto plan = std::make_shared<const Plan>(std::in_place_type<Kind>, Target(device, type), arguments...);
-  LivePlans& live = live_plans();
-  const std::lock_guard lock(live.mutex);
-  live.plans[++live.latest] = plan;
-  *out_plan = reinterpret_cast<clstream_fft_plan*>(live.latest);  // NOLINT(performance-no-int-to-ptr)
-}
-
-// The result keeps the plan alive, should another thread destroy it.
-std::shared_ptr<const Plan> find_plan(const clstream_fft_plan* handle, bool forget = false) {
-  LivePlans& live = live_plans();
-  const std::lock_guard lock(live.mutex);
-  const auto found = live.plans.find(reinterpret_cast<uintptr_t>(handle));
-  require(found != live.plans.end(), "the plan is {}", handle == nullptr ? "null" : "destroyed, or was never made");
-  auto plan = found->second;
-  if (forget) live.plans.erase(found);
-  return plan;
+  *out_plan = static_cast<clstream_fft_plan*>(Plans::add(plan));
 }
 
 template <class Kind>
 std::shared_ptr<const Kind> plan_of(const clstream_fft_plan* handle) {
-  const auto plan = find_plan(handle);
+  const auto plan = Plans::find(handle, "plan");
   require(std::holds_alternative<Kind>(*plan), "the plan is {}a sphere plan",
           std::is_same_v<Kind, Sphere> ? "not " : "");
   return {plan, &std::get<Kind>(*plan)};
@@ -92,9 +65,7 @@ clstream_status clstream_fft_plan_sphere(clstream_device* device, clstream_type 
 }
 
 clstream_status clstream_fft_destroy(clstream_fft_plan* plan) {
-  return guarded(__func__, [&] {
-    if (plan != nullptr) fft::find_plan(plan, /*forget=*/true);
-  });
+  return guarded(__func__, [&] { fft::Plans::remove(plan, "plan"); });
 }
 
 clstream_status clstream_fft_forward(clstream_stream* stream, const clstream_fft_plan* plan, const void* signal,

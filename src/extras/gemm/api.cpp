@@ -10,9 +10,11 @@ using namespace clstream::extras;
 
 extern "C" FortranGemm sgemm_, dgemm_, cgemm_, zgemm_;
 
-FortranGemm* clstream::extras::system_gemm(clstream_type type) {
-  return std::array{sgemm_, dgemm_, cgemm_, zgemm_}[type - 1];
+void clstream::extras::multiply_with_blas(const Gemm& gemm) {
+  call_fortran_gemm(std::array{sgemm_, dgemm_, cgemm_, zgemm_}[gemm.type - 1], gemm);
 }
+
+bool clstream::extras::is_call_read_whole() { return true; }
 
 namespace {
 

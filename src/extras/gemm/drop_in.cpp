@@ -1,6 +1,7 @@
 // libclstream-blas: each GEMM of the program is shared between the device and the next BLAS.
 #include <cstdio>
 
+#include "gemm/balance.hpp"
 #include "gemm/blas.hpp"
 #include "gemm/hybrid.hpp"
 
@@ -13,11 +14,17 @@ HybridSettings settings_or_cpu() try { return HybridSettings::read(); } catch (c
   return {.fixed_share = 0};
 }
 
+const HybridSettings& settings() {
+  static const HybridSettings read = settings_or_cpu();
+  return read;
+}
+
 }  // namespace
 
-void serve_caught(const Gemm& gemm) {
-  static const HybridSettings settings = settings_or_cpu();
-  multiply_hybrid(gemm, settings);
+bool is_left_alone(const Gemm& gemm) {
+  return !settings().reports && settings().fixed_share < 0 && Balance::is_trifle(gemm);
 }
+
+void serve_caught(const Gemm& gemm) { multiply_hybrid(gemm, settings()); }
 
 }  // namespace clstream::extras

@@ -1,7 +1,5 @@
 #include "gemm/hybrid.hpp"
 
-#include <unistd.h>
-
 #include <atomic>
 #include <chrono>
 #include <future>
@@ -14,8 +12,11 @@
 namespace clstream::extras {
 namespace {
 
+// A forked child starts anew, since another thread may have held its lock.
 Balance& balance() {
-  static auto* const instance = new Balance;
+  static Balance* instance = nullptr;
+  [[maybe_unused]] static const int is_made =
+      (instance = new Balance, pthread_atfork(nullptr, nullptr, [] { instance = new Balance; }));
   return *instance;
 }
 
@@ -42,8 +43,7 @@ void give_up(const Gemm& gemm, const char* cause) {
 
 // Null if the CPU is to work alone.
 clstream_device* ready_device(const Gemm& gemm, bool forced) try {
-  static const pid_t starter = getpid();
-  if (getpid() != starter) throw std::runtime_error("OpenCL does not work in a forked process");
+  if (!is_call_read_whole()) return nullptr;
   auto* const device = detail::made_by<clstream_device*>(clstream_device_get, device_info().index);
   if (!forced && device_info(device).is_gpu == 0) {
     given_up(gemm) = true;
@@ -113,6 +113,7 @@ CallTimes run_side_by_side(clstream_device* device, const Division& parts) {
 double multiply_shared(const Gemm& gemm, double fixed_share) {
   const bool fixed = fixed_share >= 0;
   if (fixed_share == 0 || given_up(gemm) || (!fixed && Balance::is_trifle(gemm))) return multiply_with_blas(gemm), 0;
+  const CancellingDeferred deferred;
   clstream_device* const device = fixed || balance().has_earned_a_device(gemm) ? ready_device(gemm, fixed) : nullptr;
   double share = 0;
   if (device != nullptr) share = fixed ? fixed_share : balance().choose(gemm);

@@ -1,6 +1,7 @@
 #include "gemm/kernels.hpp"
 
 #include "gemm/kernel_files.hpp"
+#include "gemm/self_test.hpp"
 #include "tested_kernels.hpp"
 
 namespace clstream::extras {
@@ -33,10 +34,7 @@ GemmTiling tiling_for(std::string_view family, clstream_type type) {
           .depth = 2048};
 }
 
-GemmKernels build_kernels(clstream_device* device, clstream_type type) {
-  // The family for real numbers says whether tensor cores work here, and follows CLSTREAM_KERNELS.
-  const std::string_view family =
-      detail::made_by<const char*>(clstream_batch_family, device, is_double(type) ? CLSTREAM_DOUBLE : CLSTREAM_FLOAT);
+GemmKernels tested_kernels(clstream_device* device, clstream_type type, std::string_view family) {
   const GemmTiling tiling = tiling_for(family, type);
   BuildOptions options{.defines = {is_double(type) ? "REAL=double" : "REAL=float"}, .device = device};
   const auto define = [&](const char* name, int value) {
@@ -58,14 +56,29 @@ GemmKernels build_kernels(clstream_device* device, clstream_type type) {
   const Program program = tiling.tile_m == 0
                               ? program_of({common_h, matrix_instructions_h, tile_mma_h, gemm_cl}, options)
                               : program_of({common_h, tile_plain_h, gemm_cl}, options);
-  return {tiling, program.kernel("pack_a"), program.kernel("pack_b"), program.kernel("multiply"),
-          program.kernel("add_slabs")};
+  const GemmKernels kernels{tiling, program.kernel("pack_a"), program.kernel("pack_b"), program.kernel("multiply"),
+                            program.kernel("add_slabs")};
+  test_kernels(device, type, kernels);
+  return kernels;
+}
+
+GemmKernels working_kernels(clstream_device* device, clstream_type type) {
+  // The family for real numbers says whether tensor cores work here, and follows CLSTREAM_KERNELS.
+  const std::string_view family =
+      detail::made_by<const char*>(clstream_batch_family, device, is_double(type) ? CLSTREAM_DOUBLE : CLSTREAM_FLOAT);
+  try {
+    return tested_kernels(device, type, family);
+  } catch (const Error& error) {
+    if (error.status() != CLSTREAM_BUILD_FAILED || family == "portable") throw;
+    std::fprintf(stderr, "clstream: trying the GEMM's portable kernels, which are slower: %s\n", error.what());
+  }
+  return tested_kernels(device, type, "portable");
 }
 
 }  // namespace
 
 const GemmKernels& gemm_kernels(clstream_device* device, clstream_type type) {
-  return TestedKernels<clstream_type, GemmKernels>::get(device, type, [&] { return build_kernels(device, type); });
+  return TestedKernels<clstream_type, GemmKernels>::get(device, type, [&] { return working_kernels(device, type); });
 }
 
 }  // namespace clstream::extras

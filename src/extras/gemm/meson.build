@@ -15,6 +15,7 @@ gemm_engine = static_library(
   'on_device.cpp',
   'on_host.cpp',
   'pipeline.cpp',
+  'self_test.cpp',
   gemm_kernels,
   dependencies: extras_dep,
   override_options: cpp_options + ['optimization=3'],
@@ -23,7 +24,7 @@ gemm_engine = static_library(
 gemm_api = static_library('gemm-api', 'api.cpp', dependencies: extras_dep, override_options: cpp_options)
 gemm_static_dep = declare_dependency(link_with: [gemm_api, gemm_engine], dependencies: blas)
 
-blas_entries = static_library('blas-entries', 'blas.cpp', dependencies: extras_dep, override_options: cpp_options)
+blas_entries = static_library('blas-entries', 'blas.cpp', 'next_blas.cpp', dependencies: extras_dep, override_options: cpp_options)
 
 gemm_libraries = {}
 foreach name, parts : {'gemm': [[], gemm_api, blas], 'blas': ['drop_in.cpp', blas_entries, dependency('dl')]}

@@ -1,6 +1,5 @@
 #include "gemm/on_device.hpp"
 
-#include "gemm/kernels.hpp"
 #include "scratch.hpp"
 
 namespace clstream::extras {
@@ -52,8 +51,8 @@ int64_t depth_for(const Gemm& piece, const GemmTiling& tiling) {
 template <class Real>
 class Launcher {
 public:
-  Launcher(clstream_device* device, clstream_stream* stream, clstream_type type)
-      : device_(device), stream_(stream), kernels_(gemm_kernels(device, type)), components_(components_of(type)) {}
+  Launcher(clstream_device* device, clstream_stream* stream, const GemmKernels& kernels, clstream_type type)
+      : device_(device), stream_(stream), kernels_(kernels), components_(components_of(type)) {}
 
   void run(const Gemm& gemm) const {
     Scratch scratch(device_, stream_);
@@ -119,8 +118,13 @@ private:
 }  // namespace
 
 void multiply_on_device(clstream_device* device, clstream_stream* stream, const Gemm& gemm) {
-  if (is_double(gemm.type)) return Launcher<double>(device, stream, gemm.type).run(gemm);
-  Launcher<float>(device, stream, gemm.type).run(gemm);
+  multiply_on_device(device, stream, gemm_kernels(device, gemm.type), gemm);
+}
+
+void multiply_on_device(clstream_device* device, clstream_stream* stream, const GemmKernels& kernels,
+                        const Gemm& gemm) {
+  if (is_double(gemm.type)) return Launcher<double>(device, stream, kernels, gemm.type).run(gemm);
+  Launcher<float>(device, stream, kernels, gemm.type).run(gemm);
 }
 
 }  // namespace clstream::extras

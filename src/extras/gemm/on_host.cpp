@@ -10,10 +10,10 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "a narrow integer must be the start of a wide one");
 
 template <class Real>
-void call_blas(const Gemm& g) {
+void call_blas(FortranGemm* function, const Gemm& g) {
   const std::complex<Real> alpha(g.alpha);
   const std::complex<Real> beta(g.beta);
-  system_gemm(g.type)(&g.op_a, &g.op_b, &g.m, &g.n, &g.k, &alpha, g.a, &g.lda, g.b, &g.ldb, &beta, g.c, &g.ldc, 1, 1);
+  function(&g.op_a, &g.op_b, &g.m, &g.n, &g.k, &alpha, g.a, &g.lda, g.b, &g.ldb, &beta, g.c, &g.ldc, 1, 1);
 }
 
 // A real beta must keep an infinity in its component, and a beta of 0 must not read C.
@@ -36,7 +36,9 @@ void update_reals(Real* c, int64_t reals, std::complex<Real> beta, const Real* a
 
 }  // namespace
 
-void multiply_with_blas(const Gemm& gemm) { is_double(gemm.type) ? call_blas<double>(gemm) : call_blas<float>(gemm); }
+void call_fortran_gemm(FortranGemm* function, const Gemm& gemm) {
+  (is_double(gemm.type) ? call_blas<double> : call_blas<float>)(function, gemm);
+}
 
 void update_column(clstream_type type, std::byte* c, int64_t rows, std::complex<double> beta, const std::byte* addend) {
   const int64_t reals = rows * components_of(type);

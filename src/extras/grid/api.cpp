@@ -4,34 +4,32 @@
 #include <algorithm>
 #include <chrono>
 
-#include "entry.hpp"
 #include "grid/cell.hpp"
 #include "grid/mapping.hpp"
 #include "grid/self_test.hpp"
+#include "handles.hpp"
 
 using namespace clstream::grid;
 using clstream::extras::guarded;
 using clstream::extras::require;
 
-struct clstream_grid_list : TaskList {
-  using TaskList::TaskList;
-};
-
 namespace {
+
+using Lists = clstream::extras::Handles<TaskList, clstream::extras::HandleKind::grid_list>;
 
 void check_host_array(const void* array, size_t size, std::string_view role) {
   require(size == 0 || array != nullptr, "{} is null", role);
   require(!clstream_is_device_pointer(array), "{} is a device pointer, but must be in host memory", role);
 }
 
-const TaskList& checked(const clstream_grid_list* list, size_t elements, const double* const* grids) {
-  require(list != nullptr, "the list is null");
+std::shared_ptr<const TaskList> checked(const clstream_grid_list* handle, size_t elements, const double* const* grids) {
+  auto list = Lists::find(handle, "list");
   require(elements >= list->block_elements, "the blocks have {} elements, but the tasks need {}", elements,
           list->block_elements);
   check_host_array(grids, list->levels.size(), "the array of grids");
   for (size_t i = 0; i < list->levels.size(); ++i)
     check_host_array(grids[i], points_of(list->levels[i]), fmt::format("grids[{}]", i));
-  return *list;
+  return list;
 }
 
 // Calls work(kernels), and reports it for the summary and the timeline.
@@ -55,18 +53,20 @@ clstream_status clstream_grid_list_create(clstream_device* device, int flags, co
   return guarded(__func__, [&] {
     require(system != nullptr && tasks != nullptr && out_list != nullptr,
             "the system, the tasks or the result is null");
-    *out_list = new clstream_grid_list(device, flags, *system, *tasks);
+    *out_list =
+        static_cast<clstream_grid_list*>(Lists::add(std::make_shared<TaskList>(device, flags, *system, *tasks)));
   });
 }
 
 clstream_status clstream_grid_list_destroy(clstream_grid_list* list) {
-  return guarded(__func__, [&] { delete list; });
+  return guarded(__func__, [&] { Lists::remove(list, "list"); });
 }
 
 clstream_status clstream_grid_collocate(const clstream_grid_list* list, int func, const double* density,
                                         size_t elements, double* const* out_grids) {
   return guarded(__func__, [&] {
-    const TaskList& tasks = checked(list, elements, out_grids);
+    const auto held = checked(list, elements, out_grids);
+    const TaskList& tasks = *held;
     const Func function(func);
     check_host_array(density, tasks.block_elements, "the density");
     if (tasks.is_empty()) {
@@ -82,7 +82,8 @@ clstream_status clstream_grid_integrate(const clstream_grid_list* list, int func
                                         const double* density, size_t elements, double* out_blocks, double* out_forces,
                                         double* out_virial) {
   return guarded(__func__, [&] {
-    const TaskList& tasks = checked(list, elements, grids);
+    const auto held = checked(list, elements, grids);
+    const TaskList& tasks = *held;
     const Func function(func);
     const Integrals results{out_blocks, out_forces, out_virial};
     check_host_array(out_blocks, elements, "out_blocks");

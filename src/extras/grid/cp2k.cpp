@@ -1,19 +1,11 @@
 // cp2k_grid.h.
-#include "entry.hpp"
 #include "grid/cp2k_list.hpp"
+#include "handles.hpp"
 
 using clstream::extras::or_abort;
 using clstream::extras::require;
 using clstream::grid::Cp2kList;
-
-namespace {
-
-const Cp2kList& list_at(const void* list) {
-  require(list != nullptr, "the list is null");
-  return *static_cast<const Cp2kList*>(list);
-}
-
-}  // namespace
+using Lists = clstream::extras::Handles<Cp2kList, clstream::extras::HandleKind::cp2k_grid_list>;
 
 void grid_gpu_create_task_list(bool orthorhombic, int task_count, int level_count, int atom_count, int kind_count,
                                int block_count, const int* block_offsets, const double* positions, const int* kinds,
@@ -25,22 +17,26 @@ void grid_gpu_create_task_list(bool orthorhombic, int task_count, int level_coun
   or_abort(__func__, [&] {
     require(list != nullptr, "the place for the list is null");
     grid_gpu_free_task_list(*list);
-    *list = new Cp2kList({orthorhombic, task_count,  level_count, atom_count, kind_count, block_count, block_offsets,
-                          positions,    kinds,       bases,       level,      atom_a,     atom_b,      set_a,
-                          set_b,        primitive_a, primitive_b, mask,       block,      radius,      separation,
-                          period,       size,        shift,       border,     step,       inverse_step});
+    *list = Lists::add(std::make_shared<Cp2kList>(clstream::grid::Cp2kArguments{
+        orthorhombic, task_count,  level_count, atom_count, kind_count, block_count, block_offsets,
+        positions,    kinds,       bases,       level,      atom_a,     atom_b,      set_a,
+        set_b,        primitive_a, primitive_b, mask,       block,      radius,      separation,
+        period,       size,        shift,       border,     step,       inverse_step}));
   });
 }
 
-void grid_gpu_free_task_list(void* list) { delete static_cast<Cp2kList*>(list); }
+void grid_gpu_free_task_list(void* list) {
+  or_abort(__func__, [&] { Lists::remove(list, "list"); });
+}
 
 void grid_gpu_collocate_task_list(const void* list, int func, int level_count, const clstream_cp2k_buffer* density,
                                   clstream_cp2k_buffer* const* grids) {
-  or_abort(__func__, [&] { list_at(list).collocate(func, level_count, density, grids); });
+  or_abort(__func__, [&] { Lists::find(list, "list")->collocate(func, level_count, density, grids); });
 }
 
 void grid_gpu_integrate_task_list(const void* list, bool tau, int level_count, const clstream_cp2k_buffer* density,
                                   const clstream_cp2k_buffer* const* grids, clstream_cp2k_buffer* blocks,
                                   double* forces, double* virial) {
-  or_abort(__func__, [&] { list_at(list).integrate(tau, level_count, density, grids, blocks, forces, virial); });
+  or_abort(__func__,
+           [&] { Lists::find(list, "list")->integrate(tau, level_count, density, grids, blocks, forces, virial); });
 }

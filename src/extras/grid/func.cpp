@@ -41,7 +41,7 @@ struct Sum {
 };
 
 Sum sum_for(int code) {
-  const Sum ab;
+  Sum ab;
   const auto current = [&](int i) { return ab.derivative(b, i) + ab.derivative(a, i) * -1; };
   if (code == CLSTREAM_GRID_AB) return ab;
   if (code == CLSTREAM_GRID_DADB)

@@ -11,7 +11,7 @@ namespace clstream::grid {
 
 struct TaskList {
   // Throws if anything is malformed, and names the task.
-  TaskList(clstream_device* device, int flags, const clstream_grid_system& system, const clstream_grid_tasks& tasks);
+  TaskList(clstream_device* wanted, int flags, const clstream_grid_system& system, const clstream_grid_tasks& tasks);
 
   [[nodiscard]] bool is_empty() const { return schedule.batches.empty(); }
 

@@ -37,14 +37,15 @@ std::optional<Reason> objection_to(const extras::Gemm& gemm) {
   return std::nullopt;
 }
 
-void offer_to_device(const extras::Gemm& gemm) {
+const HybridSettings& given_settings() {
   static const HybridSettings given = gemm_settings();
+  return given;
+}
+
+void offer_to_device(const extras::Gemm& gemm) {
+  const HybridSettings& given = given_settings();
   Tally& tally = job().ledger.gemm;
   HybridSettings settings = given;
-  if (const auto objection = given.fixed_share < 0 ? objection_to(gemm) : std::nullopt) {
-    tally.note(*objection);
-    return multiply_with_blas(gemm);
-  }
   if (given.fixed_share < 0 && job().blas == Mode::forced) settings.fixed_share = 1;
   if (multiply_hybrid(gemm, settings) > 0) return job().count_offloaded(tally);
   settings.fixed_share == 0 ? tally.note(Reason::setting) : tally.count_kept(Reason::cpu_is_faster);
@@ -53,6 +54,12 @@ void offer_to_device(const extras::Gemm& gemm) {
 }  // namespace
 }  // namespace clstream::preload
 
-void clstream::extras::serve_caught(const Gemm& gemm) {
-  preload::job().blas == preload::Mode::off ? multiply_with_blas(gemm) : preload::offer_to_device(gemm);
+bool clstream::extras::is_left_alone(const Gemm& gemm) {
+  using namespace preload;
+  if (job().blas == Mode::off) return true;
+  const auto objection = given_settings().fixed_share < 0 ? objection_to(gemm) : std::nullopt;
+  if (objection) job().ledger.gemm.note(*objection);
+  return objection.has_value();
 }
+
+void clstream::extras::serve_caught(const Gemm& gemm) { preload::offer_to_device(gemm); }

@@ -165,6 +165,8 @@ CHILD_CASE("from many threads") {
   }
 }
 
+CHILD_CASE("a conjugated product") { Case{CLSTREAM_COMPLEX_DOUBLE, 'C', 'N', 6, 7, 4}.check_on_host(); }
+
 CHILD_CASE("larger than the device's memory") {
   size_t free_bytes = 0;
   size_t total_bytes = 0;
@@ -201,6 +203,12 @@ TEST_CASE("every kernel family is right for every type, op and edge") {
   run_passing_child("on the device");
   run_passing_child("on the device", {"CLSTREAM_KERNELS=portable"});
   if (family_name() == "mma") run_passing_child("on the device", {"CLSTREAM_KERNELS=mma-sm80"});
+}
+
+TEST_CASE("miscompiled kernels are caught, and then the CPU computes") {
+  Environment environment = misreading("conjugate ? -element[1]", "conjugate ? element[1]");
+  environment.push_back("CLSTREAM_GEMM_SPLIT=1");
+  check_mentions(run_passing_child("a conjugated product", environment), {"wrong result in their self-test"});
 }
 
 TEST_CASE("host arrays are right at every share, which the summary shows") {

@@ -24,7 +24,7 @@ void invert_steps(clstream_grid_level& level) {
 
 }  // namespace
 
-TestSystem::TestSystem(const Recipe& recipe)
+TestSystem::TestSystem(const SystemRecipe& recipe)
     : flags((recipe.shape == CellShape::orthorhombic ? CLSTREAM_GRID_ORTHORHOMBIC : 0) |
             (recipe.base == 1 ? CLSTREAM_GRID_ONE_BASED : 0)),
       base(recipe.base),
@@ -55,7 +55,7 @@ Values TestSystem::values(size_t count) {
   return result;
 }
 
-void TestSystem::fill_basis(const Recipe& recipe, TestBasis& b) {
+void TestSystem::fill_basis(const SystemRecipe& recipe, TestBasis& b) {
   constexpr int sets = 2;
   constexpr int most_primitives = 3;
   int functions = 0;
@@ -87,7 +87,7 @@ void TestSystem::fill_basis(const Recipe& recipe, TestBasis& b) {
             b.exponents.data()};
 }
 
-void TestSystem::add_level(const Recipe& recipe) {
+void TestSystem::add_level(const SystemRecipe& recipe) {
   clstream_grid_level& grid = levels.emplace_back();
   // Equal steps put points exactly on a stepped sphere, and nearly equal ones just beside it.
   const double spread = std::array{0.05, 0.0, 1e-9}[(recipe.seed + levels.size()) % 3];
@@ -109,7 +109,7 @@ void TestSystem::add_level(const Recipe& recipe) {
   potential.push_back(values(points_at(levels.size() - 1)));
 }
 
-void TestSystem::add_task(const Recipe& recipe) {
+void TestSystem::add_task(const SystemRecipe& recipe) {
   const auto add_side = [&](std::vector<int>& atom, std::vector<int>& set, std::vector<int>& primitive) {
     atom.push_back(base + among(0, atom_count - 1));
     set.push_back(base + among(0, 1));

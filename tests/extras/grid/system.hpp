@@ -12,7 +12,7 @@ using Values = std::vector<double>;
 
 enum class CellShape { orthorhombic, right_angled, skew, face_centred };
 
-struct Recipe {
+struct SystemRecipe {
   unsigned seed = 1;
   CellShape shape = CellShape::orthorhombic;
   int min_l = 0, max_l = 2;  // of the sets' highest shells
@@ -31,7 +31,7 @@ struct TestBasis {
 };
 
 struct TestSystem {
-  explicit TestSystem(const Recipe& recipe);
+  explicit TestSystem(const SystemRecipe& recipe);
   TestSystem(const TestSystem&) = delete;
   TestSystem& operator=(const TestSystem&) = delete;
 
@@ -54,9 +54,9 @@ private:
   double between(double low, double high) { return std::uniform_real_distribution(low, high)(random_); }
   int among(int first, int last) { return std::uniform_int_distribution(first, last)(random_); }
   Values values(size_t count);
-  void fill_basis(const Recipe& recipe, TestBasis& basis);
-  void add_level(const Recipe& recipe);
-  void add_task(const Recipe& recipe);
+  void fill_basis(const SystemRecipe& recipe, TestBasis& basis);
+  void add_level(const SystemRecipe& recipe);
+  void add_task(const SystemRecipe& recipe);
 
   std::mt19937 random_;
 };

@@ -8,11 +8,14 @@
 
 namespace {
 
-const Recipe small_recipe{.max_l = 0, .tasks = 6, .most_steps = 2};
+const SystemRecipe small_recipe{.max_l = 0, .tasks = 6, .most_steps = 2};
 
 // A failed call may be repeated, and must then be right, unless the device is lost.
 Verdict collocate_and_integrate(const TestSystem& system, const Expected& expected) {
-  const auto twice = [](const auto& call) { return call() == CLSTREAM_OK || call() == CLSTREAM_OK; };
+  const auto twice = [](const auto& call) {
+    const clstream_status first = call();
+    return (first == CLSTREAM_OK ? first : call()) == CLSTREAM_OK;
+  };
   const clstream_grid_system atoms = system.system();
   const clstream_grid_tasks tasks = system.tasks();
   const Values& density = system.density;

@@ -1,0 +1,111 @@
+#include "runtime/compiler_use.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <condition_variable>
+#include <csignal>
+
+#include "base/once.hpp"
+
+namespace clstream::core {
+namespace {
+
+constexpr size_t bytes_for_a_compile = 192 << 20;
+constexpr auto longest_wait_at_exit = std::chrono::minutes(1);  // a kernel's first launch may never end
+
+struct Uses {
+  Mutex mutex;
+  std::condition_variable_any ended;
+  int count = 0;
+  int with_children = 0;
+  pid_t exiting_thread = 0;
+  struct sigaction hosts_action {};
+};
+
+thread_local int own_uses = 0;
+
+void wait_for_uses_at_exit() {
+  if (is_forked()) return;
+  Uses& uses = immortal<Uses>();
+  std::unique_lock lock(uses.mutex);
+  if (std::exchange(uses.exiting_thread, gettid()) != 0) return;
+  uses.ended.wait_for(lock, longest_wait_at_exit, [&] { return uses.count == own_uses; });
+}
+
+// The wait must come before the compiler's static objects go, and it makes new ones all the time. Only the destructors
+// of thread-local objects run before them all. For an exit from another thread, the wait is registered after each use.
+[[gnu::constructor]] void wait_when_main_thread_exits() {
+  struct Waiter {
+    ~Waiter() { wait_for_uses_at_exit(); }
+  };
+  if (gettid() != getpid()) return;
+  thread_local const Waiter waiter;
+}
+
+bool takes_children_away(const struct sigaction& action) {
+  return action.sa_handler != SIG_DFL || (action.sa_flags & SA_NOCLDWAIT) != 0;
+}
+
+// A host that ignores SIGCHLD, or reaps every child, would take the linker's status, and then PoCL aborts.
+void suspend_action_on_children(struct sigaction& hosts) {
+  const struct sigaction none {};
+  sigaction(SIGCHLD, nullptr, &hosts);
+  if (takes_children_away(hosts)) sigaction(SIGCHLD, &none, nullptr);
+}
+
+// It is then owed for the host's own children that have ended meanwhile.
+void resume_action_on_children(const struct sigaction& hosts) {
+  struct sigaction present {};
+  sigaction(SIGCHLD, nullptr, &present);
+  if (!takes_children_away(hosts) || takes_children_away(present)) return;
+  sigaction(SIGCHLD, &hosts, nullptr);
+  siginfo_t ended{};
+  if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0) return;
+  const bool wants_no_status = hosts.sa_handler == SIG_IGN || (hosts.sa_flags & SA_NOCLDWAIT) != 0;
+  while (wants_no_status && waitpid(-1, nullptr, WNOHANG) > 0) {
+  }
+  kill(getpid(), SIGCHLD);
+}
+
+bool is_limited(int resource) {
+  rlimit limit{};
+  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+}  // namespace
+
+bool fits_in_address_space(size_t bytes) {
+  if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA)) return true;
+  void* const room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
+void require_address_space(size_t bytes, const char* purpose) {
+  if (fits_in_address_space(bytes)) return;
+  fail(CLSTREAM_OUT_OF_MEMORY,
+       "{} takes {} MiB more address space than is in use, which ulimit -v or -d does not allow", purpose, bytes >> 20);
+}
+
+CompilerUse::CompilerUse(bool may_start_children) : may_start_children_(may_start_children) {
+  require_address_space(bytes_for_a_compile, "compiling");
+  Uses& uses = immortal<Uses>();
+  const std::lock_guard lock(uses.mutex);
+  if (uses.exiting_thread != 0 && uses.exiting_thread != gettid())
+    fail(CLSTREAM_DRIVER_ERROR, "the driver cannot compile any more, because the process is exiting");
+  ++uses.count, ++own_uses;
+  if (may_start_children && uses.with_children++ == 0) suspend_action_on_children(uses.hosts_action);
+}
+
+CompilerUse::~CompilerUse() {
+  std::atexit(wait_for_uses_at_exit);
+  Uses& uses = immortal<Uses>();
+  const std::lock_guard lock(uses.mutex);
+  --uses.count, --own_uses;
+  if (may_start_children_ && --uses.with_children == 0) resume_action_on_children(uses.hosts_action);
+  uses.ended.notify_all();
+}
+
+}  // namespace clstream::core

@@ -1,0 +1,226 @@
+// No hang, crash or abort, whatever the host's process does. It gets its result, or an error that names the cause.
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <clstream/clstream.hpp>
+#include <csignal>
+#include <iostream>
+#include <nlohmann/json.hpp>
+#include <thread>
+
+#include "child.hpp"
+#include "support.hpp"
+
+namespace {
+
+using namespace std::chrono_literals;
+
+std::string source_that_sets(int value) {
+  return "kernel void set(global int* x) { *x = " + std::to_string(value) + " + (int)sin(0.0f * *x); }";
+}
+
+int set_by_new_kernel(int value) {
+  const clstream::Buffer x(std::vector{0});
+  clstream::Program::from_source(source_that_sets(value)).kernel("set")(1, x);
+  return x.to_vector()[0];
+}
+
+void compile_until_refused(const std::stop_token& stop) try {
+  for (int value = 1; !stop.stop_requested(); ++value) set_by_new_kernel(value);
+} catch (const clstream::Error& error) {
+  std::puts(error.what());
+}
+
+int status_of_fork(const std::function<int()>& work) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) alarm(20), std::exit(work());
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+// Without our cache and the driver's.
+Outcome run_cold(const std::string& test_case, Environment environment = {}) {
+  const TemporaryFolder cache;
+  environment.insert(environment.end(), {"CLSTREAM_CACHE_DIR=off", "POCL_CACHE_DIR=" + cache.path().string()});
+  return run_child(test_case, environment);
+}
+
+void check_passes_cold(const std::string& test_case, const Environment& environment = {}) {
+  const Outcome outcome = run_cold(test_case, environment);
+  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
+}
+
+void fill_on(const char* stream_name) {
+  const clstream::Stream stream(stream_name);
+  clstream::Buffer<int>(1).zero(stream);
+  stream.sync();
+}
+
+std::string own_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+}  // namespace
+
+CHILD_CASE("forking while another thread builds and launches") {
+  const clstream::Buffer<int> memory(1);
+  const std::jthread builder(compile_until_refused);
+  for (int value = 1; value <= 30; ++value) {
+    std::this_thread::sleep_for(20ms);
+    const auto in_child = [&] {
+      clstream_program* program = nullptr;
+      const std::string source = source_that_sets(1 + value / 15);
+      const clstream_status status = clstream_program_from_source(nullptr, source.c_str(), nullptr, nullptr, &program);
+      const bool is_built_or_refused = status == CLSTREAM_OK || occurrences(clstream_last_error(), "forked") == 1;
+      _exit(is_built_or_refused && clstream_memory_fill(nullptr, memory.data(), 0, 4) == CLSTREAM_DEVICE_LOST ? 0 : 1);
+      return 1;
+    };
+    CHECK(status_of_fork(in_child) == 0);
+  }
+}
+
+CHILD_CASE("leaving while another thread compiles") {
+  std::atexit([] { std::this_thread::sleep_for(1s); });
+  CHECK(set_by_new_kernel(0) == 0);
+  std::thread(compile_until_refused, std::stop_token()).detach();
+  std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(std::getenv("DELAY"))));
+  if (std::getenv("FROM_THREAD") != nullptr) std::jthread([] { std::exit(0); }).join();
+}
+
+CHILD_CASE("ignoring children, and reaping them all") {
+  static std::atomic<int> reaped = 0;
+  const sighandler_t reap = [](int) {
+    while (waitpid(-1, nullptr, WNOHANG) > 0) ++reaped;
+  };
+  for (const sighandler_t action : {SIG_IGN, reap}) {
+    std::signal(SIGCHLD, action);
+    if (fork() == 0) usleep(30'000), _exit(0);
+    CHECK(set_by_new_kernel(action == reap ? 1 : 2) > 0);
+    std::this_thread::sleep_for(200ms);
+    CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
+    CHECK((std::signal(SIGCHLD, SIG_DFL) == action));
+  }
+  CHECK(reaped == 1);
+}
+
+CHILD_CASE("cancelling a thread that waits") {
+  const SlowWork work;
+  const TestStream stream;
+  for (int i = 0; i < 3; ++i) work.queue(stream);
+  pthread_t waiter{};
+  const auto wait_for_ever = [](void* handle) -> void* {
+    while (clstream_stream_sync(static_cast<clstream_stream*>(handle)) == CLSTREAM_OK) pthread_testcancel();
+    return nullptr;
+  };
+  pthread_create(&waiter, nullptr, wait_for_ever, static_cast<clstream_stream*>(stream));
+  std::this_thread::sleep_for(10ms);
+  pthread_cancel(waiter);
+  void* result = nullptr;
+  pthread_join(waiter, &result);
+  CHECK(result == PTHREAD_CANCELED);
+  CHECK(work.result().read(stream)[0] == 3 * work.amount());
+}
+
+CHILD_CASE("one new kernel") { CHECK(set_by_new_kernel(42) == 42); }
+
+CHILD_CASE("counting workers") {
+  const int workers = device_info().compute_units;
+  CHECK(std::getenv("POCL_MAX_PTHREAD_COUNT") == nullptr);
+  std::cout << "workers: " << workers << '\n';
+}
+
+CHILD_CASE("tracing alone") { fill_on("of the subprocess"); }
+
+CHILD_CASE("tracing around children") {
+  const clstream::Stream before("before the children");
+  CHECK(status_of_fork([] { return 0; }) == 0);
+  run_passing_child("tracing alone");
+  fill_on("after the children");
+}
+
+TEST_SUITE_BEGIN("process");
+
+TEST_CASE("a forked child never hangs on another thread's lock") { check_passes_cold("forking while*"); }
+
+TEST_CASE("an exit waits for the compiler") {
+  for (const std::string delay : {"60", "170", "250"}) check_passes_cold("leaving while*", {"DELAY=" + delay});
+  check_passes_cold("leaving while*", {"DELAY=120", "FROM_THREAD=1"});
+}
+
+TEST_CASE("what the host does about SIGCHLD stays, and does not upset the driver") {
+  check_passes_cold("ignoring children*");
+}
+
+TEST_CASE("a cancelled thread ends after its call") { run_passing_child("cancelling a thread that waits"); }
+
+TEST_CASE("under a cap on the address space, a job runs or is told of the cap") {
+  for (const int megabytes : {200, 350, 600, 700, 800, 1000, 4000}) {
+    const TemporaryFolder cache;
+    const Outcome outcome =
+        run_program({"prlimit", "--as=" + std::to_string(size_t{1} * megabytes << 20), own_path(), "--no-skip",
+                     "--test-case=one new kernel"},
+                    posing_as("cpu", {"CLSTREAM_CACHE_DIR=off", "POCL_CACHE_DIR=" + cache.path().string()}));
+    INFO(megabytes, " MB: ", outcome.output);
+    CHECK((outcome.exit_code == 0 ||
+           (megabytes < 4000 && outcome.exit_code == 1 && occurrences(outcome.output, "ulimit -v") > 0)));
+  }
+}
+
+TEST_CASE("a process that is bound to one core gets one worker") {
+  const auto workers_under = [](std::vector<std::string> command) {
+    command.insert(command.end(), {own_path(), "--no-skip", "--test-case=counting workers"});
+    const Outcome outcome = run_program(command, posing_as("cpu"));
+    CHECK(outcome.exit_code == 0);
+    return outcome.output;
+  };
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  check_mentions(workers_under({}), {"workers: " + std::to_string(CPU_COUNT(&cores)) + "\n"});
+  check_mentions(workers_under({"taskset", "-c", std::to_string(sched_getcpu())}), {"workers: 1\n"});
+}
+
+TEST_CASE("no handle passes for one of another kind") {
+  const TestStream stream;
+  const TestEvent event;
+  clstream_device* device = nullptr;
+  clstream_program* program = nullptr;
+  clstream_kernel* kernel = nullptr;
+  OK(clstream_device_get(0, &device));
+  OK(clstream_program_from_source(nullptr, source_that_sets(1).c_str(), nullptr, nullptr, &program));
+  OK(clstream_program_kernel(program, "set", &kernel));
+  const OnDevice memory(std::vector{0});
+  const clstream_argument argument = clstream_argument_pointer(memory.get());
+  const auto check_others = [&](const void* own, const char* kind, const auto& use) {
+    for (void* handle : std::initializer_list<void*>{stream, event, device, program, kernel, memory.get(), &device}) {
+      if (handle != own) check_failure(use(handle), CLSTREAM_INVALID_ARGUMENT, {kind});
+    }
+  };
+  check_others(stream, "stream",
+               [](void* handle) { return clstream_stream_sync(static_cast<clstream_stream*>(handle)); });
+  check_others(event, "event", [](void* handle) { return clstream_event_sync(static_cast<clstream_event*>(handle)); });
+  check_others(device, "device",
+               [](void* handle) { return clstream_device_sync(static_cast<clstream_device*>(handle)); });
+  check_others(program, "is no program", [&](void* handle) {
+    return clstream_program_kernel(static_cast<clstream_program*>(handle), "set", &kernel);
+  });
+  check_others(kernel, "is no kernel", [&](void* handle) {
+    return clstream_kernel_launch(nullptr, static_cast<clstream_kernel*>(handle), {{1}, {}}, &argument, 1);
+  });
+}
+
+TEST_CASE("children leave their parent's timeline alone") {
+  const TemporaryFolder folder;
+  run_passing_child("tracing around children", {"CLSTREAM_TRACE=" + (folder.path() / "trace.json").string()});
+  REQUIRE(folder.files().size() == 2);
+  for (const auto& file : folder.files()) {
+    const std::string text = read_file(file);
+    const int of_parent = file.filename() == "trace.json" ? 1 : 0;
+    CHECK(nlohmann::json::accept(text));
+    CHECK(occurrences(text, "the children") == 2 * of_parent);
+    CHECK(occurrences(text, "of the subprocess") == 1 - of_parent);
+  }
+}
+
+TEST_SUITE_END();
