@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -78,24 +79,32 @@ void call_cblas(void* function, const Gemm& g, Scalar alpha, Scalar beta) {
                                                  g.b, g.ldb, beta, g.c, g.ldc);
 }
 
-// A's two columns are 2^32 + 1 elements apart, or else 1. Only the far one holds a 1, and only those pages exist.
+// A page of zeros, at `place` if that is given and vacant. Otherwise it is null.
+auto page_at(std::byte* place) {
+  constexpr size_t bytes = 4096;
+  const auto unmap = [](std::byte* page) { munmap(page, bytes); };
+  void* const page = mmap(place, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  std::unique_ptr<std::byte, decltype(unmap)> mapped(page != MAP_FAILED ? static_cast<std::byte*>(page) : nullptr,
+                                                     unmap);
+  if (place != nullptr && page != place) mapped.reset();
+  return mapped;
+}
+
+// A's two columns are a multiple of 2^32 elements and one more apart, or else just that one. Only the far one holds
+// a 1.
 template <class Real>
 std::optional<bool> reads_far_column(const NextGemm& next, clstream_type type) {
-  constexpr size_t page = 1 << 16;
-  const size_t far = bytes_of(type) << 32;
-  auto* const a = static_cast<std::byte*>(mmap(nullptr, far + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-  if (a == MAP_FAILED) return std::nullopt;
-  std::optional<bool> answer;
-  if (mprotect(a, page, PROT_READ) == 0 && mprotect(a + far, page, PROT_READ | PROT_WRITE) == 0) {
-    *reinterpret_cast<Real*>(a + far + bytes_of(type)) = 1;
+  const auto far = page_at(nullptr);
+  for (int64_t distance = int64_t{1} << 32; far && distance <= int64_t{1} << 42; distance *= 2) {
+    const auto a = page_at(far.get() - distance * bytes_of(type));
+    if (!a) continue;
     std::array<Real, 4> b{};
     std::array<Real, 2> c{};
-    b[components_of(type)] = 1;
-    next.multiply({type, 'N', 'N', 1, 1, 2, 1, a, (int64_t{1} << 32) + 1, b.data(), 2, 0, c.data(), 1});
-    answer = c[0] == 1;
+    reinterpret_cast<Real*>(far.get())[components_of(type)] = b[components_of(type)] = 1;
+    next.multiply({type, 'N', 'N', 1, 1, 2, 1, a.get(), distance + 1, b.data(), 2, 0, c.data(), 1});
+    return c[0] == 1;
   }
-  munmap(a, far + page);
-  return answer;
+  return std::nullopt;
 }
 
 }  // namespace
