@@ -26,11 +26,18 @@ inline void note_ended_commands(Device& device) noexcept {
   write_ended_commands();
 }
 
+// Closed streams included. Unless it returns true, commands may still be running.
+bool drain_all_streams(const Device& device);
+
 // Runs a driver call that waits for queued work, and throws if any work that has ended has failed.
-void await(Device& device, const auto& wait) {
+void await(Device& device, const auto& wait) try {
   device.settle(wait);
   note_ended_commands(device);
   device.require_alive();
+} catch (const Failure&) {
+  // The caller may go on to free host memory that queued copies still use.
+  if (device.is_lost() && !is_forked()) drain_all_streams(device);
+  throw;
 }
 
 // A point in a stream. The default one has been reached from the start.
@@ -103,6 +110,5 @@ const std::shared_ptr<Stream>& default_stream(Device& device);
 
 // Closed streams included.
 void sync_all_streams(Device& device);
-bool drain_all_streams(const Device& device);
 
 }  // namespace clstream::core
