@@ -1,13 +1,13 @@
 // Threads that share the copies between a host's arrays and pinned memory. One core manages a fifth of the bus's rate.
 #pragma once
 
-#include <sched.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <functional>
 #include <thread>
 #include <vector>
+
+#include "cores.hpp"
 
 namespace clstream::extras {
 
@@ -17,9 +17,8 @@ public:
   explicit CopyThreads(double bytes_to_copy) {
     constexpr double bytes_worth_a_thread = 3 << 20;
     constexpr int most_threads = 12;
-    cpu_set_t allowed;
-    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : most_threads;
-    const double wanted = std::min<double>(bytes_to_copy / bytes_worth_a_thread, std::min(cores, most_threads));
+    const double wanted =
+        std::min<double>(bytes_to_copy / bytes_worth_a_thread, std::min(extras::allowed_cores(), most_threads));
     for (int i = 2; i <= wanted; ++i) helpers_.emplace_back([this](const std::stop_token& stop) { help(stop); });
   }
 

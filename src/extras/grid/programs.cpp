@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <future>
 
+#include "cores.hpp"
 #include "grid/basis.hpp"
 #include "grid/func.hpp"
 #include "grid/kernel_files.hpp"
@@ -31,7 +32,7 @@ Kernels build_kernels(clstream_device* device, Variant variant) {
   const Family family = family_of(device);
   const bool cpu = family == Family::cpu;
   using namespace kernel_files;
-  auto pairs_build = std::async([&] {
+  auto pairs_build = std::async(extras::side_by_side_if_cores_allow(), [&] {
     return extras::program_of({common_h, records_h, pairs_cl, cpu_copies_cl}, {.device = device});
   });
   const BuildOptions options{

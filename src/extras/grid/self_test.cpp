@@ -3,6 +3,7 @@
 #include <future>
 #include <set>
 
+#include "cores.hpp"
 #include "grid/direct_sum.hpp"
 #include "grid/mapping.hpp"
 #include "tested_kernels.hpp"
@@ -80,7 +81,8 @@ Kernels kernels_for(clstream_device* device, Variant variant) {
 std::vector<Kernels> tested_kernels(clstream_device* device, const std::vector<Variant>& variants) {
   std::map<Variant, std::shared_future<Kernels>> builds;
   for (const Variant variant : std::set(variants.begin(), variants.end())) {
-    const auto policy = Tested::is_decided(device, variant) ? std::launch::deferred : std::launch::async;
+    const auto policy =
+        Tested::is_decided(device, variant) ? std::launch::deferred : extras::side_by_side_if_cores_allow();
     builds[variant] = std::async(policy, kernels_for, device, variant);
   }
   std::vector<Kernels> all;
