@@ -60,9 +60,13 @@ Environment posing_as(const std::string& poses, const Environment& more) {
   for (auto extra = std::ranges::count(poses, ','); extra > 0; --extra) devices += " pthread";
   static const TemporaryFolder vendors;
   write_file(vendors.path() / "pocl.icd", "libpocl.so.2\n");
-  Environment environment{
-      "LD_PRELOAD=" + built_file("libtest-driver.so"),    "TEST_DRIVER_POSE=" + poses, "POCL_DEVICES=" + devices,
-      "OCL_ICD_VENDORS=" + vendors.path().string() + "/", "OCL_ICD_FILENAMES=",        "CLSTREAM_DEVICE="};
+  Environment environment{"LD_PRELOAD=" + built_file("libtest-driver.so"),
+                          "TEST_DRIVER_POSE=" + poses,
+                          "POCL_DEVICES=" + devices,
+                          "OCL_ICD_VENDORS=" + vendors.path().string() + "/",
+                          "OCL_ICD_FILENAMES=",
+                          "CLSTREAM_DEVICE=",
+                          "CLSTREAM_ATOMICS="};
   environment.insert(environment.end(), more.begin(), more.end());
   return environment;
 }
