@@ -4,7 +4,7 @@ support_dep = declare_dependency(
     static_library('doctest_main', 'support/main.cpp', override_options: ['optimization=0']),
     static_library(
       'test_support',
-      files('support/child.cpp', 'support/problem.cpp', 'support/support.cpp', 'support/sweep.cpp'),
+      files('support/child.cpp', 'support/problem.cpp', 'support/repeats.cpp', 'support/support.cpp', 'support/sweep.cpp'),
       include_directories: public_includes,
       override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
     ),
@@ -26,10 +26,12 @@ suite = executable(
   'api/test_order.cpp',
   'base/test_settings.cpp',
   'batch/family_table.cpp',
+  'batch/test_background.cpp',
   'batch/test_batch.cpp',
   'batch/test_families.cpp',
   'batch/test_grouping.cpp',
   'batch/test_plans.cpp',
+  'batch/test_reproducible.cpp',
   'batch/test_same_bits.cpp',
   'batch/test_tuning.cpp',
   'cli/test_command.cpp',
@@ -46,7 +48,7 @@ foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels'
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 # The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
-foreach name : ['portable_fixed', 'grouping', 'plans', 'includes', 'same_bits']
+foreach name : ['portable_fixed', 'grouping', 'plans', 'includes', 'same_bits', 'background', 'reproducible']
   test(name, suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 

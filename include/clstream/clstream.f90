@@ -115,7 +115,8 @@ module clstream
     clstream_pinned_free, clstream_memory_upload, clstream_memory_download, clstream_memory_copy, &
     clstream_memory_fill, clstream_program_from_source, clstream_program_from_file, clstream_program_kernel, &
     clstream_kernel_launch, clstream_batch_multiply, clstream_batch_multiply_mixed, clstream_batch_family, &
-    clstream_blocks_transpose, clstream_blocks_squared_norms
+    clstream_compiler_sync, clstream_blocks_transpose, clstream_blocks_squared_norms, clstream_reproducible_set, &
+    clstream_reproducible_get
 
   interface
     type(clstream_argument) function clstream_argument_bytes(value, bytes) bind(c, name="clstream_argument_bytes")
@@ -136,6 +137,14 @@ module clstream
     end function
     type(c_ptr) function c_version() bind(c, name="clstream_version")
       import
+    end function
+    integer(c_int) function c_reproducible_set(wanted) bind(c, name="clstream_reproducible_set")
+      import
+      integer(c_int), value :: wanted
+    end function
+    integer(c_int) function c_reproducible_get(is_on) bind(c, name="clstream_reproducible_get")
+      import
+      integer(c_int) :: is_on
     end function
     integer(c_int) function c_device_count(count) bind(c, name="clstream_device_count")
       import
@@ -299,6 +308,9 @@ module clstream
       integer(c_int), value :: type
       type(c_ptr) :: name
     end function
+    integer(c_int) function c_compiler_sync() bind(c, name="clstream_compiler_sync")
+      import
+    end function
     integer(c_int) function c_blocks_transpose(stream, type, m, n, data, offsets, count) bind(c, &
       name="clstream_blocks_transpose")
       import
@@ -395,6 +407,21 @@ contains
     character(:), allocatable :: version
     version = from_c(c_version())
   end function
+
+  subroutine clstream_reproducible_set(wanted, stat)
+    logical, intent(in) :: wanted
+    integer, intent(out), optional :: stat
+    call conclude(c_reproducible_set(merge(1, 0, wanted)), stat)
+  end subroutine
+
+  subroutine clstream_reproducible_get(is_on, stat)
+    logical, intent(out) :: is_on
+    integer, intent(out), optional :: stat
+    integer(c_int) :: answer
+    answer = 0
+    call conclude(c_reproducible_get(answer), stat)
+    is_on = answer /= 0
+  end subroutine
 
   subroutine clstream_device_count(count, stat)
     integer, intent(out) :: count
@@ -783,6 +810,11 @@ contains
     text = c_null_ptr
     call conclude(c_batch_family(of(device), type, text), stat)
     if (c_associated(text)) name = from_c(text)
+  end subroutine
+
+  subroutine clstream_compiler_sync(stat)
+    integer, intent(out), optional :: stat
+    call conclude(c_compiler_sync(), stat)
   end subroutine
 
   subroutine clstream_blocks_transpose(type, m, n, data, offsets, count, stream, stat)

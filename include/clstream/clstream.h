@@ -35,6 +35,12 @@ const char* clstream_status_name(clstream_status status);
 /* The library's version, as "major.minor.patch". */
 const char* clstream_version(void);
 
+/* Reproducibility: while it is on, the same calls of clstream and its libraries give the same bits on the same device,
+ * in every run. It is on, for all threads, if CLSTREAM_REPRODUCIBLE or the program's latest request says so. */
+
+clstream_status clstream_reproducible_set(int on);
+clstream_status clstream_reproducible_get(int* out_on);
+
 /* Devices */
 
 typedef struct clstream_device clstream_device; /* lives as long as the process */
@@ -216,6 +222,9 @@ clstream_status clstream_batch_multiply_mixed(clstream_stream* stream, clstream_
                                               const clstream_task* tasks, int count);
 /* Names the kernel family that multiplies this type on this device, such as "mma", "cpu" or "portable". */
 clstream_status clstream_batch_family(clstream_device* device, clstream_type type, const char** out_name);
+/* A shape that is used enough gets a faster kernel, which is built in the background. This waits for such builds, as a
+ * benchmark should after it has warmed up. */
+clstream_status clstream_compiler_sync(void);
 
 /* Blocks of one array, at offsets in elements from 0. All pointers are device pointers; the calls are asynchronous. */
 

@@ -68,7 +68,8 @@ bool run(const Options& options) {
     workers.emplace_back(a, a_on_device, rows * t / options.threads, rows * (t + 1) / options.threads);
   }
 
-  square_in_parallel(workers);  // compiles the kernels
+  square_in_parallel(workers);  // has the kernels compiled, some of them in the background
+  clstream::check(clstream_compiler_sync());
   const auto start = std::chrono::steady_clock::now();
   double flops = 0;
   for (int repeat = 0; repeat < options.repeats; ++repeat) flops += square_in_parallel(workers);

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/opencl.hpp"
+#include "runtime/compiler_use.hpp"
 
 namespace clstream::core {
 
@@ -28,6 +28,7 @@ private:
 // Each of the three calls body(arguments...).
 clstream_status guarded(const char* call, const auto& body, auto... arguments) noexcept try {
   const CancellingDeferred deferred;
+  expect_exit_from_this_thread();
   body(arguments...);
   return CLSTREAM_OK;
 } catch (...) {

@@ -18,7 +18,7 @@ Priority priority_of(int number) {
 
 }  // namespace
 
-int c_dbcsr_acc_init() { return reported(__func__, hosts::initialize); }
+int c_dbcsr_acc_init() { return reported(__func__, hosts::initialize_for_dbcsr); }
 
 int c_dbcsr_acc_finalize() { return reported(__func__, hosts::finalize); }
 

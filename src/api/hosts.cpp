@@ -1,6 +1,9 @@
 #include "api/hosts.hpp"
 
+#include "batch/blocks.hpp"
+#include "batch/plan.hpp"
 #include "batch/tuning.hpp"
+#include "programs/background.hpp"
 #include "programs/fill.hpp"
 #include "runtime/transfer.hpp"
 
@@ -20,6 +23,15 @@ void on_stream(void* handle, const void* memory, size_t bytes, const auto& trans
 // Everything starts on first use; this only makes a bad setting or tuning file show early.
 void initialize() {
   for (const Device& device : visible_devices()) tunings_of(device);
+}
+
+void initialize_for_dbcsr() {
+  initialize();
+  if (!is_default_device_chosen()) return;  // a guess might open another rank's GPU
+  Device* const device = &default_device();
+  const Variant small_blocks{.type = {}, .shape = {1, 1, 1}, .b_transposed = true};
+  in_background([=] { build_any_shape_kernel(*device, small_blocks); });
+  in_background([=] { build_block_kernels(*device, {}); });
 }
 
 // CP2K frees its memory after DBCSR has finalized, and may start again, so nothing is released.

@@ -6,6 +6,8 @@
 namespace clstream::core::hosts {
 
 void initialize();
+// Also starts to build what DBCSR's first multiplication will need.
+void initialize_for_dbcsr();
 void finalize();
 inline void activate(int device) { set_default_device(device_at(device)); }
 inline void sync_device() { sync_all_streams(default_device()); }

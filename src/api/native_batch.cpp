@@ -3,6 +3,7 @@
 #include "batch/batch.hpp"
 #include "batch/blocks.hpp"
 #include "batch/plan.hpp"
+#include "programs/background.hpp"
 
 using namespace clstream::core;
 
@@ -62,6 +63,8 @@ clstream_status clstream_batch_multiply_mixed(clstream_stream* stream, clstream_
 clstream_status clstream_batch_family(clstream_device* device, clstream_type type, const char** out_name) {
   return guarded(__func__, [&] { result(out_name) = family_for(device_of(device), element_type(type)).name; });
 }
+
+clstream_status clstream_compiler_sync() { return guarded(__func__, wait_for_background); }
 
 clstream_status clstream_blocks_transpose(clstream_stream* stream, clstream_type type, int m, int n, void* data,
                                           const int* offsets, int count) {

@@ -1,5 +1,6 @@
 // clstream.h: errors, devices, streams, events and memory.
 #include "api/handles.hpp"
+#include "base/settings.hpp"
 #include "programs/fill.hpp"
 #include "runtime/transfer.hpp"
 
@@ -39,6 +40,12 @@ const char* clstream_status_name(clstream_status status) {
 }
 
 const char* clstream_version() { return CLSTREAM_VERSION_TEXT; }
+
+clstream_status clstream_reproducible_set(int on) { return guarded(__func__, ask_for_reproducibility, on != 0); }
+
+clstream_status clstream_reproducible_get(int* out_on) {
+  return guarded(__func__, [&] { produce(out_on, is_reproducible); });
+}
 
 clstream_status clstream_device_count(int* out_count) { return guarded(__func__, count_devices, out_count); }
 

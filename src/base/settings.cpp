@@ -129,6 +129,7 @@ constexpr std::array variables{
     Variable{"CLSTREAM_ATOMICS",    [](const Value& v, Settings& s) { s.atomics = v.auto_or({"ext", "amd", "ptx", "cas"}); }},
     Variable{"CLSTREAM_SPECIALIZE", [](const Value& v, Settings& s) { s.specialize = v.auto_or({"always", "never"}); }},
     Variable{"CLSTREAM_CHECK",      [](const Value& v, Settings& s) { s.check = v.level({"0", "1"}) != 0; }},
+    Variable{"CLSTREAM_REPRODUCIBLE", [](const Value& v, Settings& s) { s.reproducible = v.level({"0", "1"}) != 0; }},
     Variable{"CLSTREAM_GEMM_SPLIT", [](const Value& v, Settings& s) { s.gemm_split = v.share(); }},
     Variable{"CLSTREAM_RUN",        [](const Value&, Settings&) {}},  // from clstream run to the library that it preloads
 };
@@ -181,6 +182,7 @@ std::optional<int> first_number_among(std::initializer_list<const char*> names) 
 }
 
 std::atomic<int> suggested_verbosity = -1;
+std::atomic<bool> program_wants_same_bits = false;
 
 }  // namespace
 
@@ -194,6 +196,10 @@ int verbosity() {
 void suggest_verbosity(int level) {
   if (environment("CLSTREAM_VERBOSE").empty()) suggested_verbosity = level;
 }
+
+bool is_reproducible() { return settings().reproducible || program_wants_same_bits; }
+
+void ask_for_reproducibility(bool wanted) { program_wants_same_bits = wanted; }
 
 // Slurm comes last, because an mpirun inside a Slurm job passes one task's variables on to all its ranks.
 std::optional<int> world_rank() {

@@ -28,6 +28,7 @@ struct Settings {
   std::string atomics;
   std::string specialize;
   bool check = false;
+  bool reproducible = false;
   std::optional<double> gemm_split;
 };
 
@@ -40,6 +41,10 @@ std::vector<std::string_view> family_names();
 int verbosity();
 // A program's own choice, which CLSTREAM_VERBOSE overrides.
 void suggest_verbosity(int level);
+
+// Whether the user or the program has asked for the same bits in every run.
+bool is_reproducible();
+void ask_for_reproducibility(bool wanted);
 
 // As an MPI launcher or Slurm announces them, if one does.
 std::optional<int> world_rank();

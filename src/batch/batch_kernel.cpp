@@ -10,6 +10,7 @@ Source source_of(Device& device, const Family& family, const Variant& variant, c
   if (variant.fixed_shape)
     source.define("M", variant.shape.m).define("N", variant.shape.n).define("K", variant.shape.k);
   source.define("B_TRANSPOSED", variant.b_transposed);
+  if (variant.one_sum_per_c && family.adds_atomically) source.define("ONE_SUM_PER_C", 1);
   source.define("TILE_M", tiling.tile_m).define("TILE_N", tiling.tile_n).define("DEPTH", tiling.depth);
   for (const Knob& knob : family.knobs) {
     if (knob.macro != nullptr) source.define(knob.macro, tiling.*knob.field);
@@ -26,9 +27,18 @@ BatchKernel::BatchKernel(Device& device, const Family& family, const Variant& va
       tiling(tiling),
       kernel(&Kernel::get(device, source_of(device, family, variant, tiling), "multiply_batch")) {}
 
+namespace {
+
+const Grouper* grouper_for(const BatchKernel& kernel, Stream& stream, const Job& job) {
+  if (!kernel.family->adds_atomically) return nullptr;
+  return kernel.variant.one_sum_per_c ? &Grouper::stable(stream.device()) : Grouper::if_worthwhile(stream, job);
+}
+
+}  // namespace
+
 // Like a failed build, a refused launch counts only the second time.
 void BatchKernel::launch(Stream& stream, Job& job) const {
-  const Grouper* grouper = family->adds_atomically ? Grouper::if_worthwhile(stream, job) : nullptr;
+  const Grouper* grouper = grouper_for(*this, stream, job);
   const Workspace::Claim claim(stream.workspace());
   if (job.staged.memory) job.records = Array(stream.workspace().upload(std::move(job.staged), job.layout.bytes()));
   if (grouper != nullptr) grouper->group(stream, job);

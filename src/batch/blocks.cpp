@@ -129,6 +129,11 @@ void check_blocks(Stream& stream, const Array& offsets, const std::vector<int>& 
 
 }  // namespace
 
+void build_block_kernels(Device& device, ElementType type) {
+  transpose_kernel(device, type);
+  norms_kernel(device, type);
+}
+
 void transpose_blocks(Stream& stream, ElementType type, int m, int n, void* data, const int* offsets, int count) {
   require_count(count);
   if (count == 0) return;

@@ -6,6 +6,9 @@
 
 namespace clstream::core {
 
+// Builds and tests both kernels ahead of their first use.
+void build_block_kernels(Device& device, ElementType type);
+
 void transpose_blocks(Stream& stream, ElementType type, int m, int n, void* data, const int* offsets, int count);
 
 void squared_norms(Stream& stream, ElementType type, const void* data, const int* offsets, const int* sizes, int count,

@@ -67,21 +67,30 @@ bool is_worth_grouping(Stream& stream, const Job& job) {
   return state_of<GrowingMap<Shape, OrderSampler>>(stream.device())[job.largest].expects_scattered(stream, job);
 }
 
+Source grouping_source(bool is_stable) {
+  static constexpr std::array unstable{"group_by_c.cl"};
+  return is_stable ? Source::embedded("order_by_c.cl", unstable) : Source::embedded(unstable[0]);
+}
+
 }  // namespace
 
-Grouper::Grouper(Device& device)
+Grouper::Grouper(Device& device, bool is_stable)
     : items_(device.hardware().group_items(256)),
-      source_(Source::embedded("group_by_c.cl").define("ITEMS", items_).define("BINS", bins)),
+      source_(grouping_source(is_stable).define("ITEMS", items_).define("BINS", bins)),
       count_bins_(Kernel::get(device, source_, "count_bins")),
-      place_records_(Kernel::get(device, source_, "place_records")) {
+      place_records_(Kernel::get(device, source_, is_stable ? "place_records_in_order" : "place_records")),
+      list_members_(is_stable ? &Kernel::get(device, source_, "list_members") : nullptr) {
   require_self_test(device, source_, [&](Stream& stream) { return groups_rightly(stream); });
 }
 
-// Twice, since each run must leave the counters at 0. The A of a record is its number.
+// Twice, since each run must leave the counters at 0. The A of a record is its number. For a stable
+// grouper, several C share a bin.
 bool Grouper::groups_rightly(Stream& stream) const {
   constexpr int c_count = 29;
   std::vector<clstream_offsets> given(2 * items_ + c_count);
-  for (int i = 0; i < std::ssize(given); ++i) given[i] = {i, 2 * i, i % c_count * 1000};
+  const bool is_stable = list_members_ != nullptr;
+  const auto c_offset = [&](int c) { return is_stable ? c * bins + c % 3 * (bins / 2) : c * 1000; };
+  for (int i = 0; i < std::ssize(given); ++i) given[i] = {i, 2 * i, c_offset(i % c_count)};
   const std::vector unused{0.0};
   Job job = Job::of_copies(stream, {}, {1, 1, 1}, false, unused, unused, unused, given);
   const Array records = job.records;
@@ -89,7 +98,8 @@ bool Grouper::groups_rightly(Stream& stream) const {
   for (int run = 0; run < 2; ++run) job.records = records, group(stream, job);
   auto found = to_host<clstream_offsets>(stream, job.records.region, given.size());
   int changes = 0;
-  for (size_t i = 1; i < found.size(); ++i) changes += found[i].c != found[i - 1].c ? 1 : 0;
+  for (size_t i = 1; i < found.size(); ++i)
+    changes += found[i].c != found[i - 1].c || (is_stable && found[i].a < found[i - 1].a) ? 1 : 0;
   std::ranges::sort(found, {}, &clstream_offsets::a);
   return changes == c_count - 1 && std::memcmp(found.data(), given.data(), job.layout.bytes()) == 0;
 }
@@ -98,19 +108,26 @@ const Grouper* Grouper::if_worthwhile(Stream& stream, const Job& job) {
   if (!is_worth_grouping(stream, job)) return nullptr;
   const auto& grouper = state_of<Once<std::optional<Grouper>>>(stream.device()).get([&] {
     std::optional<Grouper> built;
-    if (const auto failure = kernel_failure_in([&] { built.emplace(stream.device()); }))
+    if (const auto failure = kernel_failure_in([&] { built.emplace(stream.device(), false); }))
       say("scattered batches will be slower, because {}", failure->what());
     return built;
   });
   return grouper ? &*grouper : nullptr;
 }
 
+const Grouper& Grouper::stable(Device& device) {
+  return state_of<TriedOnce<Grouper>>(device).get([&] { return Grouper(device, true); });
+}
+
 void Grouper::group(Stream& stream, Job& job) const {
-  const Region scratch = stream.workspace().scratch(job.layout.bytes() + sizeof(int) * (job.count() + slots));
+  const size_t ints_per_record = list_members_ != nullptr ? 3 : 1;
+  const Region scratch =
+      stream.workspace().scratch(job.layout.bytes() + sizeof(int) * (ints_per_record * job.count() + slots));
   const GroupingArguments arguments{job.records.start, job.count(), job.layout.stride,
                                     job.layout.first_offset_field() + 2, job.bin_width()};
   const Grid grid(ceil_div(job.count(), items_), items_);
   count_bins_.launch(stream, grid, arguments, job.records.buffer(), stream.workspace().counters(), scratch.buffer());
+  if (list_members_ != nullptr) list_members_->launch(stream, grid, arguments, job.records.buffer(), scratch.buffer());
   place_records_.launch(stream, grid, arguments, job.records.buffer(), scratch.buffer());
   job.records = Array(scratch);
   job.scattered = false;

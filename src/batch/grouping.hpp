@@ -8,9 +8,11 @@ namespace clstream::core {
 
 class Grouper {
 public:
-  explicit Grouper(Device& device);
+  Grouper(Device& device, bool is_stable);
   // Null unless grouping is likely to save time. It may compile.
   static const Grouper* if_worthwhile(Stream& stream, const Job& job);
+  // One that leaves no C in two places, and keeps the order within each. Throws if it does not work.
+  static const Grouper& stable(Device& device);
   // Points the job at a regrouped copy of its records, in the scratch memory of the stream's claimed workspace.
   void group(Stream& stream, Job& job) const;
 
@@ -20,6 +22,7 @@ private:
   int items_;
   Source source_;
   Kernel &count_bins_, &place_records_;
+  Kernel* list_members_;  // if it is stable
 };
 
 }  // namespace clstream::core

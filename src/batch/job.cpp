@@ -101,6 +101,7 @@ Job prepare(Stream& stream, const Batch& batch) {
   require_support(device, batch.type);
   Job job{
       .type = batch.type, .alpha = batch.alpha, .transposed_up_to = batch.transposed_up_to, .layout = batch.records};
+  job.reproducible = is_reproducible();
   std::array<int64_t, 3> least_size{1, 1, 1};
   if (!job.layout.have_shapes()) {
     require_valid(batch.shape, 0);

@@ -16,6 +16,7 @@ struct Job {
   Shape smallest{}, largest{};  // bounds on each dimension
   Shape typical{};              // roughly the mean of each dimension
   bool scattered = false;       // known to have few neighbours that share a C
+  bool reproducible = false;
 
   // For the library's own batches, which need no checks.
   static Job of_copies(Stream& stream, ElementType type, Shape shape, bool b_transposed, const auto& a, const auto& b,

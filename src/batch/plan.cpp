@@ -1,16 +1,14 @@
 #include "batch/plan.hpp"
 
 #include "base/log.hpp"
+#include "batch/payoff.hpp"
 #include "batch/self_test.hpp"
 #include "batch/tuning.hpp"
+#include "programs/background.hpp"
 #include "programs/program.hpp"
 
 namespace clstream::core {
 namespace {
-
-// Compiling takes up to a second, and a run may meet hundreds of shapes, so a shape has to earn its own kernel.
-constexpr double products_that_earn_a_kernel = 1e4;
-constexpr double flops_that_earn_a_kernel = 1e9;
 
 [[noreturn]] void refuse_setting(const Device& device, std::string_view reason) {
   fail(CLSTREAM_INVALID_SETTING, "CLSTREAM_KERNELS={} does not work on {}: {}", settings().kernels,
@@ -58,19 +56,35 @@ public:
     using Plans = GrowingMap<std::pair<const Family*, Variant>, Plan>;
     return state_of<Plans>(device).get({&family, variant}, device, family, variant);
   }
-  static Plan& for_any_shape(Device& device, const Family& family, const Variant& like) {
-    return of(device, family, {like.type, false, family.size_class(like.shape), like.b_transposed});
+  static Plan& for_any_shape(Device& device, const Family& family, Variant like) {
+    like.fixed_shape = false;
+    like.shape = family.size_class(like.shape);
+    return of(device, family, like);
   }
 
-  // Null if it has failed, or is not worth building yet.
-  const BatchKernel* kernel_for(int product_count) {
-    if (failure_.ready() || !has_earned_its_kernel(product_count)) return nullptr;
+  // Null if it has failed. It may compile.
+  const BatchKernel* kernel() {
+    if (failure_.ready()) return nullptr;
     const auto& kernel = kernel_.get([&] {
       std::optional<BatchKernel> tested;
       survives([&] { tested = tested_kernel(device_, family_, variant_, tiling_for(device_, family_, variant_)); });
       return tested;
     });
     return kernel ? &*kernel : nullptr;
+  }
+
+  // Whether kernel() would return without a compile.
+  bool is_at_hand() {
+    return kernel_.ready() || is_cached_.get([&] {
+      return is_cached(device_, source_of(device_, family_, variant_, tiling_for(device_, family_, variant_)));
+    });
+  }
+
+  // The batch that completes the kernel's price has it built.
+  void note_missed(const Job& job) {
+    const double share = share_of_own_kernels_price(device_.hardware(), job);
+    const double before = paid_.fetch_add(share);
+    if (before < 1 && before + share >= 1) in_background([this] { kernel(); });
   }
 
   // Gives up for good if `work` shows that the kernel cannot serve.
@@ -101,30 +115,29 @@ private:
     return failure;
   }
 
-  bool has_earned_its_kernel(int product_count) {
-    if (kernel_.ready() || !variant_.fixed_shape || settings().specialize == "always") return true;
-    const auto products = static_cast<double>(products_seen_ += product_count);
-    if (products >= products_that_earn_a_kernel) return true;
-    if (products * variant_.type.flops(variant_.shape) >= flops_that_earn_a_kernel) return true;
-    return is_cached_.get([&] {
-      return is_cached(device_, source_of(device_, family_, variant_, tiling_for(device_, family_, variant_)));
-    });
-  }
-
   Device& device_;
   const Family& family_;
   Variant variant_;
   Once<std::optional<BatchKernel>> kernel_;
   Once<Failure> failure_;
   Once<bool> is_cached_;
-  std::atomic<int64_t> products_seen_ = 0;
+  std::atomic<double> paid_ = 0;
 };
 
-Plan& first_plan(Device& device, const Job& job) {
-  const Family& family = family_for(device, job.type);
-  const Variant own = own_variant_of(job);
-  const bool may_specialize = job.is_pure() && settings().specialize != "never" && can_be_tested(job.largest);
-  return may_specialize ? Plan::of(device, family, own) : Plan::for_any_shape(device, family, own);
+enum class Specializing { no, once_it_pays, at_once };
+
+Specializing specializing_for(const Job& job) {
+  if (!job.is_pure() || settings().specialize == "never" || !can_be_tested(job.largest)) return Specializing::no;
+  if (settings().specialize == "always") return Specializing::at_once;
+  if (!job.reproducible) return Specializing::once_it_pays;
+  // The two kernels may round differently, so the choice must follow from this batch alone.
+  return is_large(job) ? Specializing::at_once : Specializing::no;
+}
+
+const BatchKernel* launch_first_that_works(Plan* plan, Stream& stream, Job& job) {
+  const BatchKernel* kernel = nullptr;
+  while ((kernel = plan->kernel()) == nullptr) plan = &plan->next();
+  return plan->survives([&] { kernel->launch(stream, job); }) ? kernel : nullptr;
 }
 
 }  // namespace
@@ -134,11 +147,23 @@ const Family& family_for(Device& device, ElementType type) {
   return *chosen.get([&] { return &working_family(device, type); });
 }
 
+void build_any_shape_kernel(Device& device, const Variant& like) {
+  Plan::for_any_shape(device, family_for(device, like.type), like).kernel();
+}
+
 const BatchKernel* launch_by_plan(Stream& stream, Job& job) {
-  Plan* plan = &first_plan(stream.device(), job);
-  const BatchKernel* kernel = nullptr;
-  while ((kernel = plan->kernel_for(job.count())) == nullptr) plan = &plan->next();
-  return plan->survives([&] { kernel->launch(stream, job); }) ? kernel : nullptr;
+  Device& device = stream.device();
+  const Family& family = family_for(device, job.type);
+  Variant variant = own_variant_of(job);
+  variant.one_sum_per_c = job.reproducible;
+  const Specializing choice = specializing_for(job);
+  if (choice == Specializing::no)
+    return launch_first_that_works(&Plan::for_any_shape(device, family, variant), stream, job);
+  Plan& own = Plan::of(device, family, variant);
+  if (choice == Specializing::at_once || own.is_at_hand()) return launch_first_that_works(&own, stream, job);
+  const BatchKernel* kernel = launch_first_that_works(&own.next(), stream, job);
+  own.note_missed(job);  // only now, since drivers compile one program at a time
+  return kernel;
 }
 
 }  // namespace clstream::core

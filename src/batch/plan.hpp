@@ -7,8 +7,11 @@ namespace clstream::core {
 
 const Family& family_for(Device& device, ElementType type);
 
-// Launches the first kernel that works, of the shape's own, the family's any-shape one and the portable one. Returns
-// null if the driver has refused the launch. Then C is untouched, and a new job will get the next kernel.
+// Builds and tests the any-shape kernel that batches like this one start with.
+void build_any_shape_kernel(Device& device, const Variant& like);
+
+// Launches the first kernel that is there and works, of the shape's own, the family's any-shape one and the portable
+// one. Returns null if the driver has refused the launch. Then C is untouched, and a new job will get the next kernel.
 const BatchKernel* launch_by_plan(Stream& stream, Job& job);
 
 }  // namespace clstream::core

@@ -197,7 +197,9 @@ const Tunings& tunings_of(const Device& device) {
 
 Tiling tiling_for(const Device& device, const Family& family, const Variant& variant) {
   const Tunings& tunings = tunings_of(device);
-  const auto found = tunings.find({family.name, variant});
+  Variant tuned = variant;
+  tuned.one_sum_per_c = false;
+  const auto found = tunings.find({family.name, tuned});
   return found != tunings.end() ? found->second : family.rule(device.hardware(), variant);
 }
 

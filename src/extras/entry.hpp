@@ -22,6 +22,8 @@ void require(bool holds, fmt::format_string<Values...> message, Values&&... valu
   if (!holds) extras::fail(CLSTREAM_INVALID_ARGUMENT, message, std::forward<Values>(values)...);
 }
 
+inline bool is_reproducible() { return detail::made_by<int>(clstream_reproducible_get) != 0; }
+
 // Where a device pointer leads.
 struct Location {
   clstream_device* device = nullptr;

@@ -1,6 +1,7 @@
 // How the kernels of every family read a batch: C += alpha A B for each record of a list.
 // Defines: REAL; COMPONENTS (2 for complex numbers, else 1); B_TRANSPOSED (1 if every B is stored n x k);
-//          for a fixed shape also M, N and K.
+//          for a fixed shape also M, N and K; ONE_SUM_PER_C, if all records of a C are neighbours and must go to one
+//          team.
 // Data:    Blocks are column-major and unpadded. A record is `stride` ints. With 3 they are the offsets of A, B and C,
 //          in elements. With 4, one int of 10 bits each for m, n and k comes before those; with more, three ints.
 
@@ -8,6 +9,10 @@
 #define FIXED_SHAPE 1
 #else
 #define FIXED_SHAPE 0
+#endif
+
+#ifndef ONE_SUM_PER_C
+#define ONE_SUM_PER_C 0
 #endif
 
 // Matches KernelArguments in batch/families/launch.hpp.
@@ -90,6 +95,14 @@ INLINE int end_of_same_c(const Batch* batch, int first, int limit) {
     if (!same_c(&head, &next)) break;
   }
   return end;
+}
+
+// Where the sum that begins at `first` ends, given that its C goes on at least to `stop`. With ONE_SUM_PER_C it belongs
+// wholly to the run in which that C first appears, and is empty for the others.
+INLINE int end_of_sum(const Batch* batch, int first, int stop) {
+  if (!ONE_SUM_PER_C) return stop;
+  const bool has_begun_earlier = first > 0 && end_of_same_c(batch, first - 1, first + 1) > first;
+  return has_begun_earlier ? first : end_of_same_c(batch, stop - 1, batch->is.count);
 }
 
 // How much of a dimension lies in the part that starts at `start`. It is a constant where the parts are all whole.

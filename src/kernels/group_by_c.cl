@@ -15,11 +15,12 @@ typedef struct {
   int count, stride, c_field, bin_width;
 } Arguments;
 
+INLINE uint bin_of(Arguments is, global const int* record) { return (uint)record[is.c_field] / is.bin_width % BINS; }
+
 // Bins are interleaved, so that each item sums consecutive bins while neighbouring items read neighbouring counters.
-INLINE int slot_of(Arguments is, global const int* record) {
-  const uint bin = (uint)record[is.c_field] / is.bin_width % BINS;
-  return bin % BINS_PER_ITEM * ITEMS + bin / BINS_PER_ITEM;
-}
+INLINE int slot_of_bin(uint bin) { return bin % BINS_PER_ITEM * ITEMS + bin / BINS_PER_ITEM; }
+
+INLINE int slot_of(Arguments is, global const int* record) { return slot_of_bin(bin_of(is, record)); }
 
 INLINE int sum_of_earlier_items(int value, local int* sums) {
   const int item = get_local_id(0);

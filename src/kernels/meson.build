@@ -9,7 +9,7 @@ core_kernels = custom_target(
     common_h,
     matrix_instructions_h,
     files('atomics_test.cl', 'clstream/atomics.h'),
-    files('batch.h', 'group_by_c.cl'),
+    files('batch.h', 'group_by_c.cl', 'order_by_c.cl'),
     files('cpu.cl', 'cpu_panel.h'),
     files('mma.cl', 'mma_tile.h'),
     files('portable.cl'),

@@ -73,7 +73,9 @@ kernel __attribute__((reqd_work_group_size(32 * WARPS, 1, 1))) void multiply_bat
   int first = begin;
   for (uint lasts = last_records_of_each_c(&batch, begin, end); lasts != 0; lasts &= lasts - 1) {
     const int stop = begin + popcount(lasts ^ (lasts - 1));
-    multiply_parts(&batch, first, stop, warp % teams, strips[get_local_id(0) / 32]);
+    const int sum_end = end_of_sum(&batch, first, stop);
+    if (!ONE_SUM_PER_C || sum_end > first)
+      multiply_parts(&batch, first, sum_end, warp % teams, strips[get_local_id(0) / 32]);
     first = stop;
   }
 }

@@ -119,8 +119,10 @@ kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_batch(BA
     const int stop = end_of_same_c(&batch, first, end);
     const Product head = product_at(&batch, first);
     const uint parts_m = CEIL_DIV(head.m, PART_M), parts_n = CEIL_DIV(head.n, PART_N);
-    for (uint part = group % teams; part < parts_m * parts_n; part += teams) {
-      multiply_part(&batch, first, stop, part % parts_m * PART_M, part / parts_m % parts_n * PART_N, &slice);
+    const int sum_end = end_of_sum(&batch, first, stop);
+    const uint parts = ONE_SUM_PER_C && sum_end == first ? 0 : parts_m * parts_n;
+    for (uint part = group % teams; part < parts; part += teams) {
+      multiply_part(&batch, first, sum_end, part % parts_m * PART_M, part / parts_m % parts_n * PART_N, &slice);
     }
     first = stop;
   } while (first < end);

@@ -154,6 +154,12 @@ std::string cache_key(const Hardware& hardware, std::initializer_list<std::strin
                  hardware.extensions, std::to_string(hardware.vector_bytes), digest(parts)});
 }
 
+bool cache_takes_entries() {
+  if (settings().cache_dir.empty()) return false;
+  make_private_folder(settings().cache_dir);
+  return access(settings().cache_dir.c_str(), W_OK) == 0;
+}
+
 std::optional<std::string> cache_load(const std::string& key) {
   if (settings().cache_dir.empty()) return std::nullopt;
   const std::string entry = read_entry(path_of(key));
@@ -163,8 +169,7 @@ std::optional<std::string> cache_load(const std::string& key) {
 }
 
 void cache_store(const std::string& key, std::string_view contents) {
-  if (settings().cache_dir.empty()) return;
-  make_private_folder(settings().cache_dir);
+  if (!cache_takes_entries()) return;
   write_entry(key, contents);
   if (take_turn_to_trim()) trim_cache();
 }

@@ -18,6 +18,9 @@ std::string digest(std::initializer_list<std::string_view> parts);
 // A name for whatever this version of the library derives from `parts` on this device and driver.
 std::string cache_key(const Hardware& hardware, std::initializer_list<std::string_view> parts);
 
+// Makes the folder, if need be.
+bool cache_takes_entries();
+
 std::optional<std::string> cache_load(const std::string& key);
 // Now and then this also removes abandoned drafts, and the least recently used entries beyond the cap on the size.
 void cache_store(const std::string& key, std::string_view contents);

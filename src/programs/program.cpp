@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "programs/cache.hpp"
+#include "programs/compile_turn.hpp"
 #include "programs/include_links.hpp"
 #include "runtime/compiler_use.hpp"
 #include "runtime/summary.hpp"
@@ -72,8 +73,10 @@ cl::Program load_or_compile(Device& device, const Source& source, const std::str
     fail(CLSTREAM_INTERNAL_ERROR, "building {} would hold up the other threads of a stream", source.name);
   const CompilerUse use(device.hardware().is_cpu());
   const auto start = std::chrono::steady_clock::now();
-  const auto loaded =
-      origin == Origin::source_only || !source.is_cacheable() ? std::nullopt : load(device, source, key);
+  const bool may_load = origin == Origin::cache_or_source && source.is_cacheable();
+  auto loaded = may_load ? load(device, source, key) : std::nullopt;
+  std::optional<CompileTurn> turn;
+  if (may_load && !loaded) turn.emplace(key), loaded = load(device, source, key);
   cl::Program program = loaded ? *loaded : compile(device, source);
   if (!loaded && source.is_cacheable() && !settings().cache_dir.empty()) store(program, key);
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;

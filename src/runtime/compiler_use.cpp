@@ -36,13 +36,21 @@ void wait_for_uses_at_exit() {
 }
 
 // The wait must come before the compiler's static objects go, and it makes new ones all the time. Only the destructors
-// of thread-local objects run before them all. For an exit from another thread, the wait is registered after each use.
+// of thread-local objects run before them all. For an exit from an unknown thread, it is registered after each use.
 [[gnu::constructor]] void wait_when_main_thread_exits() {
   struct Waiter {
     ~Waiter() { wait_for_uses_at_exit(); }
   };
   if (gettid() != getpid()) return;
   thread_local const Waiter waiter;
+}
+
+// Whether the thread or the process is ending cannot be told, so the wait only moves to the head of the exit's list.
+void put_wait_first() {
+  if (is_forked()) return;
+  Uses& uses = immortal<Uses>();
+  const std::lock_guard lock(uses.mutex);
+  if (uses.count > 0) std::atexit(wait_for_uses_at_exit);
 }
 
 bool takes_children_away(const struct sigaction& action) {
@@ -76,6 +84,13 @@ bool is_limited(int resource) {
 }
 
 }  // namespace
+
+void expect_exit_from_this_thread() noexcept {
+  struct Herald {
+    ~Herald() { put_wait_first(); }
+  };
+  thread_local const Herald herald;
+}
 
 bool fits_in_address_space(size_t bytes) {
   if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA)) return true;

@@ -10,6 +10,9 @@ bool fits_in_address_space(size_t bytes);
 // A driver that runs out of it aborts.
 void require_address_space(size_t bytes, const char* purpose);
 
+// Makes an exit from the calling thread as safe during a compile as one from the main thread.
+void expect_exit_from_this_thread() noexcept;
+
 // Hold one while a driver starts or may compile. An exit waits for it. Throws if an exit has begun, or room is short.
 class CompilerUse {
 public:

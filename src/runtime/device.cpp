@@ -104,6 +104,8 @@ Device& default_device() {
   return chosen != nullptr ? *chosen : device_by_rank();
 }
 
+bool is_default_device_chosen() { return process_default != nullptr; }
+
 void set_default_device(Device& device) {
   thread_default = &device;
   // Hosts repeat this call from every thread, all the time; a load does not make the cores fight for the line.

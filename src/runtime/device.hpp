@@ -60,6 +60,7 @@ Device& device_at(int index);
 // The one that this thread chose, else the one that any thread chose last, else the one for this rank of the node.
 Device& default_device();
 void set_default_device(Device& device);
+bool is_default_device_chosen();
 
 // The one State that belongs to a device. Each part of the library keeps its own, out of the others' sight.
 template <class State>

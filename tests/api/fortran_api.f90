@@ -95,6 +95,10 @@ contains
     complex(c_double_complex) :: blocks(3, 3, 3), expected(3, 3)
     real(c_double) :: parts(3, 3, 3, 2)
     type(c_ptr) :: m
+    logical :: is_on
+    call clstream_reproducible_set(.true.)
+    call clstream_reproducible_get(is_on)
+    call expect(is_on, "reproducible")
     call random_number(parts)
     blocks = cmplx(parts(:, :, :, 1), parts(:, :, :, 2), c_double_complex)
     expected = blocks(:, :, 3) + 2*alpha*matmul(blocks(:, :, 1), blocks(:, :, 2))
@@ -103,6 +107,7 @@ contains
     call clstream_batch_multiply(clstream_complex_double, 3, 3, 3, alpha, m, m, m, [clstream_offsets(1, 10, 19)], &
                                  flags=clstream_batch_one_based)
     call clstream_batch_multiply_mixed(clstream_complex_double, alpha, m, m, m, [clstream_task(3, 3, 3, 0, 9, 18)])
+    call clstream_compiler_sync()
     call clstream_memory_download(blocks, m)
     call expect(all(abs(blocks(:, :, 3) - expected) < 1d-13), "batch")
   end subroutine

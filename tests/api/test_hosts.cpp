@@ -179,7 +179,8 @@ TEST_CASE("DBCSR's norms have no root") {
 
 TEST_CASE("DBM batches are right, and a pure one runs a fixed-shape kernel") {
   launch_as_dbm({CLSTREAM_DOUBLE, {1, 5, 13}, {4, 128}, {5, 13, 100}, 200, Order::shuffled, INT_MAX, -2});
-  check_mentions(run_passing_child("a pure DBM batch", {"CLSTREAM_VERBOSE=2"}), {"-DM=4 -DN=5 -DK=6"});
+  check_mentions(run_passing_child("a pure DBM batch", {"CLSTREAM_VERBOSE=2", "CLSTREAM_SPECIALIZE=always"}),
+                 {"-DM=4 -DN=5 -DK=6"});
 }
 
 TEST_CASE("CP2K grows a shard of C with interior pointers") {

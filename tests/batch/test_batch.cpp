@@ -29,6 +29,7 @@ void multiply_repeatedly(int side, int count, int times) {
                                      count));
   }
   CHECK(c.read() == std::vector(size_t{1} * side * side, 1.0 * side * count * times));
+  OK(clstream_compiler_sync());
 }
 
 }  // namespace
@@ -36,6 +37,7 @@ void multiply_repeatedly(int side, int count, int times) {
 CHILD_CASE("a few products") { multiply_repeatedly(3, 3000, 3); }
 CHILD_CASE("many products") { multiply_repeatedly(3, 3000, 4); }
 CHILD_CASE("heavy products") { multiply_repeatedly(128, 240, 1); }
+CHILD_CASE("millions of products") { multiply_repeatedly(3, 100'000, 100); }
 
 CHILD_CASE("checked offsets") {
   const SmallBatch batch;
@@ -114,12 +116,17 @@ TEST_CASE("CLSTREAM_CHECK finds the entry that is out of range") {
 
 TEST_CASE("a shape gets its own kernel once it has earned it, or that is in the cache") {
   const TemporaryFolder cache;
-  const Environment environment{"CLSTREAM_VERBOSE=2", "CLSTREAM_SPECIALIZE=auto",
-                                "CLSTREAM_CACHE_DIR=" + cache.path().string()};
-  CHECK(occurrences(run_passing_child("a few products", environment), "-DM=3 ") == 0);
-  CHECK(occurrences(run_passing_child("many products", environment), "-DM=3 ") == 1);
-  CHECK(occurrences(run_passing_child("a few products", environment), "-DM=3 ") == 1);
-  CHECK(occurrences(run_passing_child("heavy products", environment), "-DM=128 ") == 1);
+  const auto own_kernels = [&](const std::string& pose, const std::string& test_case) {
+    const Environment environment{"CLSTREAM_VERBOSE=2", "CLSTREAM_SPECIALIZE=auto", "CLSTREAM_KERNELS=",
+                                  "CLSTREAM_CACHE_DIR=" + cache.path().string()};
+    return occurrences(run_passing_child(test_case, posing_as(pose, environment)), "-DM=");
+  };
+  CHECK(own_kernels("gpu", "a few products") == 0);
+  CHECK(own_kernels("gpu", "many products") == 1);
+  CHECK(own_kernels("gpu", "a few products") == 1);
+  CHECK(own_kernels("gpu", "heavy products") == 1);
+  CHECK(own_kernels("cpu", "many products") == 0);  // where the compile takes a core from the products
+  CHECK(own_kernels("cpu", "millions of products") == 1);
 }
 
 TEST_CASE("blocks of any size and type are transposed in place") {

@@ -7,7 +7,15 @@ namespace {
 
 constexpr int batch_count = 20;
 
-Problem earning_batch(unsigned seed) { return Problem({.m = {3}, .n = {2}, .k = {5}, .count = 10'000, .seed = seed}); }
+Problem checked_batch(unsigned seed) { return Problem({.m = {3}, .n = {2}, .k = {5}, .count = 10'000, .seed = seed}); }
+
+// A CPU wants ten million small products before it spends a core on the compiler.
+void earn_kernel() {
+  const Problem problem = checked_batch(0);
+  const Operands operands(problem);
+  for (int i = 0; i < 1000; ++i) queue_problem(nullptr, problem, operands);
+  OK(clstream_compiler_sync());
+}
 
 std::string on_failing_cpu(const std::string& test_case, Environment environment) {
   environment.insert(environment.begin(), {"CLSTREAM_CACHE_DIR=off", "CLSTREAM_VERBOSE=1"});
@@ -23,11 +31,12 @@ void check_served(const std::string& output, const std::string& kernel, int refu
 }  // namespace
 
 CHILD_CASE("batches that earn a kernel") {
-  for (int i = 0; i < batch_count; ++i) solve_and_check(earning_batch(i));
+  earn_kernel();
+  for (int i = 0; i < batch_count; ++i) solve_and_check(checked_batch(i));
 }
 
 CHILD_CASE("batches that nothing serves") {
-  const Problem problem = earning_batch(0);
+  const Problem problem = checked_batch(0);
   const Operands operands(problem);
   for (int i = 0; i < batch_count; ++i) {
     check_failure(clstream_batch_multiply_mixed(nullptr, CLSTREAM_DOUBLE, 0, {1, 0}, operands.a.get(), operands.b.get(),
@@ -63,8 +72,8 @@ TEST_CASE("at the chain's end each batch is refused, and nothing stands in for w
   const auto refusals = [](const Environment& environment) {
     return occurrences(on_failing_cpu("batches that nothing serves", environment), "test driver refuses");
   };
-  CHECK(refusals({"TEST_DRIVER_REFUSES_BUILDS=-DTILE_M="}) == 6);
-  CHECK(refusals({"TEST_DRIVER_REFUSES_BUILDS=-DEDGE=", "CLSTREAM_KERNELS=cpu"}) == 4);
+  CHECK(refusals({"TEST_DRIVER_REFUSES_BUILDS=-DTILE_M="}) == 4);
+  CHECK(refusals({"TEST_DRIVER_REFUSES_BUILDS=-DEDGE=", "CLSTREAM_KERNELS=cpu"}) == 2);
   CHECK(refusals({"TEST_DRIVER_REFUSES_BUILDS=-DM=", "CLSTREAM_SPECIALIZE=always"}) == 2);
 }
 

@@ -182,6 +182,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
   if (options == nullptr) options = "";
   if (std::getenv("TEST_DRIVER_BUILDS") != nullptr) std::fprintf(stderr, "test driver builds:%s\n", options);
   if (refuses_build(options)) return CL_BUILD_PROGRAM_FAILURE;
+  stall_build(options);
   const auto posed = posed_options(program, options);
   if (!posed) return CL_BUILD_PROGRAM_FAILURE;
   const cl_int code = call(REAL(clBuildProgram), program, count, devices, posed->c_str(), notify, data);

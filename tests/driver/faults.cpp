@@ -3,6 +3,9 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <thread>
 
 #include "layer.hpp"
 
@@ -39,6 +42,14 @@ bool refuses(const char* part, const char* options) {
 }  // namespace
 
 bool refuses_build(const char* options) { return refuses(std::getenv("TEST_DRIVER_REFUSES_BUILDS"), options); }
+
+void stall_build(const char* options) {
+  const char* const part = std::getenv("TEST_DRIVER_STALLS_BUILDS");
+  const char* const gate = std::getenv("TEST_DRIVER_GATE");
+  if (part == nullptr || gate == nullptr || std::strstr(options, part) == nullptr) return;
+  std::fstream(gate) << "stalled";
+  while (std::filesystem::exists(gate)) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+}
 
 bool refuses_launch(cl_kernel kernel) {
   static const char* const part = std::getenv("TEST_DRIVER_REFUSES_LAUNCHES");

@@ -7,6 +7,8 @@
 // TEST_DRIVER_HOLDS    if set, no command runs before it has been flushed and something waits for it
 // TEST_DRIVER_REFUSES_BUILDS, TEST_DRIVER_REFUSES_LAUNCHES
 //                      of the programs that have this text among their options; each refusal is printed
+// TEST_DRIVER_STALLS_BUILDS, TEST_DRIVER_GATE
+//                      a build with this text among its options writes "stalled" to that file, and waits for its removal
 // TEST_DRIVER_MISREADS, TEST_DRIVER_AS
 //                      the first text is compiled as the second, wherever a source has it
 // Faults are ordered through control.hpp.
@@ -45,6 +47,7 @@ std::string posed_source(cl_context context, std::string source);
 // faults.cpp. Counts an occasion for the fault, and says whether it strikes.
 bool strikes(Fault fault);
 bool refuses_build(const char* options);
+void stall_build(const char* options);
 bool refuses_launch(cl_kernel kernel);
 void count_references(Kind kind, int change);
 void mark_failed(cl_command_queue queue, cl_event event);

@@ -35,6 +35,8 @@ for shape in "${shapes[@]}"; do
   build mma.cl "$mma -DPAIRED_TILES=0"
   expect "mma.sync.aligned.m8n8k4"
   reject "m16n8k4"
+  build mma.cl "$mma -DPAIRED_TILES=1 -DONE_SUM_PER_C=1"
+  expect "mma.sync.aligned.m16n8k4"
 
   for components in 1 2; do
     for real in float:f32:ps:8 double:f64:pd:4; do
@@ -44,6 +46,8 @@ for shape in "${shapes[@]}"; do
       build portable.cl "$nvptx $portable $(atomics PTX)"
       expect "red.global.add.$bits"
       build portable.cl "$gfx90a $portable $(atomics AMD)"
+      expect "global_atomic_add_$bits"
+      build portable.cl "$gfx90a $portable $(atomics AMD) -DONE_SUM_PER_C=1"
       expect "global_atomic_add_$bits"
       build portable.cl "$gfx906 $portable $(atomics CAS)"
       expect "cmpxchg"
@@ -69,21 +73,28 @@ done
 # So are GRID's.
 grid() { kernels=$kernels/../extras/grid/kernels build "$1" "-include records.h $2"; }
 for variant in "-DMETHOD=0 -DDEGREE=2" "-DMETHOD=1 -DDEGREE=4" "-DMETHOD=2 -DDEGREE=20"; do
-  gpu="-include points.h -include gpu_collocate.cl -DLANES=double $variant"
-  grid gpu_integrate.cl "$gfx90a $gpu $(atomics AMD)"
-  expect "global_atomic_add_f64"
+  gpu="-include sums.h -include points.h -include gpu_collocate.cl -DLANES=double $variant"
+  for reproducible in 0 1; do
+    grid gpu_integrate.cl "$gfx90a $gpu $(atomics AMD) -DREPRODUCIBLE=$reproducible"
+    expect "global_atomic_add_f64"
+  done
   grid cpu.cl "$avx512 -include points.h -DLANES=double8 $variant"
   expect "vfmadd...pd.*zmm"
   reject "cmpxchg"
 done
-grid pairs.cl "$gfx90a $(atomics AMD)"
-expect "global_atomic_add_f64"
+for reproducible in 0 1; do
+  grid join_words.cl "$gfx90a -include sums.h -include pairs.cl $(atomics AMD) -DREPRODUCIBLE=$reproducible"
+  expect "global_atomic_add_f64"
+done
+expect "grid_join_words"
 
 for target in "$x86" "$nvptx" "$gfx90a"; do
   build atomics_test.cl "$target -DREAL=double $(atomics CAS)"
   expect "contend"
   build group_by_c.cl "$target -DITEMS=256 -DBINS=8191"
   expect "place_records"
+  build order_by_c.cl "$target -include group_by_c.cl -DITEMS=256 -DBINS=8191"
+  expect "place_records_in_order"
   kernels=$kernels/../extras/pw build kernels.cl "$target"
   expect "pw_scatter_half"
   build fill.cl "$target"

@@ -37,7 +37,10 @@ CHILD_CASE("a contended batch") {
 }
 
 CHILD_CASE("a batch that earns its own kernel") {
-  solve_and_check(Problem({CLSTREAM_COMPLEX_FLOAT, {3}, {2}, {5}, 10'000}));
+  for (int batch = 0; batch < 2; ++batch) {
+    solve_and_check(Problem({CLSTREAM_COMPLEX_FLOAT, {3}, {2}, {5}, 10'000}));
+    OK(clstream_compiler_sync());
+  }
 }
 
 CHILD_CASE("a batch that no kernel can serve") {

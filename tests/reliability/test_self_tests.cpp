@@ -38,7 +38,12 @@ CHILD_CASE("a scattered batch") {
   solve_and_check(Problem({CLSTREAM_DOUBLE, {32}, {16}, {1}, 12'001, Order::shuffled}));
 }
 
-CHILD_CASE("a long shape") { solve_and_check(Problem({CLSTREAM_FLOAT, {300}, {2}, {3}, 10'000})); }
+CHILD_CASE("a long shape") {
+  for (int batch = 0; batch < 2; ++batch) {
+    solve_and_check(Problem({CLSTREAM_FLOAT, {300}, {2}, {3}, 10'000}));
+    OK(clstream_compiler_sync());
+  }
+}
 
 CHILD_CASE("a plain add, while all cores are busy") {
   std::vector<std::jthread> rivals(std::thread::hardware_concurrency());

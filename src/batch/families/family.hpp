@@ -13,8 +13,9 @@ namespace clstream::core {
 struct Variant {
   ElementType type;
   bool fixed_shape = false;
-  Shape shape;                // for an any-shape kernel, the size of block that it suits best
-  bool b_transposed = false;  // every B is; otherwise an any-shape kernel decides for each record
+  Shape shape;                 // for an any-shape kernel, the size of block that it suits best
+  bool b_transposed = false;   // every B is; otherwise an any-shape kernel decides for each record
+  bool one_sum_per_c = false;  // no two teams add to one element, so the order of the atomics does not matter
 
   auto operator<=>(const Variant&) const = default;
 };

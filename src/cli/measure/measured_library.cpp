@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "cli/spawn.hpp"
+#include "programs/background.hpp"
 #include "runtime/device.hpp"
 
 namespace clstream::cli {
@@ -42,6 +43,7 @@ void OurLibrary::prepare(const Description& description) {
 }
 
 double OurLibrary::seconds(double budget) {
+  wait_for_background();
   return seconds_per_run(budget, case_.queue, [&] { backend_.sync(); });
 }
 

@@ -117,6 +117,7 @@ std::vector<Timing> time_in_turns(const std::vector<MeasuredLibrary*>& libraries
 }  // namespace
 
 int bench(const BenchOptions& options) {
+  setenv("CLSTREAM_SPECIALIZE", "always", 0);  // the speed that a long run comes to
   const auto descriptions = cases_wanted(options);
   Device& device = default_device();
   Ceilings ceilings(device, options.parsed_type());

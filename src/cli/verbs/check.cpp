@@ -12,7 +12,7 @@ namespace {
 
 constexpr auto time_to_start_checks = std::chrono::seconds(45);  // so that the last one ends within a minute
 
-// Most telling first, in case a slow compiler uses up the time. From 10,000 products a shape has its own kernel.
+// Most telling first, in case a slow compiler uses up the time. Mixed stacks try the any-shape kernels.
 std::vector<Description> spread_of_checks() {
   return {
       {"stack", "shuffled", "23x23x23", CLSTREAM_DOUBLE, 30000},
@@ -84,6 +84,7 @@ private:
 int check(const CheckOptions& /*options*/) {
   // Without the cache the self-tests really run, and nothing rests on what an earlier process left.
   setenv("CLSTREAM_CACHE_DIR", "off", 1);
+  setenv("CLSTREAM_SPECIALIZE", "always", 0);
   utsname system{};
   uname(&system);
   fmt::print("{} {} {}\n", system.sysname, system.release, system.machine);

@@ -79,6 +79,7 @@ Json describe_settings() {
           {"CLSTREAM_CACHE_DIR", or_else(in_force.cache_dir, "off")},
           {"CLSTREAM_TUNING", or_else(in_force.tuning, "off")},
           {"CLSTREAM_CHECK", in_force.check ? 1 : 0},
+          {"CLSTREAM_REPRODUCIBLE", in_force.reproducible ? 1 : 0},
           {"CLSTREAM_KERNELS", or_else(in_force.kernels, "auto")},
           {"CLSTREAM_ATOMICS", or_else(in_force.atomics, "auto")},
           {"CLSTREAM_SPECIALIZE", or_else(in_force.specialize, "auto")}};

@@ -20,6 +20,9 @@ public:
   // Whether a GEMM is so small, or so much data for its work, that a device never pays. This costs no time.
   static bool is_trifle(const Gemm& gemm) { return gemm.flops() < 3e7 || gemm.flops() < 2 * gemm.bytes(); }
 
+  // The choice where times must play no part: a product of about 1000^3, with enough arithmetic to hide the bus.
+  static bool is_ample(const Gemm& gemm) { return gemm.flops() >= 2e9 && gemm.flops() >= 30 * gemm.bytes(); }
+
   // Whether enough work has come, with this GEMM, to be worth the second or so that starting a device takes.
   bool has_earned_a_device(const Gemm& gemm);
   // The device's share.

@@ -114,9 +114,11 @@ double multiply_shared(const Gemm& gemm, double fixed_share) {
   const bool fixed = fixed_share >= 0;
   if (fixed_share == 0 || given_up(gemm) || (!fixed && Balance::is_trifle(gemm))) return multiply_with_blas(gemm), 0;
   const CancellingDeferred deferred;
-  clstream_device* const device = fixed || balance().has_earned_a_device(gemm) ? ready_device(gemm, fixed) : nullptr;
+  const bool adapts = !fixed && !is_reproducible();
+  const bool wants_device = fixed || (adapts ? balance().has_earned_a_device(gemm) : Balance::is_ample(gemm));
+  clstream_device* const device = wants_device ? ready_device(gemm, fixed) : nullptr;
   double share = 0;
-  if (device != nullptr) share = fixed ? fixed_share : balance().choose(gemm);
+  if (device != nullptr) share = adapts ? balance().choose(gemm) : (fixed ? fixed_share : 1);
   CallTimes times;
   times.whole = seconds_of([&] {
     if (share == 0) return multiply_with_blas(gemm);
@@ -125,7 +127,7 @@ double multiply_shared(const Gemm& gemm, double fixed_share) {
     if (share == 0) return multiply_with_blas(gemm);
     times = run_side_by_side(device, parts);
   });
-  if (!fixed) balance().learn(gemm, share, times);
+  if (adapts) balance().learn(gemm, share, times);
   return given_up(gemm) ? 0 : share;
 }
 

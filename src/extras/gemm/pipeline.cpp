@@ -130,11 +130,12 @@ private:
 };
 
 // An eighth of what is free is within every driver's limit for one allocation, and leaves room for slices and scratch.
+// But the size decides where sums are cut, and what is free depends on other threads.
 int64_t most_block_bytes(clstream_device* device) {
   size_t free_bytes = 0;
   size_t total_bytes = 0;
   check(clstream_device_memory(device, &free_bytes, &total_bytes));
-  return std::clamp<int64_t>(free_bytes / 8, 1 << 16, int64_t{4} << 30);
+  return std::clamp<int64_t>(is_reproducible() ? total_bytes / 64 : free_bytes / 8, 1 << 16, int64_t{4} << 30);
 }
 
 // Halves the longer side of the first part until that fits.

@@ -28,15 +28,12 @@ Span<int> Launches::fresh_counter() const {
   return counter;
 }
 
-// PoCL hands its first thread more than a fair share of the groups, and compiles anew for a wider launch.
-Grid Launches::cpu_workers() const { return {size_t{32} * cores_, 1}; }
-
 template <class... Arguments>
 void Launches::launch_on_pairs(const Kernel& kernel, const Step& step, int scratch_terms,
                                const Arguments&... arguments) const {
   const int count = list_.schedule.task_count(step.batch);
   const size_t group = std::min<size_t>(std::bit_floor(local_bytes / sizeof(double) / scratch_terms), 64);
-  const Grid grid = on_cpu_ ? cpu_workers() : Grid(count, group);
+  const Grid grid = on_cpu_ ? cpu_workers(list_.device) : Grid(count, group);
   const auto per_item = static_cast<int>((count + grid.items[0] - 1) / grid.items[0]);
   const TaskList::OnDevice& on = list_.on_device;
   kernel.launch(work_.stream, grid, on.levels, on.spheres, on.pairs, on.primitives, on.cartesians, on.shares,
@@ -46,8 +43,8 @@ void Launches::launch_on_pairs(const Kernel& kernel, const Step& step, int scrat
 }
 
 // A copy for each core needs no sharing at all. If that takes too much memory, cores share copies by planes.
-void Launches::clear_grids() {
-  if (!on_cpu_) return work_.grids.subspan(0, list_.point_count).zero(work_.stream);
+void Launches::clear_grids(const Sums& grids) {
+  if (!on_cpu_) return grids.clear();
   const size_t affordable = most_bytes_of_copies / sizeof(double) / std::max<size_t>(list_.padded_point_count, 1);
   copy_count_ = cores_;
   while (copy_count_ > 1 && (std::cmp_greater(copy_count_, affordable) || cores_ % copy_count_ != 0)) --copy_count_;
@@ -59,11 +56,11 @@ void Launches::decontract(const Step& step) const {
                   work_.terms);
 }
 
-void Launches::collocate(const Step& step) const {
+void Launches::collocate(const Step& step, const Sums& grids) const {
   const TaskList::OnDevice& on = list_.on_device;
   const Schedule& schedule = list_.schedule;
   if (on_cpu_) {
-    step.kernels.collocate.launch(work_.stream, cpu_workers(), on.levels, on.spheres, on.order,
+    step.kernels.collocate.launch(work_.stream, cpu_workers(list_.device), on.levels, on.spheres, on.order,
                                   schedule.first_task(step.batch), schedule.task_count(step.batch),
                                   step.padded_degree(), work_.terms, work_.copies, list_.padded_point_count,
                                   copy_count_, cores_ / copy_count_, fresh_counter());
@@ -72,14 +69,16 @@ void Launches::collocate(const Step& step) const {
   const size_t groups = std::min<size_t>(schedule.tile_count(step.batch), most_groups);
   step.kernels.collocate.launch(work_.stream, groups * team_items, on.levels, on.spheres, on.order, on.runs,
                                 step.batch.first_run, step.batch.end_run, step.padded_degree(), work_.terms,
-                                work_.grids);
+                                grids.target());
 }
 
-void Launches::finish_grids(const Kernels& kernels) const {
-  for (int level = 0; on_cpu_ && level < std::ssize(list_.levels); ++level) {
-    kernels.sum_copies->launch(work_.stream, cpu_workers(), list_.on_device.levels, level, work_.copies,
+bool Launches::finish_grids(const Kernels& kernels, Sums& grids) const {
+  if (!on_cpu_) return grids.finish(kernels);
+  for (int level = 0; level < std::ssize(list_.levels); ++level) {
+    kernels.sum_copies->launch(work_.stream, cpu_workers(list_.device), list_.on_device.levels, level, work_.copies,
                                list_.padded_point_count, copy_count_, work_.grids);
   }
+  return true;
 }
 
 void Launches::integrate(const Step& step) const {
@@ -87,18 +86,18 @@ void Launches::integrate(const Step& step) const {
   const int first = list_.schedule.first_task(step.batch);
   const int count = list_.schedule.task_count(step.batch);
   if (on_cpu_) {
-    step.kernels.integrate.launch(work_.stream, cpu_workers(), on.levels, on.spheres, on.order, first, count,
-                                  step.padded_degree(), work_.grids, work_.terms, fresh_counter());
+    step.kernels.integrate.launch(work_.stream, cpu_workers(list_.device), on.levels, on.spheres, on.order, first,
+                                  count, step.padded_degree(), work_.grids, work_.terms, fresh_counter());
     return;
   }
   step.kernels.integrate.launch(work_.stream, count * team_items, on.levels, on.spheres, on.order, first,
                                 step.padded_degree(), work_.grids, work_.terms);
 }
 
-void Launches::contract(const Step& step, int derivatives) const {
+void Launches::contract(const Step& step, int derivatives, const Sums& blocks, const Sums& by_atom) const {
   const int degree = step.degree - derivatives;
   launch_on_pairs(step.kernels.contract, step, TERMS_UP_TO(step.degree) + (derivatives > 0 ? TERMS_UP_TO(degree) : 0),
-                  degree, step.stride(), derivatives, work_.terms, work_.density, work_.integrals, work_.by_atom);
+                  degree, step.stride(), derivatives, work_.terms, work_.density, blocks.target(), by_atom.target());
 }
 
 }  // namespace clstream::grid

@@ -3,6 +3,7 @@
 
 #include "grid/func.hpp"
 #include "grid/programs.hpp"
+#include "grid/sums.hpp"
 #include "grid/task_list.hpp"
 #include "grid/workspace.hpp"
 
@@ -23,20 +24,19 @@ public:
   Launches(const TaskList& list, const Func& func, Workspace& workspace, Family family);
 
   // Collocation: these in turn, with the middle two for each step.
-  void clear_grids();
+  void clear_grids(const Sums& grids);
   void decontract(const Step& step) const;
-  void collocate(const Step& step) const;
-  void finish_grids(const Kernels& kernels) const;
+  void collocate(const Step& step, const Sums& grids) const;
+  [[nodiscard]] bool finish_grids(const Kernels& kernels, Sums& grids) const;  // as Sums::finish
 
   // Integration: both for each step. `derivatives` is 1 for forces, and 2 for the virial too.
   void integrate(const Step& step) const;
-  void contract(const Step& step, int derivatives) const;
+  void contract(const Step& step, int derivatives, const Sums& blocks, const Sums& by_atom) const;
 
 private:
   template <class... Arguments>
   void launch_on_pairs(const Kernel& kernel, const Step& step, int scratch_terms, const Arguments&... arguments) const;
   [[nodiscard]] Span<int> fresh_counter() const;
-  [[nodiscard]] Grid cpu_workers() const;
 
   const TaskList& list_;
   Workspace& work_;

@@ -15,8 +15,9 @@ std::vector<Step> steps_of(const TaskList& list, const KernelSource& source, int
   const size_t most_terms = std::min(most_terms_at_once, device_info(list.device).memory_bytes / 16 / sizeof(double));
   const std::vector<Batch>& batches = list.schedule.batches;
   std::vector<Variant> variants(batches.size());
+  const bool reproducible = extras::is_reproducible();
   std::ranges::transform(batches, variants.begin(), [&](const Batch& batch) {
-    return Variant::serving(batch.method, batch.degree + added_degree);
+    return Variant::serving(batch.method, batch.degree + added_degree, reproducible);
   });
   const std::vector<Kernels> kernels = source(variants);
   std::vector<Step> steps;
@@ -58,15 +59,20 @@ void collocate(const TaskList& list, const KernelSource& kernels, const Func& fu
                double* const* grids) {
   const std::vector<Step> steps = steps_of(list, kernels, func.added_degree);
   with_workspace(list.device, [&](Workspace& work) {
-    Launches launches(list, func, work, steps.front().kernels.family);
+    const Kernels& first = steps.front().kernels;
+    Launches launches(list, func, work, first.family);
     reserve(list, steps, work);
-    launches.clear_grids();
+    // The CPU family adds in a fixed order anyway.
+    Sums sums(work, work.grids.subspan(0, list.point_count), work.words,
+              first.variant.reproducible && first.family == Family::gpu);
     upload_density(list, density, work);
-    for (const Step& step : steps) {
-      launches.decontract(step);
-      launches.collocate(step);
-    }
-    launches.finish_grids(steps.front().kernels);
+    do {
+      launches.clear_grids(sums);
+      for (const Step& step : steps) {
+        launches.decontract(step);
+        launches.collocate(step, sums);
+      }
+    } while (!launches.finish_grids(first, sums));
     for (size_t i = 0; i < list.levels.size(); ++i) {
       const size_t points = points_of(list.levels[i]);
       work.grids.subspan(list.levels[i].first_point, points).download({grids[i], points}, work.stream);
@@ -80,18 +86,25 @@ void integrate(const TaskList& list, const KernelSource& kernels, const Func& fu
   const std::vector<Step> steps = steps_of(list, kernels, func.added_degree + derivatives);
   std::vector<double> by_atom(derivatives > 0 ? list.atom_count * values_by_atom : 0);
   with_workspace(list.device, [&](Workspace& work) {
-    const Launches launches(list, func, work, steps.front().kernels.family);
+    const Kernels& first = steps.front().kernels;
+    const Launches launches(list, func, work, first.family);
     reserve(list, steps, work);
-    work.room(work.integrals, list.block_elements).zero(work.stream);
-    work.room(work.by_atom, by_atom.size()).zero(work.stream);
+    Sums blocks(work, work.room(work.integrals, list.block_elements), work.words, first.variant.reproducible);
+    Sums forces(work, work.room(work.by_atom, by_atom.size()), work.words_by_atom, first.variant.reproducible);
     for (size_t i = 0; i < list.levels.size(); ++i) {
       const size_t points = points_of(list.levels[i]);
       work.grids.subspan(list.levels[i].first_point, points).upload({grids[i], points}, work.stream);
     }
     if (derivatives > 0) upload_density(list, density, work);
-    for (const Step& step : steps) {
-      launches.integrate(step);
-      launches.contract(step, derivatives);
+    for (bool are_summed = false; !are_summed;) {
+      blocks.clear();
+      forces.clear();
+      for (const Step& step : steps) {
+        launches.integrate(step);
+        launches.contract(step, derivatives, blocks, forces);
+      }
+      are_summed = blocks.finish(first);
+      are_summed = forces.finish(first) && are_summed;
     }
     work.integrals.subspan(0, list.block_elements).download({results.blocks, list.block_elements}, work.stream);
     work.by_atom.subspan(0, by_atom.size()).download(by_atom, work.stream);

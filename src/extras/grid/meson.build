@@ -7,6 +7,7 @@ grid_kernels = custom_target(
   input: [
     common_h,
     files('kernels/records.h', 'kernels/points.h', 'kernels/pairs.cl'),
+    files('kernels/sums.h', 'kernels/join_words.cl'),
     files('kernels/cpu.cl', 'kernels/cpu_copies.cl'),
     files('kernels/gpu_collocate.cl', 'kernels/gpu_integrate.cl'),
   ],
@@ -27,6 +28,7 @@ grid_engine = static_library(
   'sample.cpp',
   'schedule.cpp',
   'self_test.cpp',
+  'sums.cpp',
   'task_list.cpp',
   grid_kernels,
   # Where a Gaussian's middle lies on a point, its rounding decides which points the task has.

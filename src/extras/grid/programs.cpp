@@ -18,13 +18,14 @@ Family family_of(clstream_device* device) {
 }
 
 // Each degree is a program to compile, and each unit of padding costs about a tenth of the time.
-Variant Variant::serving(int method, int degree) {
+Variant Variant::serving(int method, int degree, bool reproducible) {
   constexpr std::array degrees{1, 2, 4, 6, 8};
   const auto* const found = std::ranges::lower_bound(degrees, degree);
-  return method == METHOD_DIRECT || found == degrees.end() ? general() : Variant{method, *found};
+  return method == METHOD_DIRECT || found == degrees.end() ? general(reproducible)
+                                                           : Variant{method, *found, reproducible};
 }
 
-Variant Variant::general() { return {METHOD_DIRECT, 2 * highest_l + most_added_degree}; }
+Variant Variant::general(bool reproducible) { return {METHOD_DIRECT, 2 * highest_l + most_added_degree, reproducible}; }
 
 int Variant::padded(int needed) const { return method == METHOD_DIRECT ? needed : degree; }
 
@@ -32,16 +33,18 @@ Kernels build_kernels(clstream_device* device, Variant variant) {
   const Family family = family_of(device);
   const bool cpu = family == Family::cpu;
   using namespace kernel_files;
+  const std::string sums = fmt::format("REPRODUCIBLE={:d}", variant.reproducible);
   auto pairs_build = std::async(extras::side_by_side_if_cores_allow(), [&] {
-    return extras::program_of({common_h, records_h, pairs_cl, cpu_copies_cl}, {.device = device});
+    return extras::program_of({common_h, records_h, sums_h, pairs_cl, cpu_copies_cl, join_words_cl},
+                              {.defines = {sums}, .device = device});
   });
-  const BuildOptions options{
-      .defines = {cpu ? "LANES=double8" : "LANES=double", fmt::format("METHOD={}", variant.method),
-                  fmt::format("DEGREE={}", variant.degree)},
-      .device = device};
+  BuildOptions options{.defines = {cpu ? "LANES=double8" : "LANES=double", fmt::format("METHOD={}", variant.method),
+                                   fmt::format("DEGREE={}", variant.degree)},
+                       .device = device};
+  if (!cpu) options.defines.push_back(sums);
   const Program points =
       cpu ? extras::program_of({common_h, records_h, points_h, cpu_cl}, options)
-          : extras::program_of({common_h, records_h, points_h, gpu_collocate_cl, gpu_integrate_cl}, options);
+          : extras::program_of({common_h, records_h, sums_h, points_h, gpu_collocate_cl, gpu_integrate_cl}, options);
   const Program pairs = pairs_build.get();
   return {family,
           variant,
@@ -49,7 +52,8 @@ Kernels build_kernels(clstream_device* device, Variant variant) {
           pairs.kernel("grid_contract"),
           points.kernel("grid_collocate"),
           points.kernel("grid_integrate"),
-          cpu ? std::optional(pairs.kernel("grid_sum_copies")) : std::nullopt};
+          cpu ? std::optional(pairs.kernel("grid_sum_copies")) : std::nullopt,
+          variant.reproducible ? std::optional(pairs.kernel("grid_join_words")) : std::nullopt};
 }
 
 }  // namespace clstream::grid

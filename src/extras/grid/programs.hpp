@@ -12,15 +12,19 @@ enum class Family { gpu, cpu };
 Family family_of(clstream_device* device);
 inline const char* name_of(Family family) { return family == Family::cpu ? "cpu" : "gpu"; }
 
+// PoCL hands its first thread more than a fair share of the groups, and compiles anew for a wider launch.
+inline Grid cpu_workers(clstream_device* device) { return {size_t{32} * device_info(device).compute_units, 1}; }
+
 // A way to map polynomials to points.
 struct Variant {
   int method;
   int degree;  // to which it pads them, unless the method is direct
+  bool reproducible;
 
   // The cheapest one that serves.
-  static Variant serving(int method, int degree);
+  static Variant serving(int method, int degree, bool reproducible);
   // It serves any task, and stands in for one that fails.
-  static Variant general();
+  static Variant general(bool reproducible);
 
   [[nodiscard]] int padded(int needed) const;
   auto operator<=>(const Variant&) const = default;
@@ -32,6 +36,7 @@ struct Kernels {
   Kernel decontract, contract;
   Kernel collocate, integrate;
   std::optional<Kernel> sum_copies;  // of the CPU family
+  std::optional<Kernel> join_words;  // if reproducible
 };
 
 // They have not been tested yet.

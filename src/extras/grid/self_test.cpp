@@ -68,11 +68,11 @@ Kernels kernels_for(clstream_device* device, Variant variant) {
   try {
     return Tested::get(device, variant, [&] { return is_first_try = true, build_and_test(device, variant); });
   } catch (const Error& error) {
-    if (error.status() != CLSTREAM_BUILD_FAILED || variant == Variant::general()) throw;
+    if (error.status() != CLSTREAM_BUILD_FAILED || variant == Variant::general(variant.reproducible)) throw;
     if (is_first_try)
       std::fprintf(stderr, "clstream: trying GRID's general kernels, which are slower: %s\n", error.what());
   }
-  return kernels_for(device, Variant::general());
+  return kernels_for(device, Variant::general(variant.reproducible));
 }
 
 }  // namespace

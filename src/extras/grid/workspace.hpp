@@ -21,6 +21,7 @@ struct Workspace {
   clstream_device* device;
   Stream stream;
   Buffer<double> density, integrals, by_atom, grids, copies, terms;
+  Buffer<double> words, words_by_atom;  // of reproducible sums
   Buffer<Product> products;
   Buffer<int> drawn;
 };

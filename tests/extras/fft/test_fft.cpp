@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "against_fftw.hpp"
+#include "repeats.hpp"
 
 namespace {
 
@@ -67,6 +68,17 @@ TEST_CASE("one plan with a temporary array serves several threads and streams at
     }
   };
   const std::array threads{std::jthread(work, 1), std::jthread(work, 2), std::jthread(work, 3)};
+}
+
+TEST_CASE("transforms give the same bits whatever the timing") {
+  const Reproducibly throughout;
+  const Plan plan = make_plan<Complex>(clstream_fft_plan_3d, 0, grid.data(), 3);
+  const auto spectrum = [&] {
+    const OnDevice data(random_values(size_t{3} * grid_points));
+    OK(clstream_fft_forward(nullptr, plan.get(), data.get(), data.get()));
+    return bits_of(data.read());
+  };
+  CHECK(count_distinct_results(spectrum) == 1);
 }
 
 TEST_CASE("the plane-wave pair agrees with FFTW for any index map") {

@@ -9,6 +9,7 @@
 
 #include "child.hpp"
 #include "problem.hpp"
+#include "repeats.hpp"
 #include "sweep.hpp"
 
 extern "C" void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*, const void*,
@@ -71,14 +72,14 @@ struct Case {
     CHECK(wrong == 0);
   }
 
-  void check_on_device(clstream_stream* stream = nullptr) const {
+  [[nodiscard]] Bytes on_device(clstream_stream* stream = nullptr) const {
     const size_t lead = element_bytes(type);
     const OnDevice on_a(encode(a.values, type), lead);
     const OnDevice on_b(encode(b.values, type), 3 * lead);
     const OnDevice on_c(encode(c.values, type), lead);
     OK(clstream_gemm(stream, type, op_a, op_b, m, n, k, {alpha.real(), alpha.imag()}, on_a.get(), a.ld, on_b.get(),
                      b.ld, {beta.real(), beta.imag()}, on_c.get(), c.ld));
-    check_result(on_c.read(stream));
+    return on_c.read(stream);
   }
 
   [[nodiscard]] Bytes by_dgemm() const {
@@ -89,12 +90,15 @@ struct Case {
     return result;
   }
 
-  void check_on_host() const {
+  [[nodiscard]] Bytes on_host() const {
     Bytes result = encode(c.values, type);
     OK(clstream_gemm_host(type, op_a, op_b, m, n, k, {alpha.real(), alpha.imag()}, encode(a.values, type).data(), a.ld,
                           encode(b.values, type).data(), b.ld, {beta.real(), beta.imag()}, result.data(), c.ld));
-    check_result(result);
+    return result;
   }
+
+  void check_on_device(clstream_stream* stream = nullptr) const { check_result(on_device(stream)); }
+  void check_on_host() const { check_result(on_host()); }
 };
 
 template <class Check>
@@ -175,6 +179,18 @@ CHILD_CASE("larger than the device's memory") {
   Case{CLSTREAM_COMPLEX_DOUBLE, 'C', 'N', 600, 700, 40}.check_on_host();
 }
 
+CHILD_CASE("repeating products") {
+  // Its depth is split among the cores. Thirds, since sums of the random numbers themselves could be exact.
+  Case deep{CLSTREAM_DOUBLE, 'T', 'N', 9, 7, 20011};
+  for (Number& value : deep.a.values) value /= 3;
+  CHECK(count_distinct_results([&] { return deep.on_device(); }) == 1);
+  deep.check_on_device();
+  Case ample{CLSTREAM_DOUBLE, 'N', 'T', 1000, 1000, 1001};
+  for (Number& value : ample.a.values) value /= 3;
+  CHECK(count_distinct_results([&] { return ample.on_host(); }) == 1);
+  Case{CLSTREAM_DOUBLE, 'N', 'N', 400, 400, 300}.check_on_host();
+}
+
 CHILD_CASE("failing each call and command") {
   // Four columns of C make a parcel, so that a failure can come when some are done and others are not.
   constexpr int m = 65000;
@@ -193,6 +209,12 @@ TEST_CASE("wherever the device fails, the CPU computes what is missing, once" * 
   const std::string output =
       run_passing_child("failing each call and command", posing_as("cpu", {"CLSTREAM_GEMM_SPLIT=1"}));
   CHECK(occurrences(output, "GEMMs run on the CPU from here on") > 20);
+}
+
+TEST_CASE("on request products repeat, and their size alone decides where they run" * doctest::test_suite("sweep")) {
+  const std::string output =
+      run_passing_child("repeating products", posing_as("gpu", {"CLSTREAM_REPRODUCIBLE=1", "CLSTREAM_VERBOSE=1"}));
+  check_mentions(output, {"1000x1000x1001", "100% device", " 0% device"});
 }
 
 TEST_CASE("the pipeline waits for all that it needs") {

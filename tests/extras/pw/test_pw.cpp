@@ -4,6 +4,7 @@
 
 #include "child.hpp"
 #include "direct.hpp"
+#include "repeats.hpp"
 
 namespace {
 
@@ -105,6 +106,21 @@ TEST_CASE("pinned arrays serve too, and finalize gives up what is kept") {
     pw_gpu_finalize();
     CHECK(free_device_bytes() > before);
   }
+}
+
+TEST_CASE("a round trip gives the same bits whatever the timing") {
+  const Reproducibly throughout;
+  const std::vector<int> map = Problem(small, 1).random_map(1, 2);
+  const int count = static_cast<int>(map.size()) / 2;
+  const auto round_trip = [&] {
+    std::vector<double> points(map.size());
+    std::vector<double> waves(map.size());
+    std::iota(points.begin(), points.end(), 1.0 / 3);
+    pw_gpu_cfffg(points.data(), waves.data(), map.data(), small.data(), count, 0.1);
+    pw_gpu_sfffc(waves.data(), points.data(), map.data(), small.data(), count, 2, 0.1);
+    return bits_of(waves, points);
+  };
+  CHECK(count_distinct_results(round_trip) == 1);
 }
 
 TEST_CASE("empty sizes need no device") { run_passing_child("empty sizes", {"CLSTREAM_DEVICE=abacus"}); }

@@ -2,7 +2,6 @@
 // registers, while it visits the tasks of a run. So a point costs one atomic add for a whole run.
 // Launch: groups of TEAM items, of which each takes every get_num_groups(0)-th tile of the runs.
 // Data:   the polynomials are in the order of the runs' tasks. runs[end_run] ends the last run.
-#include <clstream/atomics.h>
 
 #define TEAM (TILE_X * TILE_Y)
 
@@ -50,6 +49,14 @@ INLINE bool may_reach(global const Level* level, global const Sphere* sphere, in
     normal_squared += normal * nearest[i];
   }
   return gap <= 0 || gap * gap <= 1.000001 * sphere->radius * sphere->radius * normal_squared;
+}
+
+// Returns a place among the visitors. The roll counts them or, where their order must not depend on timing, has a bit
+// for each.
+INLINE int enrol(volatile local uint* roll) {
+  if (!REPRODUCIBLE) return atomic_inc(roll);
+  atomic_or(roll, 1u << get_local_id(0));
+  return get_local_id(0);
 }
 
 // The items share out the tile's coordinates: first those along z, then x, then y.
@@ -125,12 +132,12 @@ INLINE void add_line(global const Level* level, int mask, int3 start, uint point
   if (points == 0) return;
   const int x = stored_index(level, mask, X, start.x), y = stored_index(level, mask, Y, start.y);
   if (x < 0 || y < 0) return;
-  global double* line = grids + level->first_point + y * level->size[X] + x;
+  const long line = level->first_point + y * level->size[X] + x;
   const int plane = level->size[X] * level->size[Y], period = level->period[Z];
   const Extent kept = unmasked(level, mask, Z);
   int z = wrapped(start.z, period);
   UNROLLED(i, TILE_Z) {
-    if (points >> i & 1 && z >= kept.first && z <= kept.last) clstream_atomic_add_double(line + z * plane, sums[i]);
+    if (points >> i & 1 && z >= kept.first && z <= kept.last) add_to_sum(grids, line + z * plane, sums[i]);
     z = z + 1 == period ? 0 : z + 1;
   }
 }
@@ -140,7 +147,7 @@ kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_collocate(
     global const void* restrict all_runs, int first_run, int end_run, int degree, global const double* restrict terms,
     global double* restrict grids) {
   local Visitor visitors[TEAM];
-  local int visitor_count;
+  local uint roll;
   local double2 table[TEAM];
   global const Run* runs = all_runs;
   const int item = get_local_id(0), first_task = runs[first_run].first_task;
@@ -155,16 +162,17 @@ kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_collocate(
     double sums[TILE_Z] = {0};
     uint touched = 0;
     for (int first = run->first_task, end = run[1].first_task; first < end; first += TEAM) {
-      if (item == 0) visitor_count = 0;
+      if (item == 0) roll = 0;
       barrier(CLK_LOCAL_MEM_FENCE);
       if (first + item < end) {
         global const Sphere* sphere = (global const Sphere*)spheres + order[first + item];
-        if (may_reach(level, sphere, corner))
-          visitors[atomic_inc(&visitor_count)] = (Visitor){*sphere, first + item - first_task};
+        if (may_reach(level, sphere, corner)) visitors[enrol(&roll)] = (Visitor){*sphere, first + item - first_task};
       }
       barrier(CLK_LOCAL_MEM_FENCE);
-      const int count = visitor_count;
-      for (int i = 0; i < count; ++i) {
+      uint waiting = roll;
+      const int count = REPRODUCIBLE ? popcount(waiting) : waiting;
+      for (int turn = 0; turn < count; ++turn, waiting &= waiting - 1) {
+        const int i = REPRODUCIBLE ? popcount(waiting ^ (waiting - 1)) - 1 : turn;
         table[item] = tabulated(own, &visitors[i].sphere);
         barrier(CLK_LOCAL_MEM_FENCE);
         const Sphere sphere = visitors[i].sphere;

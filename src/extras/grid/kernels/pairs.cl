@@ -3,7 +3,6 @@
 // Data:   the tasks are order[first] to order[first + count - 1], and each has `stride` elements of `terms`.
 //         `scratch` has room for each item's polynomials, interleaved.
 // Its loops are short, and unrolling them would only cost compile time.
-#include <clstream/atomics.h>
 
 // The tables of a list. Kernels take them untyped, which saves the runtime a compile to learn the types.
 #define LIST_PARAMETERS                                                                                           \
@@ -145,8 +144,7 @@ INLINE void contract(const Task* task, global const Cartesian* a, global const C
                      global double* blocks) {
   EACH_SHARE(of_a, task, a) {
     EACH_SHARE(of_b, task, b) {
-      clstream_atomic_add_double(blocks + element_of(task, of_a, of_b),
-                                 of_a->coefficient * of_b->coefficient * integral);
+      add_to_sum(blocks, element_of(task, of_a, of_b), of_a->coefficient * of_b->coefficient * integral);
     }
   }
 }
@@ -220,15 +218,14 @@ INLINE void add_forces(const Task* task, int degree, Polynomial density, Polynom
       }
     }
   }
-  global double *first = by_atom + 12 * (long)task->pair.atom[0], *second = by_atom + 12 * (long)task->pair.atom[1];
+  const long first = 12L * task->pair.atom[0], second = 12L * task->pair.atom[1];
   UNROLLED(j, 3) {
     const double on_second = 2 * b * (raised[j] - shift[j] * whole) - second_lowered[j];
-    clstream_atomic_add_double(first + j, 2 * a * raised[j] + second_lowered[j] - lowered[j]);
-    clstream_atomic_add_double(second + j, on_second);
+    add_to_sum(by_atom, first + j, 2 * a * raised[j] + second_lowered[j] - lowered[j]);
+    add_to_sum(by_atom, second + j, on_second);
     if (!with_virial) continue;
     UNROLLED(i, 3) {
-      clstream_atomic_add_double(first + 3 + 3 * i + j,
-                                 -strain[i][j] - 2 * b * shift[j] * raised[i] - shift[i] * on_second);
+      add_to_sum(by_atom, first + 3 + 3 * i + j, -strain[i][j] - 2 * b * shift[j] * raised[i] - shift[i] * on_second);
     }
   }
 }

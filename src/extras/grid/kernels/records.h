@@ -94,5 +94,15 @@ typedef struct {
   unsigned short level, mask;
 } Run;
 
+// See sums.h. A double holds the sum of 2^20 such words exactly.
+#define SUM_WORD_BITS 33
+
+typedef struct {
+  double scale;  // a power of two, which brings the addends below 2^SUM_WORD_BITS
+  long size;
+  int largest_exponent;  // of the finite addends so far, as a double stores it
+  int unused[3];
+} SumsHead;
+
 // NOLINTEND(modernize-avoid-c-arrays)
 #endif

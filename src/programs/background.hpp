@@ -1,0 +1,13 @@
+// One thread that builds kernels while the host's go on. It lives only while there is work.
+#pragma once
+
+#include <functional>
+
+namespace clstream::core {
+
+// Queues work that nothing depends on: it may fail unseen, or never run. An exit waits for the piece that has begun.
+void in_background(std::function<void()> work) noexcept;
+
+void wait_for_background();
+
+}  // namespace clstream::core

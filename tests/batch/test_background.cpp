@@ -1,0 +1,139 @@
+// A shape's own kernel is built on another thread, and by one process of a node.
+#include <clstream/dbcsr.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <future>
+#include <iostream>
+#include <sstream>
+#include <thread>
+
+#include "child.hpp"
+#include "problem.hpp"
+
+namespace {
+
+using namespace std::chrono_literals;
+
+// Enough for a GPU to want a kernel for the shape.
+void multiply_plenty(int m = 3) { solve_and_check(Problem({CLSTREAM_DOUBLE, {m}, {2}, {5}, 10'000})); }
+
+// The driver keeps no cache of its own between the cases, so each compile takes its time.
+class ColdMachine {
+public:
+  [[nodiscard]] Environment environment(Environment more = {}) const {
+    more.insert(more.begin(), {"CLSTREAM_VERBOSE=3", "CLSTREAM_CACHE_DIR=" + (folder_.path() / "ours").string(),
+                               "POCL_CACHE_DIR=" + (folder_.path() / "pocl").string()});
+    return posing_as("gpu", more);
+  }
+  // While this file exists, builds of a shape's own kernel do not end.
+  [[nodiscard]] std::filesystem::path gate() const { return folder_.path() / "gate"; }
+  [[nodiscard]] Environment with_closed_gate() const {
+    write_file(gate(), "");
+    return environment({"TEST_DRIVER_STALLS_BUILDS=-DM=", "TEST_DRIVER_GATE=" + gate().string()});
+  }
+
+private:
+  TemporaryFolder folder_;
+};
+
+int builds_of_own_kernel(const std::string& output) {
+  int count = 0;
+  std::istringstream lines(output);
+  for (std::string line; std::getline(lines, line);) count += occurrences(line, "built ") * occurrences(line, "-DM=3 ");
+  return count;
+}
+
+void wait_until_stalled(const std::filesystem::path& gate) {
+  for (int tries = 0; tries < 6000 && read_file(gate).empty(); ++tries) std::this_thread::sleep_for(10ms);
+  REQUIRE(read_file(gate) == "stalled");
+}
+
+}  // namespace
+
+CHILD_CASE("working while a build stalls") {
+  const char* const gate = std::getenv("TEST_DRIVER_GATE");
+  multiply_plenty();
+  wait_until_stalled(gate);
+  multiply_plenty();
+  const pid_t child = fork();
+  if (child == 0) alarm(20), _exit(clstream_compiler_sync() == CLSTREAM_DEVICE_LOST ? 0 : 1);
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+  std::cerr << "the gate opens\n";
+  std::filesystem::remove(gate);
+  OK(clstream_compiler_sync());
+  multiply_plenty();
+}
+
+CHILD_CASE("leaving with builds to come") {
+  const auto work_and_leave = [] {
+    for (int m = 3; m < 7; ++m) multiply_plenty(m);
+    std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(std::getenv("DELAY"))));
+    std::exit(0);
+  };
+  if (std::getenv("FROM_THREAD") != nullptr) std::jthread(work_and_leave).join();
+  work_and_leave();
+}
+
+CHILD_CASE("earning a kernel") {
+  multiply_plenty();
+  OK(clstream_compiler_sync());
+}
+
+CHILD_CASE("starting as DBCSR does") {
+  OK(c_dbcsr_acc_set_active_device(0));
+  OK(c_dbcsr_acc_init());
+  OK(clstream_compiler_sync());
+  std::cerr << "the host begins\n";
+  solve_and_check(Problem({CLSTREAM_DOUBLE, {5}, {13}, {13}, 50, Order::sorted, 80}));
+}
+
+TEST_SUITE_BEGIN("background");
+
+TEST_CASE("the any-shape kernel serves until the shape's own is ready, and a fork meanwhile does not hang") {
+  const ColdMachine machine;
+  const std::string output = run_passing_child("working while a build stalls", machine.with_closed_gate());
+  const std::string before = output.substr(0, output.find("the gate opens"));
+  CHECK(builds_of_own_kernel(before) == 0);
+  check_mentions(output, {"portable any-shape", "portable fixed"});
+}
+
+TEST_CASE("an exit at any time is quiet") {
+  const ColdMachine machine;
+  for (const Environment& when : {Environment{"DELAY=0"}, {"DELAY=400"}, {"DELAY=150", "FROM_THREAD=1"}}) {
+    const Outcome outcome = run_child("leaving with builds to come", machine.environment(when));
+    CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
+    CHECK(occurrences(outcome.output, "because") == 0);
+  }
+}
+
+TEST_CASE("of several processes, one builds") {
+  const ColdMachine machine;
+  std::vector<std::future<std::string>> ranks(4);
+  for (auto& rank : ranks)
+    rank = std::async(std::launch::async, [&] { return run_passing_child("earning a kernel", machine.environment()); });
+  int builds = 0;
+  for (auto& rank : ranks) builds += builds_of_own_kernel(rank.get());
+  CHECK(builds == 1);
+}
+
+TEST_CASE("a process does not hang on another whose build never ends") {
+  const ColdMachine machine;
+  const Environment stalling = machine.with_closed_gate();
+  auto stuck = std::async(std::launch::async, [&] { return run_passing_child("earning a kernel", stalling); });
+  wait_until_stalled(machine.gate());
+  CHECK(builds_of_own_kernel(run_passing_child("earning a kernel", machine.environment())) == 1);
+  remove(machine.gate());
+  stuck.get();
+}
+
+TEST_CASE("DBCSR's first stack finds its kernel built") {
+  const std::string output = run_passing_child("starting as DBCSR does", ColdMachine().environment());
+  const size_t start = output.find("the host begins");
+  check_mentions(output.substr(0, start), {"built portable.cl", "built transpose.cl", "built norms.cl"});
+  CHECK(occurrences(output.substr(start), "built ") == 0);
+}
+
+TEST_SUITE_END();
