@@ -18,6 +18,7 @@ core_sources = files(
   'batch/blocks.cpp',
   'batch/families/cpu.cpp',
   'batch/families/launch.cpp',
+  'batch/families/mfma.cpp',
   'batch/families/mma.cpp',
   'batch/families/portable.cpp',
   'batch/families/table.cpp',

@@ -15,7 +15,7 @@ static_core_dep = declare_dependency(link_with: libclstream.get_static_lib(), de
 
 test_driver = shared_library(
   'test-driver',
-  files('driver/entries.cpp', 'driver/faults.cpp', 'driver/holding.cpp', 'driver/pose.cpp'),
+  files('driver/entries.cpp', 'driver/faults.cpp', 'driver/habits.cpp', 'driver/holding.cpp', 'driver/pose.cpp'),
   dependencies: opencl,
   override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
 )
@@ -48,7 +48,7 @@ foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels'
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 # The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
-foreach name : ['portable_fixed', 'grouping', 'plans', 'includes', 'same_bits', 'background', 'reproducible']
+foreach name : ['portable_fixed', 'mfma_fixed', 'mfma_any', 'grouping', 'plans', 'includes', 'same_bits', 'background', 'reproducible']
   test(name, suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 
@@ -74,3 +74,14 @@ if have_grid and is_variable('command')
   subdir('extras/preload')
 endif
 subdir('promises')
+
+# For .ci/compilers.
+if have_gemm and have_pw and have_grid
+  executable(
+    'gpu-sources',
+    'kernels/gpu_sources.cpp',
+    dependencies: [static_core_dep, extras_dep.partial_dependency(includes: true), gemm_static_dep, grid_static_dep, pw_static_dep],
+    override_options: ['optimization=0'],
+    build_by_default: false,
+  )
+endif

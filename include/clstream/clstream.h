@@ -64,7 +64,7 @@ clstream_status clstream_device_get(int index, clstream_device** out_device);
 /* Makes this the calling thread's default device, and that of all threads that have chosen none. */
 clstream_status clstream_device_set_default(clstream_device* device);
 clstream_status clstream_device_describe(clstream_device* device, const clstream_device_info** out_info);
-/* The device's memory, and that less what this process has allocated: OpenCL does not show what others hold. */
+/* The device's memory, and that less what this process has allocated. Only AMD's driver shows what others hold. */
 clstream_status clstream_device_memory(clstream_device* device, size_t* out_free_bytes, size_t* out_total_bytes);
 /* Waits for all work queued so far on the device, by any thread on any stream. */
 clstream_status clstream_device_sync(clstream_device* device);

@@ -15,7 +15,7 @@ Source source_of(Device& device, const Family& family, const Variant& variant, c
   for (const Knob& knob : family.knobs) {
     if (knob.macro != nullptr) source.define(knob.macro, tiling.*knob.field);
   }
-  if (family.instruction != MatrixInstruction::none)
+  if (family.instruction == MatrixInstruction::m8n8k4 || family.instruction == MatrixInstruction::m16n8k4)
     source.define("PAIRED_TILES", family.instruction == MatrixInstruction::m16n8k4);
   if (family.adds_atomically) use_atomics(source, device, variant.type.precision);
   return source;

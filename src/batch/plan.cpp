@@ -28,7 +28,9 @@ const Family& best_family(const Device& device, ElementType type) {
     return forced.empty() || (std::string(family->name) + '-').starts_with(forced + '-');
   });
   const char* const requirement = admitted.front()->requirement;
-  std::erase_if(admitted, [&](const Family* family) { return !family->runs_on(device.hardware()); });
+  std::erase_if(admitted, [&](const Family* family) {
+    return !family->runs_on(device.hardware()) && (forced.empty() || !family->has_stand_in);
+  });
   if (admitted.empty()) refuse_setting(device, fmt::format("that needs {}", requirement));
   std::erase_if(admitted, [&](const Family* family) { return !family->serves(type); });
   return admitted.empty() ? portable_family : *admitted.back();
@@ -147,13 +149,18 @@ const Family& family_for(Device& device, ElementType type) {
   return *chosen.get([&] { return &working_family(device, type); });
 }
 
+const Family& family_for(Device& device, ElementType type, Shape typical) {
+  const Family& family = family_for(device, type);
+  return family.suits(typical) || !settings().kernels.empty() ? family : portable_family;
+}
+
 void build_any_shape_kernel(Device& device, const Variant& like) {
-  Plan::for_any_shape(device, family_for(device, like.type), like).kernel();
+  Plan::for_any_shape(device, family_for(device, like.type, like.shape), like).kernel();
 }
 
 const BatchKernel* launch_by_plan(Stream& stream, Job& job) {
   Device& device = stream.device();
-  const Family& family = family_for(device, job.type);
+  const Family& family = family_for(device, job.type, job.typical);
   Variant variant = own_variant_of(job);
   variant.one_sum_per_c = job.reproducible;
   const Specializing choice = specializing_for(job);

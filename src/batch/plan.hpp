@@ -6,6 +6,8 @@
 namespace clstream::core {
 
 const Family& family_for(Device& device, ElementType type);
+// That one, unless the portable family suits the shape better.
+const Family& family_for(Device& device, ElementType type, Shape typical);
 
 // Builds and tests the any-shape kernel that batches like this one start with.
 void build_any_shape_kernel(Device& device, const Variant& like);

@@ -29,8 +29,14 @@ void add_diagnostics(CLI::App& app) {
       add_verb(app, "info", "List the devices, our choices for them, and the settings",
                "  clstream info\n  CLSTREAM_DEVICE=cpu clstream info --json", info);
   info_verb->add_flag("--json", info_options->json, "Print JSON and not text");
-  add_verb(app, "check", "Run the self-tests and a spread of products and grids, and print a report for a bug ticket",
-           "  clstream check > report.txt\n  CLSTREAM_DEVICE=1 clstream check", check);
+  const auto [check_verb, check_options] =
+      add_verb(app, "check", "Run the self-tests, and compare a spread of every library's work with the host",
+               "  clstream check\n  CLSTREAM_DEVICE=1 clstream check --report report.json", check);
+  CLI::Option* report = check_verb->add_option("--report", check_options->report,
+                                               "Also time each family and library, and write it all to this JSON file");
+  check_verb->add_option("--seconds", check_options->report_seconds, "Spent timing, apart from compiles")
+      ->check(CLI::Range(0.001, 3600.0))
+      ->needs(report);
   const auto [cache_verb, cache_options] =
       add_verb(app, "cache", "Show where the kernel cache is and how large, or clear it",
                "  clstream cache\n  clstream cache --clear", cache);
@@ -40,7 +46,7 @@ void add_diagnostics(CLI::App& app) {
 void add_compile(CLI::App& app) {
   const auto [verb, options] = add_verb(app, "compile", "Build a file of kernels, or fill the cache with batch kernels",
                                         "  clstream compile forces.cl -D CUTOFF=4.5 -I include\n"
-                                        "  clstream compile forces.cl --target amdgpu\n"
+                                        "  clstream compile forces.cl --target gfx90a --compiler clang-19\n"
                                         "  clstream compile --shapes 23x23x23 5x13x13",
                                         compile);
   CLI::Option* file = verb->add_option("file", options->file, "OpenCL C source");
@@ -49,9 +55,12 @@ void add_compile(CLI::App& app) {
       ->allow_extra_args(false)
       ->default_str("")
       ->needs(file);
-  verb->add_option("--target", options->target, "Build through clang, with no device")
-      ->transform(CLI::IsMember({"nvptx", "amdgpu", "spir"}, CLI::ignore_case))
-      ->needs(file);
+  const std::vector<std::string> targets{"nvptx",  "amdgpu", "spir",    "gfx906", "gfx90a",
+                                         "gfx942", "gfx950", "gfx1100", "pvc"};
+  CLI::Option* target = verb->add_option("--target", options->target, "Build with no device; gfx and pvc give figures")
+                            ->transform(CLI::IsMember(targets, CLI::ignore_case))
+                            ->needs(file);
+  verb->add_option("--compiler", options->compiler, "The program to use in place of clang or ocloc")->needs(target);
   const auto take_shapes = [chosen = options](const std::vector<std::string>& shapes) {
     chosen->shapes_wanted = true;
     std::ranges::copy_if(shapes, std::back_inserter(chosen->shapes),
@@ -82,6 +91,7 @@ void add_bench(CLI::App& app) {
       ->default_str("");
   verb->add_option("--gemm", options->gemms, "GEMMs of these MxNxK, on the device and on host arrays")->default_str("");
   verb->add_option("--fft", options->ffts, "3D FFTs on these grids, whole and from a sphere")->default_str("");
+  verb->add_option("--pw", options->pws, "CP2K's transforms between these grids and plane waves")->default_str("");
   const auto take_waters = [chosen = options](int waters) { chosen->grid_waters = waters; };
   CLI::Option* grid =
       verb->add_option_function<int>("--grid", take_waters, "GRID on a box of so many waters; 0 suits the device")

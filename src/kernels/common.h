@@ -16,6 +16,14 @@
 #define JOIN_TOKENS(a, b) a##b
 #define JOIN(a, b) JOIN_TOKENS(a, b)
 
+// For a kernel that keeps much in registers. Intel's usual 32 lanes in 128 registers leave a work-item only 32 doubles;
+// this gives it four times as many, with half the threads.
+#ifdef CLSTREAM_LARGE_REGISTER_FILE
+#define MANY_REGISTERS __attribute__((intel_reqd_sub_group_size(16), annotate("num-thread-per-eu 4")))
+#else
+#define MANY_REGISTERS
+#endif
+
 #ifdef REAL
 // Not typedefs, which in the parameters of a library's kernel would cost the runtime a compile to learn the types.
 #define real REAL

@@ -3,7 +3,7 @@ embed = {'output': 'kernel_files.hpp', 'command': [find_program('embed.sh'), '@I
 
 kernel_dir = meson.current_source_dir()
 common_h = files('common.h')
-matrix_instructions_h = files('matrix_instructions.h')
+matrix_instructions_h = files('matrix_instructions.h', 'mfma_instruction.h')
 core_kernels = custom_target(
   input: [
     common_h,
@@ -12,7 +12,7 @@ core_kernels = custom_target(
     files('batch.h', 'group_by_c.cl', 'order_by_c.cl'),
     files('cpu.cl', 'cpu_panel.h'),
     files('mma.cl', 'mma_tile.h'),
-    files('portable.cl'),
+    files('group_run.h', 'mfma.cl', 'portable.cl'),
     files('fill.cl', 'norms.cl', 'transpose.cl'),
   ],
   kwargs: embed,

@@ -1,11 +1,10 @@
 // A batch of any type on any device.
 // A team is one work-group. It keeps a part of C in registers while the C offset stays the same, and passes slices of
 // A and B through local memory, fetching the next while it multiplies the present one.
-// Defines: those of batch.h and clstream/atomics.h;
+// Defines: those of group_run.h and clstream/atomics.h;
 //          ITEMS_M, ITEMS_N  the work-group, as a grid over the part of C
 //          TILE_M, TILE_N    elements of C per work-item, ITEMS_M and ITEMS_N apart
 //          DEPTH             the length of a slice along k
-// Launch:  one work-group for each run and team.
 
 #define ITEMS (ITEMS_M * ITEMS_N)
 #define PART_M (ITEMS_M * TILE_M)
@@ -25,7 +24,7 @@ typedef struct {
   Element a[SHARE_OF_A], b[SHARE_OF_B];
 } Share;
 
-typedef struct {
+typedef struct Shared {
   Element a[DEPTH * PART_M], b[DEPTH * PART_N];
 } Slice;
 
@@ -34,7 +33,9 @@ INLINE Element fetch_element(global const real* from, int index, int width, int 
                              int depth_step) {
   const int x = index % width, l = index / width;
   Element element = {{0}};
-  if (x < extent && l < depth) element = ((global const Element*)from)[x * x_step + l * depth_step];
+  if (x >= extent || l >= depth) return element;
+  // Intel's compiler would copy a whole complex element through private memory.
+  UNROLLED(r, COMPONENTS) element.of[r] = ((global const Element*)from)[x * x_step + l * depth_step].of[r];
   return element;
 }
 
@@ -89,7 +90,6 @@ INLINE void add_to_c(Sums sums, const Batch* batch, const Product* p, int row, i
     }
 }
 
-// One part of the C that the records from `first` to `stop` share.
 INLINE void multiply_part(const Batch* batch, int first, int stop, int row, int column, local Slice* slice) {
   Sums sums = {{{{0}}}};
   Product p = product_at(batch, first);
@@ -108,22 +108,8 @@ INLINE void multiply_part(const Batch* batch, int first, int stop, int row, int 
   add_to_c(sums, batch, &p, row, column);
 }
 
-kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_batch(BATCH_PARAMETERS) {
+kernel MANY_REGISTERS __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_batch(BATCH_PARAMETERS) {
   local Slice slice;
   const Batch batch = BATCH_FROM_PARAMETERS;
-  const uint group = get_group_id(0), teams = arguments.teams;
-  const int begin = group / teams * arguments.run, end = min(begin + arguments.run, arguments.count);
-  // No run is empty. With the test at the top of the loop, PoCL 5 and 6 give all work-items the same number.
-  int first = begin;
-  do {
-    const int stop = end_of_same_c(&batch, first, end);
-    const Product head = product_at(&batch, first);
-    const uint parts_m = CEIL_DIV(head.m, PART_M), parts_n = CEIL_DIV(head.n, PART_N);
-    const int sum_end = end_of_sum(&batch, first, stop);
-    const uint parts = ONE_SUM_PER_C && sum_end == first ? 0 : parts_m * parts_n;
-    for (uint part = group % teams; part < parts; part += teams) {
-      multiply_part(&batch, first, sum_end, part % parts_m * PART_M, part / parts_m % parts_n * PART_N, &slice);
-    }
-    first = stop;
-  } while (first < end);
+  multiply_run(&batch, PART_M, PART_N, &slice);
 }

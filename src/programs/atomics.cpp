@@ -12,12 +12,6 @@
 namespace clstream::core {
 namespace {
 
-// A bit field from a query that is newer than our headers; `otherwise` if the driver does not know it either.
-cl_bitfield capabilities(const Hardware& hardware, cl_device_info query, cl_bitfield otherwise) {
-  cl_bitfield bits = 0;
-  return clGetDeviceInfo(hardware.handle(), query, sizeof bits, &bits, nullptr) == CL_SUCCESS ? bits : otherwise;
-}
-
 bool offers_extension(const Hardware& hardware, Precision precision) {
   constexpr cl_device_info fp32_atomics = 0x4231;
   constexpr cl_device_info fp64_atomics = 0x4232;
@@ -25,15 +19,12 @@ bool offers_extension(const Hardware& hardware, Precision precision) {
   constexpr cl_bitfield global_add = 1 << 1;
   constexpr cl_bitfield device_scope = 1 << 5;  // optional from OpenCL 3.0 on
   return hardware.has("cl_ext_float_atomics") && !hardware.version.starts_with("OpenCL 1") &&
-         (capabilities(hardware, precision == Precision::fp64 ? fp64_atomics : fp32_atomics, 0) & global_add) != 0 &&
-         (capabilities(hardware, atomic_memory, device_scope) & device_scope) != 0;
+         (hardware.answer_to(precision == Precision::fp64 ? fp64_atomics : fp32_atomics, cl_bitfield{}) & global_add) !=
+             0 &&
+         (hardware.answer_to(atomic_memory, device_scope) & device_scope) != 0;
 }
 
-// A list, because later targets do not all have the instruction. Names may end in features: gfx90a:xnack-.
-bool offers_amd_builtin(const Hardware& hardware, Precision /*precision*/) {
-  constexpr std::array targets{"gfx90a", "gfx940", "gfx941", "gfx942", "gfx950", "gfx1250"};
-  return std::ranges::any_of(targets, [&](const char* target) { return hardware.name.starts_with(target); });
-}
+bool offers_amd_builtin(const Hardware& hardware, Precision /*precision*/) { return has_amd_atomic_add(hardware.name); }
 
 bool offers_ptx(const Hardware& hardware, Precision precision) {
   return hardware.nvidia_sm >= (precision == Precision::fp64 ? 60 : 20);
@@ -119,6 +110,11 @@ const Method& method_for(Device& device, Precision precision) {
 }
 
 }  // namespace
+
+// A list, because later targets do not all have the instruction.
+bool has_amd_atomic_add(std::string_view target) {
+  return is_amd_target_among(target, {"gfx90a", "gfx940", "gfx941", "gfx942", "gfx950", "gfx1250"});
+}
 
 std::string_view atomics_method(Device& device, Precision precision) { return method_for(device, precision).name; }
 

@@ -10,6 +10,8 @@ enum class Precision { fp32, fp64 };
 
 constexpr const char* real_name(Precision precision) { return precision == Precision::fp64 ? "double" : "float"; }
 
+// Whether the target has the instruction behind the method "amd".
+bool has_amd_atomic_add(std::string_view target);
 // "ext", "amd", "ptx" or "cas".
 std::string_view atomics_method(Device& device, Precision precision);
 // Adds the options that make the header use the fastest method that has passed its self-test there.

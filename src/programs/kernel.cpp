@@ -39,6 +39,10 @@ void Kernel::enqueue(Stream& stream, const Range& range, std::span<const Argumen
     say("launch {} on stream \"{}\": {} items", name_, stream.name(),
         fmt::join(std::span(range.items.data(), range.dimensions), "x"));
   }
+  // AMD's driver checks that only if it is given the groups.
+  require(!stream.device().hardware().amd || std::ranges::max(range.items) <= UINT32_MAX,
+          "kernel {} cannot run {} items: AMD's GPUs count each dimension in 32 bits", name_,
+          fmt::join(range.items, "x"));
   if (!stream.device().hardware().is_cpu()) return submit(stream, range, arguments);
   std::shared_lock among_others(immortal<CpuLaunches>());
   const auto known = widest_grids_.find(group_class(range));

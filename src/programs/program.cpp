@@ -21,7 +21,10 @@ std::string key_of(const Device& device, const Source& source) {
 }
 
 std::string options_for(const Device& device, const Source& source) {
-  return source.options + (device.hardware().is_large_intel_gpu() ? " -cl-intel-greater-than-4GB-buffer-required" : "");
+  std::string options = source.options;
+  if (device.hardware().is_large_intel_gpu()) options += " -cl-intel-greater-than-4GB-buffer-required";
+  if (device.hardware().has_large_register_file()) options += " -DCLSTREAM_LARGE_REGISTER_FILE";
+  return options;
 }
 
 std::optional<cl::Program> load(Device& device, const Source& source, const std::string& key) {

@@ -49,6 +49,12 @@ void require_countable_groups(const std::string& kernel, const Range& range) {
           kernel, fmt::join(range.items, "x"));
 }
 
+std::string largest_group_of(const Hardware& hardware) {
+  std::string usual = fmt::format("the device's largest group is {}", hardware.max_group_items);
+  if (hardware.max_required_group_items == hardware.max_group_items) return usual;
+  return fmt::format("{}, or {} for a kernel with a reqd_work_group_size", usual, hardware.max_required_group_items);
+}
+
 void refuse_images(const std::string& kernel, const std::vector<KernelParameter>& parameters) {
   const auto image = std::ranges::find(parameters, KernelParameter::Kind::image, &KernelParameter::kind);
   if (image == parameters.end()) return;
@@ -144,16 +150,18 @@ std::optional<Range> UserKernel::range_for(const clstream_grid& grid) const {
   Range range;
   range.dimensions = items[2] > 0 ? 3 : items[1] > 0 ? 2 : 1;
   range.grouped = group != std::array<size_t, 3>{};
+  const Hardware& hardware = device_.hardware();
+  const size_t most = required_group_[0] > 0 ? hardware.max_required_group_items : hardware.max_group_items;
   size_t group_items = 1;
   for (size_t d = 0; d < 3; ++d) {
     if (d < range.dimensions && items[d] == 0) return std::nullopt;
     range.group[d] = std::max<size_t>(group[d], 1);
-    const auto most = static_cast<size_t>(device_.hardware().max_group_items);
-    require(
-        range.group[d] <= most && (group_items *= range.group[d]) <= most && items[d] <= SIZE_MAX / 2 &&
-            (required_group_[d] == 0 || required_group_[d] == range.group[d]),
-        "kernel {} cannot run {} items in groups of {}: the device's largest group is {}, and the kernel requires {}",
-        kernel_.name(), fmt::join(items, "x"), fmt::join(group, "x"), most, fmt::join(required_group_, "x"));
+    if (range.group[d] > most || (group_items *= range.group[d]) > most || items[d] > SIZE_MAX / 2 ||
+        (required_group_[d] != 0 && required_group_[d] != range.group[d])) {
+      fail(CLSTREAM_INVALID_ARGUMENT, "kernel {} cannot run {} items in groups of {}: {}, and the kernel requires {}",
+           kernel_.name(), fmt::join(items, "x"), fmt::join(group, "x"), largest_group_of(hardware),
+           fmt::join(required_group_, "x"));
+    }
     range.items[d] = (std::max<size_t>(items[d], 1) + range.group[d] - 1) / range.group[d] * range.group[d];
   }
   require_countable_groups(kernel_.name(), range);

@@ -5,7 +5,8 @@
 namespace clstream::core {
 namespace {
 
-constexpr size_t commands_between_looks = 64;
+// On AMD, asking about a command that has not ended puts a marker in its queue, which drains the stream.
+constexpr size_t commands_between_looks = 1024;
 
 struct OfAllStreams {
   SharedMutex mutex;  // lock 6

@@ -37,6 +37,11 @@ Hardware inspect(const cl::Platform& platform, const cl::Device& device) {
   found.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   found.max_allocation_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   found.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  found.amd = found.has("cl_amd_device_attribute_query");
+  constexpr cl_device_info max_work_group_size_amd = 0x4031;
+  const size_t usual = found.max_group_items;
+  found.max_required_group_items =
+      static_cast<int>(found.amd ? found.answer_to(max_work_group_size_amd, usual) : usual);
   if (found.has("cl_nv_device_attribute_query")) {
     found.nvidia_sm = static_cast<int>(10 * device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() +
                                        device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV>());
@@ -78,6 +83,10 @@ auto standing(const Hardware& device) {
 }
 
 }  // namespace
+
+bool is_amd_target_among(std::string_view device_name, std::initializer_list<std::string_view> targets) {
+  return std::ranges::count(targets, device_name.substr(0, device_name.find(':'))) > 0;
+}
 
 bool Hardware::has(std::string_view extension) const {
   const auto names = split(extensions, " ");

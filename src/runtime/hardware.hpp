@@ -24,10 +24,12 @@ struct Hardware {
   Kind kind = Kind::other;
   bool discrete = false;
   bool fp64 = false;
+  bool amd = false;  // under AMD's own driver
   int compute_units = 1;
   int vector_bytes = 0;
   int max_group_items = 1;
-  int nvidia_sm = 0;  // 90 for compute capability 9.0, and 0 on other vendors' devices
+  int max_required_group_items = 1;  // AMD allows more to a kernel with a reqd_work_group_size
+  int nvidia_sm = 0;                 // 90 for compute capability 9.0, and 0 on other vendors' devices
   size_t memory_bytes = 0;
   size_t max_allocation_bytes = 0;
   size_t local_memory_bytes = 0;
@@ -38,12 +40,23 @@ struct Hardware {
   [[nodiscard]] bool is_large_intel_gpu() const {
     return is_gpu() && vendor.starts_with("Intel") && memory_bytes > size_t{4} << 30;
   }
+  // Max and Battlemage, where a kernel may ask for twice the registers.
+  [[nodiscard]] bool has_large_register_file() const { return is_large_intel_gpu() && discrete && fp64; }
   // The largest power of two that a work-group may have, up to `wanted`.
   [[nodiscard]] int group_items(int wanted) const {
     return static_cast<int>(std::bit_floor<unsigned>(std::min(wanted, max_group_items)));
   }
   [[nodiscard]] bool has(std::string_view extension) const;
+  // For a query that not every driver knows.
+  template <class Value>
+  [[nodiscard]] Value answer_to(cl_device_info query, Value otherwise) const {
+    Value value{};
+    return clGetDeviceInfo(handle(), query, sizeof value, &value, nullptr) == CL_SUCCESS ? value : otherwise;
+  }
 };
+
+// AMD names a device by its target, and may add features: gfx90a:xnack-.
+bool is_amd_target_among(std::string_view device_name, std::initializer_list<std::string_view> targets);
 
 // Every device of every platform, best first. CLSTREAM_DEVICE's indices count through this list.
 std::vector<Hardware> discover_hardware();

@@ -1,5 +1,6 @@
 #include "runtime/memory.hpp"
 
+#include <array>
 #include <cstdint>
 #include <map>
 
@@ -70,18 +71,13 @@ struct Usage {
        bytes, hardware.name, cause, hardware.memory_bytes, allocated_bytes(device), hardware.max_allocation_bytes);
 }
 
-cl_mem_flags flags_for(const Hardware& hardware, size_t bytes) {
-  constexpr cl_mem_flags allow_unrestricted_size_intel = 1 << 23;
-  const bool beyond_cap = hardware.is_large_intel_gpu() && bytes > hardware.max_allocation_bytes;
-  return CL_MEM_READ_WRITE | (beyond_cap ? allow_unrestricted_size_intel : 0);
-}
-
 // Drivers hand out buffers that they cannot back, and fail at first use. Touching one makes them decide now.
 cl::Buffer create_buffer(Device& device, size_t bytes) {
-  if (bytes > available_bytes(device)) out_of_memory(device, bytes, "too little is free");
+  if (const size_t available = available_bytes(device); bytes > available)
+    out_of_memory(device, bytes, fmt::format("too little is free ({} bytes)", available));
   const cl::Context& context = device.context();
   try {
-    cl::Buffer buffer(context, flags_for(device.hardware(), bytes + buffer_padding_bytes),
+    cl::Buffer buffer(context, buffer_flags(device.hardware(), bytes + buffer_padding_bytes),
                       bytes + buffer_padding_bytes);
     const char zero = 0;
     device.service_queue().enqueueWriteBuffer(buffer, CL_TRUE, bytes, 1, &zero);
@@ -101,11 +97,22 @@ Allocation::Allocation(Device& device, size_t bytes) : device_(device), bytes_(b
 
 Allocation::~Allocation() { state_of<Usage>(device_).bytes -= bytes_; }
 
+cl_mem_flags buffer_flags(const Hardware& hardware, size_t bytes) {
+  constexpr cl_mem_flags allow_unrestricted_size_intel = 1 << 23;
+  const bool beyond_cap = hardware.is_large_intel_gpu() && bytes > hardware.max_allocation_bytes;
+  return CL_MEM_READ_WRITE | (beyond_cap ? allow_unrestricted_size_intel : 0);
+}
+
 size_t allocated_bytes(const Device& device) { return state_of<Usage>(device).bytes; }
 
+// When other processes have filled its card, AMD's driver silently takes host memory, which is many times slower.
 size_t available_bytes(const Device& device) {
-  const size_t total = device.hardware().memory_bytes;
-  return total - std::min(total, allocated_bytes(device));
+  const Hardware& hardware = device.hardware();
+  const size_t not_ours = hardware.memory_bytes - std::min(hardware.memory_bytes, allocated_bytes(device));
+  if (!hardware.amd) return not_ours;
+  constexpr cl_device_info global_free_memory_amd = 0x4039;
+  const auto kibibytes = hardware.answer_to(global_free_memory_amd, std::array<size_t, 2>{not_ours / 1024});
+  return std::min(not_ours, kibibytes[0] * 1024);
 }
 
 void* allocate_memory(Device& device, size_t bytes) {

@@ -50,7 +50,10 @@ Region locate(const void* pointer, size_t bytes, std::string_view role);
 // Also throws unless the memory is on `device`.
 Region locate(const Device& device, const void* pointer, size_t bytes, std::string_view role);
 
-// What this process holds on the device, and the rest of its memory.
+// Those that a buffer of this size needs.
+cl_mem_flags buffer_flags(const Hardware& hardware, size_t bytes);
+
+// What this process holds on the device, and what is left, as far as the driver tells.
 size_t allocated_bytes(const Device& device);
 size_t available_bytes(const Device& device);
 

@@ -48,7 +48,10 @@ cl::Buffer create_host_buffer(Device& device, size_t bytes) {
   const Hardware& hardware = device.hardware();
   const bool huge = hardware.nvidia_sm > 0 && bytes >= huge_page_bytes && bytes <= hardware.max_allocation_bytes;
   if (huge) return buffer_on_huge_pages(device.context(), bytes);
-  return {device.context(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes};
+  // Without this flag, Intel's discrete cards keep the buffer in their own memory, and map a copy of it.
+  constexpr cl_mem_flags force_host_memory_intel = 1 << 20;
+  const cl_mem_flags on_host = hardware.has("cl_intel_mem_force_host_memory") ? force_host_memory_intel : 0;
+  return {device.context(), buffer_flags(hardware, bytes) | CL_MEM_ALLOC_HOST_PTR | on_host, bytes};
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Every kernel family that the device can run, for fixed and for any shapes, against the host.
 #include <algorithm>
 #include <climits>
+#include <span>
 
 #include "child.hpp"
 #include "family_table.hpp"
@@ -30,10 +31,10 @@ std::vector<int> sizes_up_to(int largest, std::mt19937& random) {
   return sizes;
 }
 
-void run_in_family(const RunnableFamily& family, const std::string& specialize) {
+void run_in_family(const RunnableFamily& family, const std::string& specialize, Environment environment = {}) {
   // Asking PoCL for a binary to cache makes it compile everything twice.
-  const Environment environment{"CLSTREAM_CACHE_DIR=off", "CLSTREAM_KERNELS=" + family.name,
-                                "CLSTREAM_SPECIALIZE=" + specialize, "CLSTREAM_VERBOSE=2"};
+  environment.insert(environment.end(), {"CLSTREAM_CACHE_DIR=off", "CLSTREAM_KERNELS=" + family.name,
+                                         "CLSTREAM_SPECIALIZE=" + specialize, "CLSTREAM_VERBOSE=2"});
   const std::string output = run_passing_child("kernels: *", environment);
   check_mentions(output,
                  {"built " + family.file, " " + family.name + (specialize == "always" ? " fixed" : " any-shape")});
@@ -45,6 +46,16 @@ void run_in_family(const RunnableFamily& family, const std::string& specialize) 
 void run_in_own_families(const std::string& specialize) {
   const std::vector<RunnableFamily> families = runnable_families();
   for (size_t i = families.size() > 1 ? 1 : 0; i < families.size(); ++i) run_in_family(families[i], specialize);
+}
+
+// It leaves the other types to the portable family, which has tests of its own.
+void run_in_mfma(const std::string& specialize) {
+  run_in_family({"mfma", "mfma.cl", true}, specialize, {"ONLY_REAL_DOUBLE=1"});
+}
+
+std::vector<clstream_type> wanted_of(std::span<const clstream_type> types) {
+  if (std::getenv("ONLY_REAL_DOUBLE") != nullptr) return {CLSTREAM_DOUBLE};
+  return {types.begin(), types.end()};
 }
 
 }  // namespace
@@ -63,7 +74,7 @@ CHILD_CASE("kernels: tiny and odd and large shapes") {
 CHILD_CASE("kernels: random shapes of every type") {
   std::mt19937 random(2026);
   const auto size = [&] { return 1 + static_cast<int>(random() % 41); };
-  for (const clstream_type type : all_types) {
+  for (const clstream_type type : wanted_of(all_types)) {
     for (const bool transposed : {false, true}) {
       const std::array shape{size(), size(), size()};
       check_shape(type, shape[0], shape[1], shape[2], transposed);
@@ -73,7 +84,7 @@ CHILD_CASE("kernels: random shapes of every type") {
 
 CHILD_CASE("kernels: mixed shapes of every type") {
   std::mt19937 random(7);
-  for (const clstream_type type : all_types) {
+  for (const clstream_type type : wanted_of(all_types)) {
     for (const int largest : {3, 16, 33, 75}) {
       for (const Order order : all_orders) {
         Recipe recipe{type, sizes_up_to(largest, random), sizes_up_to(largest, random), sizes_up_to(largest, random)};
@@ -97,7 +108,7 @@ CHILD_CASE("kernels: mixed shapes on both sides of what a compact record holds")
 }
 
 CHILD_CASE("kernels: NaN and infinity reach only the elements that a loop would put them in") {
-  for (const clstream_type type : {CLSTREAM_DOUBLE, CLSTREAM_COMPLEX_FLOAT}) {
+  for (const clstream_type type : wanted_of(std::array{CLSTREAM_DOUBLE, CLSTREAM_COMPLEX_FLOAT})) {
     for (const std::vector<int>& m : {std::vector{5}, std::vector{5, 18}}) {
       Problem problem({type, m, {13}, {13}, 60, Order::short_runs, INT_MAX});
       const clstream_task& first = problem.tasks.front();
@@ -118,6 +129,12 @@ TEST_SUITE("own_any") {
 }
 TEST_SUITE("portable_fixed") {
   TEST_CASE("the portable fixed-shape kernels are right") { run_in_family(runnable_families().front(), "always"); }
+}
+TEST_SUITE("mfma_fixed") {
+  TEST_CASE("AMD's fixed-shape kernels are right, by their stand-in if need be") { run_in_mfma("always"); }
+}
+TEST_SUITE("mfma_any") {
+  TEST_CASE("AMD's any-shape kernels are right, by their stand-in if need be") { run_in_mfma("never"); }
 }
 TEST_SUITE("portable_any") {
   TEST_CASE("the portable any-shape kernels are right") { run_in_family(runnable_families().front(), "never"); }

@@ -64,6 +64,37 @@ TEST_CASE("bench also covers transposes, copies, allocation and launches") {
                  {"64x64x64", "1-128", "geomean", "transpose", "upload", "download", "fill", "allocate", "launch"});
 }
 
+TEST_CASE("check --report has the device, each verdict and each family's speed, and no path") {
+  const TemporaryFolder folder;
+  const std::string file = folder.path() / "my \"report\".json";
+  const Outcome outcome = command({"check", "--report", file, "--seconds=0.01"}, {"CLSTREAM_SPECIALIZE=never"});
+  REQUIRE_MESSAGE(outcome.exit_code == 0, outcome.output);
+  check_mentions(outcome.output, {device_info().name, device_info().driver, "23x23x23", "grid-virial", "pw-grid",
+                                  "family          portable", ", 0 failed"});
+  const auto report = nlohmann::json::parse(read_file(file));
+  CHECK(report["device"]["name"] == device_info().name);
+  check_mentions(report["checks"].dump(), {"stack", "gemm", "fft", "grid-", "pw-", "transpose", "family"});
+  for (const auto& check : report["checks"]) CHECK(check["verdict"] == "passed");
+  std::string timed;
+  for (const auto& benchmark : report["benchmarks"]) {
+    CHECK(benchmark["results"].at(0)["microseconds"] > 0);
+    timed += benchmark["subject"].get<std::string>() + " " + benchmark["family"].get<std::string>() + ",";
+  }
+  check_mentions(timed, {"batches portable", "batches " + family_name(), "gemm portable", "fft", "grid", "pw"});
+  check_refused({"check", "--report", folder.path() / "absent/report.json"}, {"cannot write", "absent/report.json"});
+}
+
+TEST_CASE("a report of failures has no path either") {
+  const TemporaryFolder folder;
+  const std::string file = folder.path() / "report.json";
+  const Outcome outcome = command({"check", "--report", file, "--seconds=0.01"},
+                                  posing_as("gpu", {"TEST_DRIVER_MISREADS=kernel ", "TEST_DRIVER_AS=! "}));
+  CHECK(outcome.exit_code == 1);
+  check_mentions(read_file(file), {"FAILED: ", "Posed GPU"});
+  CHECK(occurrences(outcome.output, "/") > 1);
+  CHECK(occurrences(read_file(file), "/") == 0);
+}
+
 // This box has a task below half a step, which the check must leave out too.
 TEST_CASE("bench --grid checks and times each call on a box of water") {
   const Outcome outcome = command({"bench", "--grid", "1", "--skew", "--seconds=0.001"});
@@ -94,11 +125,7 @@ TEST_CASE("info fails where there is no device") {
   }
 }
 
-TEST_CASE("check passes on this device, and fails where the kernels cannot run") {
-  const Outcome outcome = command({"check"});
-  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
-  check_mentions(outcome.output, {device_info().name, device_info().driver, "23x23x23", "grid-virial", "pw-grid",
-                                  "family          portable", ", 0 failed"});
+TEST_CASE("check fails where the kernels cannot run") {
   const Outcome broken =
       command({"check"}, {device_info().is_gpu != 0 ? "CLSTREAM_KERNELS=cpu" : "CLSTREAM_KERNELS=mma"});
   CHECK(broken.exit_code == 1);

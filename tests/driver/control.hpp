@@ -14,12 +14,19 @@ enum class Fault {
 enum Kind { context, queue, buffer, event, program, kernel, kind_count };
 using References = std::array<long, kind_count>;
 
+// What real drivers would have spent so far.
+struct Costs {
+  long hidden_markers;  // AMD's queues one for each flush, and each question about a command that has not ended
+  long bytes_on_card;   // of all buffers ever made on a discrete Intel card
+};
+
 struct Control {
   // The fault strikes at its nth occasion from now, counting from 1.
   void (*arm)(Fault fault, long nth);
   long (*occasions)();
   // Those that the process holds.
   References (*references)();
+  Costs (*costs)();
 };
 
 }  // namespace layer

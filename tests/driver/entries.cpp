@@ -152,6 +152,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
   const auto posed = posed_buffer_flags(context, flags, bytes);
   if (!posed) return refuse(error, CL_INVALID_BUFFER_SIZE);
   cl_mem buffer = create(Kind::buffer, error, REAL(clCreateBuffer), context, *posed, bytes, host);
+  count_buffer(flags, bytes);
   if (buffer != nullptr && strikes(Fault::backing)) mark_unbacked(buffer);
   return buffer;
 }
@@ -181,7 +182,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* dev
                       void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
   if (options == nullptr) options = "";
   if (std::getenv("TEST_DRIVER_BUILDS") != nullptr) std::fprintf(stderr, "test driver builds:%s\n", options);
-  if (refuses_build(options)) return CL_BUILD_PROGRAM_FAILURE;
+  if (refuses_build(options) || keeps_source(program, options)) return CL_BUILD_PROGRAM_FAILURE;
   stall_build(options);
   const auto posed = posed_options(program, options);
   if (!posed) return CL_BUILD_PROGRAM_FAILURE;
@@ -202,6 +203,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
                               const size_t* items, const size_t* group, cl_uint count, const cl_event* waits,
                               cl_event* event) {
   if (refuses_launch(kernel)) return CL_OUT_OF_RESOURCES;
+  if (group != nullptr && refuses_group(kernel, {group, dimensions})) return CL_INVALID_WORK_GROUP_SIZE;
   return submit({.queue = queue, .event = event, .waits = {waits, count}}, [&](cl_event* made) {
     // Like PoCL, it runs no kernel behind a failed command, which may have been the upload of its offsets.
     if (has_failed(queue) || std::getenv("TEST_DRIVER_DROPS") != nullptr) return enqueue_marker(queue, made);
@@ -279,6 +281,7 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint count, const
 }
 
 cl_int clFlush(cl_command_queue queue) {
+  count_hidden_marker();
   const cl_int code = call(REAL(clFlush), queue);
   if (holds() && code == CL_SUCCESS) note_flush(queue);
   return code;
@@ -299,6 +302,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t room, void* pl
   if (asks_state && holds()) note_poll(event);
   const cl_int code = call(REAL(clGetEventInfo), event, query, room, place, size);
   auto* const state = static_cast<cl_int*>(place);
+  if (asks_state && code == CL_SUCCESS && *state > CL_COMPLETE) count_hidden_marker();
   if (asks_state && code == CL_SUCCESS && *state == CL_COMPLETE && has_failed(event)) *state = fault_code;
   return code;
 }

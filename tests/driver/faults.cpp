@@ -85,4 +85,5 @@ bool is_unbacked(cl_mem buffer) { return buffer != nullptr && buffer == unbacked
 
 }  // namespace layer
 
-extern "C" const layer::Control test_driver{layer::arm, [] { return layer::occasions_seen.load(); }, layer::count_all};
+extern "C" const layer::Control test_driver{layer::arm, [] { return layer::occasions_seen.load(); }, layer::count_all,
+                                            layer::costs};

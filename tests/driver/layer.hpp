@@ -8,7 +8,9 @@
 // TEST_DRIVER_REFUSES_BUILDS, TEST_DRIVER_REFUSES_LAUNCHES
 //                      of the programs that have this text among their options; each refusal is printed
 // TEST_DRIVER_STALLS_BUILDS, TEST_DRIVER_GATE
-//                      a build with this text among its options writes "stalled" to that file, and waits for its removal
+//                      a build with this text among its options writes "stalled" to that file, and waits for its
+//                      removal
+// TEST_DRIVER_KEEPS    while this folder exists, each source is written there, with its defines, and not built
 // TEST_DRIVER_MISREADS, TEST_DRIVER_AS
 //                      the first text is compiled as the second, wherever a source has it
 // Faults are ordered through control.hpp.
@@ -33,6 +35,8 @@
 
 namespace layer {
 
+constexpr cl_mem_flags force_host_memory_intel = 1 << 20;
+
 // pose.cpp. Each returns nothing, or its argument, if the device is itself.
 std::optional<cl_int> posed_info(cl_device_id device, cl_device_info query, size_t room, void* place, size_t* size);
 bool is_exclusive(cl_device_id device);
@@ -42,6 +46,8 @@ std::optional<cl_mem_flags> posed_buffer_flags(cl_context context, cl_mem_flags 
 std::optional<std::string> posed_options(cl_program program, std::string options);
 // NVIDIA's driver fails a build with -cl-kernel-arg-info if a kernel has no parameters.
 bool cannot_describe(cl_program program);
+// AMD's driver refuses more than 256 work-items to a group, unless the kernel states its size.
+bool refuses_group(cl_kernel kernel, std::span<const size_t> group);
 std::string posed_source(cl_context context, std::string source);
 
 // faults.cpp. Counts an occasion for the fault, and says whether it strikes.
@@ -55,6 +61,12 @@ bool has_failed(cl_command_queue queue);
 bool has_failed(cl_event event);
 void mark_unbacked(cl_mem buffer);
 bool is_unbacked(cl_mem buffer);
+
+// habits.cpp
+void count_hidden_marker();
+void count_buffer(cl_mem_flags flags, size_t bytes);
+Costs costs();
+bool keeps_source(cl_program program, const char* options);
 
 // holding.cpp
 bool holds();

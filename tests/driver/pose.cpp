@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <numeric>
 #include <sstream>
 
 #include "layer.hpp"
@@ -19,6 +20,7 @@ struct Pose {
   bool builtin_does_nothing = false;    // as AMD's does on fine-grained memory
   cl_uint nvidia_sm = 0;
   cl_ulong memory = 0, most_in_one_buffer = 0;
+  size_t left_by_others = SIZE_MAX;
   cl_device_type type = CL_DEVICE_TYPE_GPU;
   bool exclusive = false;
   const char* miscompiles = nullptr;  // the kernels that have this among their options or defines
@@ -29,6 +31,9 @@ constexpr const char* intel = "Intel(R) Corporation";
 constexpr const char* nvidia = "NVIDIA Corporation";
 constexpr const char* with_ext = "cl_khr_fp64 cl_khr_int64_base_atomics cl_ext_float_atomics";
 constexpr const char* with_nv = "cl_khr_fp64 cl_khr_int64_base_atomics cl_nv_device_attribute_query";
+constexpr const char* with_amd = "cl_khr_fp64 cl_khr_int64_base_atomics cl_amd_device_attribute_query";
+constexpr const char* with_intel =
+    "cl_khr_fp64 cl_khr_int64_base_atomics cl_ext_float_atomics cl_intel_mem_force_host_memory";
 constexpr cl_ulong mebibyte = 1 << 20;
 
 // clang-format off
@@ -45,12 +50,13 @@ constexpr std::array poses{
     Pose{.word = "broken_grid_gpu", .name = "Broken GRID GPU", .miscompiles = "#define METHOD "},
     Pose{.word = "old_gpu", .name = "Old GPU", .extensions = with_ext, .version = "OpenCL 1.2"},
     Pose{.word = "fpga", .name = "FPGA Emulator", .vendor = intel, .type = CL_DEVICE_TYPE_ACCELERATOR},
-    Pose{.word = "gfx906", .name = "gfx906:sramecc+:xnack-", .vendor = amd, .version = "OpenCL 2.0"},
-    Pose{.word = "gfx90a", .name = "gfx90a:sramecc+:xnack-", .vendor = amd, .version = "OpenCL 2.0", .working_atomics = "AMD"},
-    Pose{.word = "gfx90a_fine_grained", .name = "gfx90a:sramecc+:xnack+", .vendor = amd, .builtin_does_nothing = true},
-    Pose{.word = "gfx942", .name = "gfx942:sramecc+:xnack-", .vendor = amd, .version = "OpenCL 2.0", .working_atomics = "AMD"},
-    Pose{.word = "gfx1100", .name = "gfx1100", .vendor = amd, .version = "OpenCL 2.0"},
-    Pose{.word = "intel_max", .name = "Intel Max GPU", .vendor = intel, .extensions = with_ext, .working_atomics = "EXT",
+    Pose{.word = "gfx906", .name = "gfx906:sramecc+:xnack-", .vendor = amd, .extensions = with_amd, .version = "OpenCL 2.0"},
+    Pose{.word = "full_gfx906", .name = "gfx906", .vendor = amd, .extensions = with_amd, .left_by_others = 8 * mebibyte},
+    Pose{.word = "gfx90a", .name = "gfx90a:sramecc+:xnack-", .vendor = amd, .extensions = with_amd, .version = "OpenCL 2.0", .working_atomics = "AMD"},
+    Pose{.word = "gfx90a_fine_grained", .name = "gfx90a:sramecc+:xnack+", .vendor = amd, .extensions = with_amd, .builtin_does_nothing = true},
+    Pose{.word = "gfx942", .name = "gfx942:sramecc+:xnack-", .vendor = amd, .extensions = with_amd, .version = "OpenCL 2.0", .working_atomics = "AMD"},
+    Pose{.word = "gfx1100", .name = "gfx1100", .vendor = amd, .extensions = with_amd, .version = "OpenCL 2.0"},
+    Pose{.word = "intel_max", .name = "Intel Max GPU", .vendor = intel, .extensions = with_intel, .working_atomics = "EXT",
          .memory = 65536 * mebibyte, .most_in_one_buffer = 16 * mebibyte},
     Pose{.word = "intel_arc", .name = "Intel Arc GPU", .vendor = intel, .extensions = "cl_ext_float_atomics",
          .working_atomics = "EXT", .memory = 4096 * mebibyte},
@@ -118,6 +124,8 @@ std::optional<cl_int> posed_info(cl_device_id device, cl_device_info query, size
   if (query == CL_DEVICE_GLOBAL_MEM_SIZE && pose->memory > 0) return answer.number(pose->memory);
   if (query == CL_DEVICE_MAX_MEM_ALLOC_SIZE && pose->most_in_one_buffer > 0)
     return answer.number(pose->most_in_one_buffer);
+  if (query == CL_DEVICE_MAX_WORK_GROUP_SIZE && pose->vendor == amd) return answer.number(size_t{256});
+  if (query == CL_DEVICE_HOST_UNIFIED_MEMORY && pose->vendor == intel) return answer.number(cl_bool{CL_FALSE});
   switch (query) {
     case CL_DEVICE_NAME: return answer.text(pose->name);
     case CL_DEVICE_VENDOR: return answer.text(pose->vendor);
@@ -126,6 +134,8 @@ std::optional<cl_int> posed_info(cl_device_id device, cl_device_info query, size
     case CL_DEVICE_TYPE: return answer.number(pose->type);
     case 0x4000: return answer.number(pose->nvidia_sm / 10);  // the compute capability
     case 0x4001: return answer.number(pose->nvidia_sm % 10);
+    case 0x4031: return answer.number(size_t{1024});  // AMD's largest group, and its free memory
+    case 0x4039: return answer.number(std::array{pose->left_by_others / 1024, pose->left_by_others / 1024});
     case 0x1063:  // the capabilities of atomics, and then of those on float and on double
     case 0x4231:
     case 0x4232: return answer.number(~cl_bitfield{0});
@@ -141,6 +151,7 @@ bool is_exclusive(cl_device_id device) {
 std::optional<cl_mem_flags> posed_buffer_flags(cl_context context, cl_mem_flags flags, size_t bytes) {
   constexpr cl_mem_flags unrestricted = 1 << 23;
   const Pose* pose = pose_of(context);
+  if (pose != nullptr && pose->vendor == intel) flags &= ~force_host_memory_intel;
   if (pose == nullptr || pose->most_in_one_buffer == 0 || bytes <= pose->most_in_one_buffer) return flags;
   return pose->vendor == intel && (flags & unrestricted) != 0 ? std::optional(flags & ~unrestricted) : std::nullopt;
 }
@@ -162,6 +173,16 @@ bool cannot_describe(cl_program program) {
   return has_none;
 }
 
+bool refuses_group(cl_kernel kernel, std::span<const size_t> group) {
+  if (std::accumulate(group.begin(), group.end(), size_t{1}, std::multiplies()) <= 256) return false;
+  cl_context context = nullptr;
+  REAL(clGetKernelInfo)(kernel, CL_KERNEL_CONTEXT, sizeof(cl_context), &context, nullptr);
+  if (pose_of(context) == nullptr || pose_of(context)->vendor != amd) return false;
+  std::array<size_t, 3> stated{};
+  REAL(clGetKernelWorkGroupInfo)(kernel, nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof stated, &stated, nullptr);
+  return stated[0] == 0;
+}
+
 std::string posed_source(cl_context context, std::string source) {
   if (const char* from = std::getenv("TEST_DRIVER_MISREADS")) replace_all(source, from, std::getenv("TEST_DRIVER_AS"));
   const Pose* pose = pose_of(context);
@@ -179,6 +200,7 @@ std::optional<std::string> posed_options(cl_program program, std::string options
   replace_all(options, std::string("=CLSTREAM_ATOMICS_") + pose->working_atomics, "=CLSTREAM_ATOMICS_CAS");
   if (pose->vendor == intel) {
     replace_all(options, " -cl-std=CL3.0", "");
+    replace_all(options, " -DCLSTREAM_LARGE_REGISTER_FILE", "");
     replace_all(options, " -cl-intel-greater-than-4GB-buffer-required", "");
   }
   if (pose->miscompiles != nullptr && options.find(pose->miscompiles) != std::string::npos)

@@ -12,7 +12,7 @@ double="-DREAL=double -DCOMPONENTS=1"
 shapes=("-DB_TRANSPOSED=0" "-DM=23 -DN=13 -DK=5 -DB_TRANSPOSED=1")
 
 # Those that the library puts before a file.
-declare -A headers=([mma.cl]='batch.h matrix_instructions.h mma_tile.h' [portable.cl]=batch.h [cpu.cl]='batch.h cpu_panel.h')
+declare -A headers=([mma.cl]='batch.h matrix_instructions.h mma_tile.h' [portable.cl]='batch.h group_run.h' [mfma.cl]='batch.h group_run.h mfma_instruction.h' [cpu.cl]='batch.h cpu_panel.h')
 core=$kernels
 
 # build FILE OPTIONS: leaves the assembly in $assembly.
@@ -37,6 +37,9 @@ for shape in "${shapes[@]}"; do
   reject "m16n8k4"
   build mma.cl "$mma -DPAIRED_TILES=1 -DONE_SUM_PER_C=1"
   expect "mma.sync.aligned.m16n8k4"
+
+  build mfma.cl "$gfx90a $double $shape $(atomics AMD) -DTILES_M=2 -DTILES_N=2 -DDEPTH=2"
+  expect "v_mfma_f64_16x16x4"
 
   for components in 1 2; do
     for real in float:f32:ps:8 double:f64:pd:4; do
@@ -66,6 +69,8 @@ gemm() { kernels=$kernels/../extras/gemm build gemm.cl "-include $1 -DTEAMS_M=2 
 for components in 1 2; do
   gemm "matrix_instructions.h -include tile_mma.h" "$nvptx -DREAL=double -DCOMPONENTS=$components -DPART_M=32 -DPART_N=32 -DSTAGES=3 -DPAIRED_TILES=0"
   expect "mma.sync.aligned.m8n8k4"
+  gemm "mfma_instruction.h -include tile_mfma.h" "$gfx90a -DREAL=double -DCOMPONENTS=$components -DPART_M=64 -DPART_N=32 -DSTAGES=2 -DTILES_M=4 -DTILES_N=2"
+  expect "v_mfma_f64_16x16x4"
   gemm tile_plain.h "$gfx90a -DREAL=double -DCOMPONENTS=$components -DPART_M=32 -DPART_N=64 -DSTAGES=1 -DTILE_M=4 -DTILE_N=8"
   expect "v_fmac\\?_f64"
 done
@@ -108,6 +113,8 @@ done
 ceilings() { kernels=$kernels/../cli/measure build ceilings.cl "$1"; }
 ceilings "-include matrix_instructions.h $nvptx $double -DWIDTH=1 -DTENSOR_CORES=1 -DPAIRED_TILES=0"
 expect "mma.sync.aligned.m8n8k4"
+ceilings "-include mfma_instruction.h $gfx90a $double -DWIDTH=1 -DTENSOR_CORES=1 -DTILES_M=4 -DTILES_N=3"
+expect "v_mfma_f64_16x16x4"
 ceilings "$gfx90a $double -DWIDTH=1 -DTENSOR_CORES=0"
 expect "v_fma"
 

@@ -2,6 +2,7 @@ reliability = executable(
   'reliability-tests',
   'test_faults.cpp',
   'test_gpu_faults.cpp',
+  'test_habits.cpp',
   'test_large.cpp',
   'test_limits.cpp',
   'test_machines.cpp',

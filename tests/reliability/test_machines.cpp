@@ -18,6 +18,7 @@ std::string builds_in(const std::string& output) {
     if (!line.starts_with("test driver builds:") || std::exchange(previous, line) == line) continue;
     const auto has = [&](const char* part) { return occurrences(line, part) > 0; };
     if (has("PAIRED_TILES")) words += has("PAIRED_TILES=1") ? " mma" : " mma-sm80";
+    if (has("TILES_M")) words += " mfma";
     if (has("ITEMS_M")) words += " portable";
     words += (has("TILE_M") ? "+" : " ") + line.substr(line.find("=CLSTREAM_ATOMICS_") + 18, 3);
   }
@@ -41,6 +42,11 @@ CHILD_CASE("a batch that earns its own kernel") {
     solve_and_check(Problem({CLSTREAM_COMPLEX_FLOAT, {3}, {2}, {5}, 10'000}));
     OK(clstream_compiler_sync());
   }
+}
+
+CHILD_CASE("a batch that fills its tiles, and one that does not") {
+  solve_and_check(Problem({CLSTREAM_DOUBLE, {13}, {13}, {13}, 30}));
+  solve_and_check(Problem({CLSTREAM_DOUBLE, {5}, {13}, {13}, 30}));
 }
 
 CHILD_CASE("a batch that no kernel can serve") {
@@ -68,8 +74,8 @@ TEST_SUITE_BEGIN("machines");
 
 TEST_CASE("each machine gets its atomics method and family, tried in order") {
   const std::vector<std::pair<std::string, std::string>> expected{{"gfx906", "CAS portable+CAS"},
-                                                                  {"gfx90a", "AMD portable+AMD"},
-                                                                  {"gfx942", "AMD portable+AMD"},
+                                                                  {"gfx90a", "AMD mfma+AMD portable+AMD"},
+                                                                  {"gfx942", "AMD mfma+AMD portable+AMD"},
                                                                   {"gfx1100", "CAS portable+CAS"},
                                                                   {"old_gpu", "CAS portable+CAS"},
                                                                   {"sm_70", "PTX portable+PTX"},
@@ -84,19 +90,35 @@ TEST_CASE("each machine gets its atomics method and family, tried in order") {
   }
 }
 
+TEST_CASE("matrix cores serve the blocks that fill their tiles, unless the lanes are laid out otherwise") {
+  const auto summary = [](Environment environment) {
+    environment.insert(environment.end(), {"CLSTREAM_VERBOSE=1", "CLSTREAM_CACHE_DIR=off"});
+    return run_passing_child("a batch that fills its tiles, and one that does not", posing_as("gfx90a", environment));
+  };
+  const std::string sound = summary({});
+  CHECK(occurrences(sound, "mfma any-shape") == 1);
+  CHECK(occurrences(sound, "portable any-shape") == 1);
+  // Rows of the result in the order that one might guess: 4 * (l / 16) + r.
+  const std::string wrong = summary({"TEST_DRIVER_MISREADS=(column[0], column[4], column[8], column[12])",
+                                     "TEST_DRIVER_AS=vload4(0, column + lane / 16 * 3)"});
+  CHECK(occurrences(wrong, "mfma any-shape") == 0);
+  check_mentions(wrong, {"using the portable kernels", "family mfma", "self-test gave a wrong result"});
+}
+
 TEST_CASE("Intel GPUs get the extension, and large ones 64-bit addresses") {
   const std::string large = multiply_on("fpga,intel_arc,cpu,intel_max");
   CHECK(builds_in(large) == "EXT portable+EXT");
   check_mentions(large, {"on Intel Max GPU"});
   CHECK(occurrences(large, "-cl-std=CL3.0 -cl-intel-greater-than-4GB-buffer-required") == 2);
+  CHECK(occurrences(large, "LARGE_REGISTER_FILE") == 2);
   const std::string small = multiply_on("fpga,intel_arc");
   CHECK(builds_in(small) == "EXT portable+EXT");
-  CHECK(occurrences(small, "-cl-intel") + occurrences(small, "FP64") == 0);
+  CHECK(occurrences(small, "-cl-intel") + occurrences(small, "FP64") + occurrences(small, "LARGE_") == 0);
 }
 
 TEST_CASE("an atomic add that silently does nothing is replaced") {
   const std::string output = multiply_on("gfx90a_fine_grained");
-  CHECK(builds_in(output) == "AMD CAS portable+CAS");
+  CHECK(builds_in(output) == "AMD CAS mfma+CAS portable+CAS");
   check_mentions(output, {"not using the atomics method amd", "self-test gave a wrong result"});
 }
 

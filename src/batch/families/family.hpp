@@ -42,8 +42,8 @@ struct Knob {
   const char* macro = nullptr;  // its define, if it is the family's own
 };
 
-// The largest one of kernels/matrix_instructions.h that a family uses.
-enum class MatrixInstruction { none, m8n8k4, m16n8k4 };
+// The largest one that a family uses, of kernels/matrix_instructions.h and kernels/mfma_instruction.h.
+enum class MatrixInstruction { none, m8n8k4, m16n8k4, mfma };
 
 struct Family {
   const char* name;
@@ -51,7 +51,9 @@ struct Family {
   std::span<const char* const> headers;  // that stand before it
   const char* requirement;               // `runs_on` in words
   bool (*runs_on)(const Hardware&);
+  bool has_stand_in = false;  // so that a setting can force it on any other device too
   bool (*serves)(ElementType) = [](ElementType) { return true; };
+  bool (*suits)(Shape) = [](Shape) { return true; };  // better than the portable family
   bool adds_atomically = true;
   MatrixInstruction instruction = MatrixInstruction::none;
   // The any-shape kernel for blocks up to this size. There are few, so that a short run compiles little.

@@ -6,7 +6,7 @@
 namespace clstream::core {
 namespace portable {
 
-constexpr std::array headers{"batch.h"};
+constexpr std::array headers{"batch.h", "group_run.h"};
 
 Shape size_class(Shape largest) { return std::max(largest.m, largest.n) <= 16 ? Shape{16, 16, 4} : Shape{32, 32, 4}; }
 

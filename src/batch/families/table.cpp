@@ -4,10 +4,10 @@
 namespace clstream::core {
 
 // NOLINTNEXTLINE(readability-redundant-declaration): only where the build has combined the files
-extern const Family mma_sm80_family, mma_family, cpu_family;
+extern const Family mma_sm80_family, mma_family, mfma_family, cpu_family;
 
 std::span<const Family* const> families() {
-  static constexpr std::array table{&portable_family, &mma_sm80_family, &mma_family, &cpu_family};
+  static constexpr std::array table{&portable_family, &mma_sm80_family, &mma_family, &mfma_family, &cpu_family};
   return table;
 }
 

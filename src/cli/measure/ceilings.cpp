@@ -24,19 +24,33 @@ Region zeroed(Stream& stream, size_t bytes) {
   return region;
 }
 
+// A stand-in says nothing of what the device can do.
+MatrixInstruction real_instruction(Device& device, ElementType type) {
+  const Family& family = family_for(device, type);
+  return family.runs_on(device.hardware()) ? family.instruction : MatrixInstruction::none;
+}
+
+Source ceilings_source(MatrixInstruction instruction) {
+  const auto behind = [](std::string_view header) {
+    return Source{"ceilings.cl", fmt::format("{}{}{}", common_h, header, ceilings_cl), " -w"};
+  };
+  if (instruction == MatrixInstruction::none) return behind("");
+  if (instruction == MatrixInstruction::mfma)
+    return behind(mfma_instruction_h).define("TILES_M", 4).define("TILES_N", 3);
+  return behind(matrix_instructions_h).define("PAIRED_TILES", instruction == MatrixInstruction::m16n8k4);
+}
+
 }  // namespace
 
 Ceilings::Ceilings(Device& device, ElementType type)
     : stream_(*default_stream(device)),
       type_(type),
-      tensor_cores_(family_for(device, type).instruction != MatrixInstruction::none),
+      tensor_cores_(real_instruction(device, type) != MatrixInstruction::none),
       width_(device.hardware().is_cpu() ? std::clamp<int>(device.hardware().vector_bytes / type.real_bytes(), 1, 16)
                                         : 1),
       grid_(full_grid(device.hardware())),
-      source_{"ceilings.cl", fmt::format("{}{}{}", common_h, tensor_cores_ ? matrix_instructions_h : "", ceilings_cl),
-              " -w"} {
+      source_(ceilings_source(real_instruction(device, type))) {
   source_.define("REAL", real_name(type.precision)).define("WIDTH", width_).define("TENSOR_CORES", tensor_cores_);
-  source_.define("PAIRED_TILES", family_for(device, type).instruction == MatrixInstruction::m16n8k4);
 }
 
 template <class Queue>

@@ -1,61 +1,41 @@
-// clstream compile: a user's file for this device or, through clang, for another; or the batch kernels of some shapes.
+// clstream compile: a user's file for this device or, offline, for another; or the batch kernels of some shapes.
 #include <fmt/ranges.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <cstring>
-#include <fstream>
-#include <sstream>
 
 #include "base/settings.hpp"
 #include "cli/measure/measured_library.hpp"
-#include "cli/spawn.hpp"
+#include "cli/offline/toolchains.hpp"
 #include "cli/verbs/verbs.hpp"
-#include "programs/include_links.hpp"
 #include "programs/user_kernel.hpp"
 
 namespace clstream::cli {
 namespace {
 
-std::vector<std::string> flags_for(const std::string& target) {
-  const auto atomics = [](std::vector<std::string> flags, const std::string& method) {
-    for (const char* precision : {"32", "64"})
-      flags.push_back(fmt::format("-DCLSTREAM_ATOMICS_FP{}=CLSTREAM_ATOMICS_{}", precision, method));
-    return flags;
+void print_figures(const std::vector<KernelFigures>& kernels) {
+  const auto print_row = [](const auto&... cells) {
+    fmt::print("  {:<24}{:>6}{:>11}{:>7}{:>9}{:>9}{:>13}{:>7}{:>8}\n", cells...);
   };
-  if (target == "nvptx") {
-    return atomics({"--target=nvptx64-nvidia-nvcl", "-march=sm_80", "-Xclang", "-cl-ext=+cl_khr_int64_base_atomics"},
-                   "PTX");
+  if (!kernels.empty())
+    print_row("kernel", "lanes", "registers", "waves", "spilled", "private", "atomic-adds", "swaps", "matrix");
+  for (const KernelFigures& kernel : kernels) {
+    print_row(kernel.name, kernel.lanes, kernel.registers, kernel.waves, kernel.spilled_bytes, kernel.private_bytes,
+              kernel.atomic_adds, kernel.swaps, kernel.matrix_instructions);
   }
-  if (target == "amdgpu") return atomics({"--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib"}, "AMD");
-  return atomics({"--target=spir64", "-emit-llvm"}, "CAS");
 }
 
-// The source arrives on standard input, so nothing that the user wrote can become a flag.
-int compile_offline(const Source& source, const std::string& target) {
-  std::vector<std::string> words{"clang",      "-x", "cl", "-cl-std=CL1.2", "-O2",
-                                 "-Wno-psabi", "-S", "-o", "/dev/null",     "-"};
-  for (const std::string& flag : flags_for(target)) words.push_back(flag);
-  const IncludeLinks links(source.includes, std::to_string(getpid()));
-  const std::string folders = links.options();
-  for (const std::string_view flag : split(folders, " ")) words.emplace_back(flag);
-  const int input = memfd_create("source", 0);
-  require(pwrite(input, source.text.data(), source.text.size(), 0) == std::ssize(source.text),
-          "cannot hand the source to clang: {}", std::strerror(errno));
-  int status = 1;
-  const int log = memfd_create("log", 0);
-  waitpid(spawn(words, {{input, STDIN_FILENO}, {log, STDERR_FILENO}}), &status, 0);
-  std::ostringstream said;
-  said << std::ifstream(fmt::format("/proc/self/fd/{}", log)).rdbuf();
-  fmt::print(stderr, "{}", links.with_real_paths(said.str()));
-  if (status == 0) fmt::print("{} builds for {}\n", source.name, target);
-  return status == 0 ? 0 : 1;
+int compile_offline(const Source& source, const CompileOptions& options) {
+  const auto program_or = [&](const char* usual) { return options.compiler.empty() ? usual : options.compiler; };
+  const OfflineBuild build = options.target == "pvc" ? build_with_ocloc(program_or("ocloc"), source, options.target)
+                                                     : build_with_clang(program_or("clang"), source, options.target);
+  fmt::print(stderr, "{}", build.log);
+  if (!build.succeeded) return 1;
+  fmt::print("{} builds for {}\n", source.name, options.target);
+  print_figures(build.kernels);
+  return 0;
 }
 
 int compile_file(const CompileOptions& options) {
   const Source source = Source::from_file(options.file, {options.defines, options.include_folders});
-  if (!options.target.empty()) return compile_offline(source, options.target);
+  if (!options.target.empty()) return compile_offline(source, options);
   const UserProgram& program = UserProgram::get(default_device(), source);
   fmt::print("{} builds for {}\n", source.name, default_device().hardware().name);
   for (const auto& [name, parameters] : program.signatures()) {

@@ -113,10 +113,7 @@ std::string describe(const Family& family, const Tiling& tiling) {
 class Tuner {
 public:
   Tuner(const TuneOptions& options, std::filesystem::path file)
-      : options_(options),
-        file_(std::move(file)),
-        family_(family_for(device_, options.parsed_type())),
-        progress_(options.budget) {
+      : options_(options), file_(std::move(file)), progress_(options.budget) {
     if (exists(file_)) earlier_ = read_tunings(file_, device_.hardware());
   }
 
@@ -124,14 +121,15 @@ public:
   void tune(Shape shape, double until) {
     const bool transposed = !options_.b_untransposed && std::max(shape.n, shape.k) <= dbcsr_transposes_up_to;
     const Variant variant{options_.parsed_type(), true, shape, transposed};
+    const Family& family = family_for(device_, variant.type, shape);
     Workbench workbench(device_, variant,
                         {"stack", options_.order, shape.name(), options_.public_type(), options_.count});
-    const BatchKernel by_rule(device_, family_, variant, family_.rule(device_.hardware(), variant));
+    const BatchKernel by_rule(device_, family, variant, family.rule(device_.hardware(), variant));
     if (!workbench.is_right(by_rule))
       fail(CLSTREAM_INTERNAL_ERROR, "the built-in kernel for {} is wrong", shape.name());
-    const auto stored = earlier_.find({family_.name, variant});
+    const auto stored = earlier_.find({family.name, variant});
     const BatchKernel start =
-        stored != earlier_.end() ? BatchKernel(device_, family_, variant, stored->second) : by_rule;
+        stored != earlier_.end() ? BatchKernel(device_, family, variant, stored->second) : by_rule;
     const BatchKernel best = climb(workbench, start, until);
     std::vector<double> rule_rates;
     std::vector<double> best_rates;
@@ -141,24 +139,25 @@ public:
     }
     Progress::clear();
     fmt::print("{:<12} rule {:9.1f}  tuned {:9.1f} GFLOP/s {}\n", shape.name(), median(rule_rates), median(best_rates),
-               best.tiling == by_rule.tiling ? " the rule stands" : describe(family_, best.tiling));
+               best.tiling == by_rule.tiling ? " the rule stands" : describe(family, best.tiling));
     std::fflush(stdout);
   }
 
 private:
   BatchKernel climb(Workbench& workbench, BatchKernel best, double until) {
+    const Family& family = *best.family;
     std::set<Tiling> tried{best.tiling};
-    for (auto queue = neighbours(family_, best.tiling); !queue.empty() && progress_.spent() < until;) {
+    for (auto queue = neighbours(family, best.tiling); !queue.empty() && progress_.spent() < until;) {
       const Tiling next = queue.front();
       queue.pop_front();
-      if (!tried.insert(next).second || family_.objection_to(device_.hardware(), best.variant, next) != nullptr)
+      if (!tried.insert(next).second || family.objection_to(device_.hardware(), best.variant, next) != nullptr)
         continue;
-      progress_.show(best.variant.shape.name() + describe(family_, next));
+      progress_.show(best.variant.shape.name() + describe(family, next));
       if (const auto better = challenge(workbench, best, next)) {
         best = *better;
         // At once, so that an interruption loses nothing.
-        store_tuning(file_, device_.hardware(), family_, best.variant, best.tiling);
-        queue = neighbours(family_, best.tiling);
+        store_tuning(file_, device_.hardware(), family, best.variant, best.tiling);
+        queue = neighbours(family, best.tiling);
       }
     }
     return best;
@@ -166,7 +165,7 @@ private:
 
   std::optional<BatchKernel> challenge(Workbench& workbench, const BatchKernel& holder, const Tiling& tiling) {
     try {
-      const BatchKernel kernel(device_, family_, holder.variant, tiling);
+      const BatchKernel kernel(device_, *holder.family, holder.variant, tiling);
       if (workbench.beats(kernel, holder) && workbench.is_right(kernel)) return kernel;
     } catch (const std::exception&) {
       if (device_.is_lost()) throw;  // else it did not build, or does not fit the device
@@ -177,7 +176,6 @@ private:
   const TuneOptions& options_;
   std::filesystem::path file_;
   Device& device_ = default_device();
-  const Family& family_;
   Progress progress_;
   Tunings earlier_;
 };

@@ -27,7 +27,10 @@ struct InfoOptions {
 };
 int info(const InfoOptions& options);
 
-struct CheckOptions {};
+struct CheckOptions {
+  std::string report;
+  double report_seconds = 60;
+};
 int check(const CheckOptions& options);
 
 struct CacheOptions {
@@ -39,7 +42,7 @@ struct CompileOptions : BatchOptions {
   std::string file;
   std::vector<std::string> defines;
   std::vector<std::string> include_folders;
-  std::string target;
+  std::string target, compiler;
   bool shapes_wanted = false;
 };
 int compile(const CompileOptions& options);
@@ -47,7 +50,7 @@ int compile(const CompileOptions& options);
 struct BenchOptions : BatchOptions {
   std::vector<std::string> sizes;
   std::vector<std::string> orders;
-  std::vector<std::string> gemms, ffts;
+  std::vector<std::string> gemms, ffts, pws;
   std::optional<int> grid_waters;  // 0 for a number that suits the device
   bool skew = false;
   std::string against;

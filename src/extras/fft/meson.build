@@ -25,7 +25,7 @@ fft_engine = static_library(
   'sweep_chirp.cpp',
   'sweep_generated.cpp',
   'transform.cpp',
-  custom_target(input: ['access.cl', 'chirp.cl'], kwargs: embed),
+  custom_target(input: [common_h, 'access.cl', 'chirp.cl'], kwargs: embed),
   dependencies: extras_dep,
   override_options: cpp_options,
 )

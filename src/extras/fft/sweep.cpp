@@ -25,7 +25,8 @@ Program build_with_access(clstream_device* device, const Sheet& sheet, Access fr
                   define("GENERATED_LINES", sheet.is_generated() ? sheet.generated_lines() : sheet.lines),
                   define("FROM_FORM", from.form), define("FROM_WIDTH", from.width), define("TO_FORM", to.form),
                   define("TO_WIDTH", to.width)});
-  return extras::program_of({kernel_files::access_cl, kernels}, {.defines = defines, .device = device});
+  return extras::program_of({kernel_files::common_h, kernel_files::access_cl, kernels},
+                            {.defines = defines, .device = device});
 }
 
 Sweep::Sweep(const Sheet& sheet, Access from, Access to, size_t scratch_per_sheet)

@@ -30,6 +30,12 @@ std::string redirected(std::string source) {
   return source;
 }
 
+// With more registers, Intel's cards hold no larger group than this.
+std::string with_registers_for(const clstream_grid& grid, std::string source) {
+  if (grid.group[0] * grid.group[1] > 512) return source;
+  return source.insert(find_in(source, "void VkFFT_main", 0), "MANY_REGISTERS ");
+}
+
 struct Pass {
   Kernel kernel;
   clstream_grid grid;
@@ -45,8 +51,9 @@ std::vector<Pass> passes_for(clstream_device* device, const Sheet& sheet, Access
   }
   const std::vector<GeneratedPass> generated = generate_passes(device, sheet);
   for (const GeneratedPass& pass : generated) {
+    const std::string source = with_registers_for(pass.grid, redirected(pass.source));
     const Program program = build_with_access(device, sheet, &pass == &generated.front() ? from : Access{},
-                                              &pass == &generated.back() ? to : Access{}, redirected(pass.source));
+                                              &pass == &generated.back() ? to : Access{}, source);
     passes.push_back({program.kernel("VkFFT_main"), pass.grid, Buffer(pass.twiddles, device)});
   }
   return passes;

@@ -59,7 +59,7 @@ INLINE void update_pair(global real* c, bool whole, real2 pair, real2 beta) {
   if (whole) c[1] = pair.y;
 }
 
-INLINE Sums multiply_panels(global const real* a, global const real* b, int steps, int lane) {
+INLINE Sums multiply_panels(global const real* a, global const real* b, int steps, int lane, local Exchange* exchange) {
   Sums sums = {0};
   Step stages[STAGES];
   UNROLLED(s, STAGES - 1) stages[s] = load_step(a + s * 4 * PART_M, b + s * 4 * PART_N, lane);
@@ -67,7 +67,7 @@ INLINE Sums multiply_panels(global const real* a, global const real* b, int step
     UNROLLED(s, STAGES) {
       const int ahead = s + STAGES - 1;
       stages[ahead % STAGES] = load_step(a + ahead * 4 * PART_M, b + ahead * 4 * PART_N, lane);
-      multiply_step(&sums, stages[s]);
+      multiply_step(&sums, stages[s], exchange);
     }
   }
   return sums;
@@ -76,7 +76,7 @@ INLINE Sums multiply_panels(global const real* a, global const real* b, int step
 // Launch: a work-group for each piece of C in dimension 0, and for each slab in dimension 1. A slab is `slab_steps` of
 //         the depth, a multiple of STAGES, and has a C of its own, which follows the previous one.
 // Data:   `rows` and `ldc` count reals.
-kernel __attribute__((reqd_work_group_size(LANES * TEAMS_M * TEAMS_N, 1, 1))) void multiply(
+kernel TILE_ATTRIBUTES __attribute__((reqd_work_group_size(LANES * TEAMS_M * TEAMS_N, 1, 1))) void multiply(
     global const real* restrict a, long a_offset, global const real* restrict b, long b_offset, global real* c,
     long c_offset, long ldc, int rows, int columns, int slab_steps, real2 alpha, real2 beta) {
   const int groups_m = CEIL_DIV(rows, PART_M * TEAMS_M), groups_n = CEIL_DIV(columns, PART_N * TEAMS_N);
@@ -85,10 +85,14 @@ kernel __attribute__((reqd_work_group_size(LANES * TEAMS_M * TEAMS_N, 1, 1))) vo
   const int team = get_local_id(0) / LANES, lane = get_local_id(0) % LANES;
   const int row = ((band + in_band % band_height) * TEAMS_M + team % TEAMS_M) * PART_M;
   const int column = (in_band / band_height * TEAMS_N + team / TEAMS_M) * PART_N;
-  if (row >= rows || column >= columns) return;
+  // A team beyond the edge has to stay for a stand-in's barriers. It multiplies the first panels, and stores nothing.
+  const bool is_idle = row >= rows || column >= columns;
+  if (is_idle && !STAND_IN) return;
+  local Exchange exchanges[TEAMS_M * TEAMS_N];
   const long slab = get_group_id(1), depth = 4L * slab_steps * get_num_groups(1), start = 4 * slab_steps * slab;
-  const Sums sums = multiply_panels(a + a_offset + row * depth + start * PART_M,
-                                    b + b_offset + column * depth + start * PART_N, slab_steps, lane);
+  a += a_offset + (is_idle ? 0 : row) * depth + start * PART_M;
+  b += b_offset + (is_idle ? 0 : column) * depth + start * PART_N;
+  const Sums sums = multiply_panels(a, b, slab_steps, lane, exchanges + team);
   UNROLLED(j, TILE_N)
     UNROLLED(i, TILE_M / 2) {
       const int y = row + row_of_pair(i, lane), x = column + column_of(j, lane);

@@ -10,6 +10,8 @@ namespace {
 GemmTiling tiling_for(std::string_view family, clstream_type type) {
   if (family.starts_with("mma"))
     return {.part_m = 32, .part_n = 32, .teams_m = 4, .teams_n = 4, .lanes = 32, .stages = 3, .depth = 4096};
+  if (family == "mfma")
+    return {.part_m = 64, .part_n = 32, .teams_m = 2, .teams_n = 2, .lanes = 64, .stages = 2, .depth = 4096};
   if (family == "cpu") {
     const int rows = is_double(type) ? 8 : 16;
     return {.part_m = rows,
@@ -34,8 +36,7 @@ GemmTiling tiling_for(std::string_view family, clstream_type type) {
           .depth = 2048};
 }
 
-GemmKernels tested_kernels(clstream_device* device, clstream_type type, std::string_view family) {
-  const GemmTiling tiling = tiling_for(family, type);
+Program program_for(clstream_device* device, clstream_type type, std::string_view family, const GemmTiling& tiling) {
   BuildOptions options{.defines = {is_double(type) ? "REAL=double" : "REAL=float"}, .device = device};
   const auto define = [&](const char* name, int value) {
     options.defines.push_back(fmt::format("{}={}", name, value));
@@ -46,16 +47,24 @@ GemmKernels tested_kernels(clstream_device* device, clstream_type type, std::str
   define("TEAMS_M", tiling.teams_m);
   define("TEAMS_N", tiling.teams_n);
   define("STAGES", tiling.stages);
-  if (tiling.tile_m == 0) {
-    define("PAIRED_TILES", family == "mma");
-  } else {
-    define("TILE_M", tiling.tile_m);
-    define("TILE_N", tiling.tile_n);
-  }
   using namespace kernel_files;
-  const Program program = tiling.tile_m == 0
-                              ? program_of({common_h, matrix_instructions_h, tile_mma_h, gemm_cl}, options)
-                              : program_of({common_h, tile_plain_h, gemm_cl}, options);
+  if (family.starts_with("mma")) {
+    define("PAIRED_TILES", family == "mma");
+    return program_of({common_h, matrix_instructions_h, tile_mma_h, gemm_cl}, options);
+  }
+  if (family == "mfma") {
+    define("TILES_M", tiling.part_m / 16);
+    define("TILES_N", tiling.part_n / 16);
+    return program_of({common_h, mfma_instruction_h, tile_mfma_h, gemm_cl}, options);
+  }
+  define("TILE_M", tiling.tile_m);
+  define("TILE_N", tiling.tile_n);
+  return program_of({common_h, tile_plain_h, gemm_cl}, options);
+}
+
+GemmKernels tested_kernels(clstream_device* device, clstream_type type, std::string_view family) {
+  const GemmTiling tiling = tiling_for(family, type);
+  const Program program = program_for(device, type, family, tiling);
   const GemmKernels kernels{tiling, program.kernel("pack_a"), program.kernel("pack_b"), program.kernel("multiply"),
                             program.kernel("add_slabs")};
   test_kernels(device, type, kernels);

@@ -12,7 +12,7 @@ struct GemmTiling {
   int teams_m, teams_n;
   int lanes;
   int stages;
-  int tile_m = 0, tile_n = 0;  // 0 for tensor cores
+  int tile_m = 0, tile_n = 0;  // 0 for matrix instructions
   int depth;                   // of one launch, unless C is small
 };
 

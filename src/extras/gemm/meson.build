@@ -4,7 +4,7 @@ if not have_gemm
   subdir_done()
 endif
 
-gemm_kernels = custom_target(input: [common_h, matrix_instructions_h, 'gemm.cl', 'tile_mma.h', 'tile_plain.h'], kwargs: embed)
+gemm_kernels = custom_target(input: [common_h, matrix_instructions_h, 'gemm.cl', 'tile_mfma.h', 'tile_mma.h', 'tile_plain.h'], kwargs: embed)
 
 # Several libraries hold this, each in front of a BLAS of its own choice.
 gemm_engine = static_library(

@@ -13,6 +13,10 @@ typedef struct {
   double2 a[PART_M / 16], b[PART_N / 16];
 } Step;
 
+#define TILE_ATTRIBUTES
+#define STAND_IN 0
+typedef char Exchange;
+
 INLINE int place_in_step(int line, int depth, int part) { return line / 2 * 8 + depth * 2 + line % 2; }
 INLINE int row_of_pair(int i, int lane) { return 16 * i + lane / 4 * 2; }
 INLINE int column_of(int j, int lane) { return j / 4 * 16 + lane % 4 * 4 + j % 4; }
@@ -30,7 +34,7 @@ INLINE void multiply_fragments(Sums* sums, int i, int j, double2 a, double b) {
   mma_m16(left, right, left + 1, right + 1, a.x, a.y, b);
 }
 
-INLINE void multiply_step(Sums* sums, Step step) {
+INLINE void multiply_step(Sums* sums, Step step, local Exchange* unused) {
   UNROLLED(j, PART_N / 16)
     UNROLLED(i, PART_M / 16) {
       multiply_fragments(sums, i, 4 * j, step.a[i], step.b[j].x);

@@ -18,6 +18,10 @@ typedef struct {
   global const Row* b;
 } Step;
 
+#define TILE_ATTRIBUTES MANY_REGISTERS
+#define STAND_IN 0
+typedef char Exchange;
+
 INLINE int place_in_step(int line, int depth, int part) { return depth * part + line; }
 INLINE int row_of_pair(int i, int lane) { return lane % LANES_M * TILE_M + 2 * i; }
 INLINE int column_of(int j, int lane) { return lane / LANES_M * TILE_N + j; }
@@ -27,7 +31,7 @@ INLINE Step load_step(global const real* a, global const real* b, int lane) {
   return step;
 }
 
-INLINE void multiply_step(Sums* sums, Step step) {
+INLINE void multiply_step(Sums* sums, Step step, local Exchange* unused) {
   UNROLLED(depth, 4) {
     const Column a = step.a[depth * LANES_M];
     const union {

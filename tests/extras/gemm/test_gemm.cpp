@@ -217,6 +217,11 @@ TEST_CASE("on request products repeat, and their size alone decides where they r
   check_mentions(output, {"1000x1000x1001", "100% device", " 0% device"});
 }
 
+TEST_CASE("AMD's tile is right, by its stand-in if need be" * doctest::test_suite("sweep")) {
+  const std::string output = run_passing_child("on the device", {"CLSTREAM_KERNELS=mfma"});
+  CHECK(occurrences(output, "portable kernels") == 0);
+}
+
 TEST_CASE("the pipeline waits for all that it needs") {
   run_passing_child("on the host", posing_as("gpu", {"CLSTREAM_GEMM_SPLIT=1", "TEST_DRIVER_HOLDS=1"}));
 }

@@ -59,6 +59,12 @@ INLINE int enrol(volatile local uint* roll) {
   return get_local_id(0);
 }
 
+// Intel's compiler would make a whole Visitor in private memory first.
+INLINE void seat(local Visitor* visitor, global const Sphere* sphere, long task) {
+  visitor->sphere = *sphere;
+  visitor->task = task;
+}
+
 // The items share out the tile's coordinates: first those along z, then x, then y.
 #define FIRST_X TILE_Z
 #define FIRST_Y (TILE_Z + TILE_X)
@@ -142,7 +148,7 @@ INLINE void add_line(global const Level* level, int mask, int3 start, uint point
   }
 }
 
-kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_collocate(
+kernel MANY_REGISTERS __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_collocate(
     global const void* restrict levels, global const void* restrict spheres, global const int* restrict order,
     global const void* restrict all_runs, int first_run, int end_run, int degree, global const double* restrict terms,
     global double* restrict grids) {
@@ -166,7 +172,7 @@ kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_collocate(
       barrier(CLK_LOCAL_MEM_FENCE);
       if (first + item < end) {
         global const Sphere* sphere = (global const Sphere*)spheres + order[first + item];
-        if (may_reach(level, sphere, corner)) visitors[enrol(&roll)] = (Visitor){*sphere, first + item - first_task};
+        if (may_reach(level, sphere, corner)) seat(visitors + enrol(&roll), sphere, first + item - first_task);
       }
       barrier(CLK_LOCAL_MEM_FENCE);
       uint waiting = roll;

@@ -90,7 +90,7 @@ typedef double Exchange[YZ_TERMS < TEAM ? YZ_TERMS : TEAM][TEAM + 1];
 #define EACH_ROUND(first, count) _Pragma("unroll") for (int first = 0; first < YZ_TERMS; first += TEAM)
 #endif
 
-kernel __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_integrate(
+kernel MANY_REGISTERS __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_integrate(
     global const void* restrict levels, global const void* restrict spheres, global const int* restrict order,
     int first, int degree, global const double* restrict grids, global double* restrict terms) {
   local Rows rows;

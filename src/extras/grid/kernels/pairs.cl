@@ -173,8 +173,8 @@ INLINE Powers powers_of(const Task* task, int index, global const Cartesian* a, 
 }
 
 // The polynomials have `degree`, and are padded with zeros.
-kernel void grid_decontract(LIST_PARAMETERS, int degree, int stride, global const double* blocks, global double* terms,
-                            local double* scratch) {
+kernel MANY_REGISTERS void grid_decontract(LIST_PARAMETERS, int degree, int stride, global const double* blocks,
+                                           global double* terms, local double* scratch) {
   const Polynomial density = scratch + get_local_id(0);
   EACH_TASK(i) {
     const Task task = TASK(i);
@@ -233,9 +233,9 @@ INLINE void add_forces(const Task* task, int degree, Polynomial density, Polynom
 // The moments have `degree` plus `derivatives`, which is 1 for forces and 2 for the virial too. Only those need
 // `blocks` and `by_atom`, which has a force and a part of the virial for each atom, so that the atomic adds are spread
 // out.
-kernel void grid_contract(LIST_PARAMETERS, int degree, int stride, int derivatives, global double* terms,
-                          global const double* blocks, global double* integrals, global double* by_atom,
-                          local double* scratch) {
+kernel MANY_REGISTERS void grid_contract(LIST_PARAMETERS, int degree, int stride, int derivatives, global double* terms,
+                                         global const double* blocks, global double* integrals, global double* by_atom,
+                                         local double* scratch) {
   const Polynomial moments = scratch + get_local_id(0);
   const Polynomial density = &AT(moments, TERMS_UP_TO(degree + derivatives));
   EACH_TASK(i) {

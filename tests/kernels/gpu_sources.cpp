@@ -1,0 +1,114 @@
+// Asks for a spread of all our GPU kernels, so that the test driver keeps their sources for the vendors' compilers.
+// They are what the library would build for the posed device, with the tilings of its own rules.
+#include <clstream/fft.h>
+#include <clstream/gemm.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "batch/blocks.hpp"
+#include "batch/grouping.hpp"
+#include "batch/plan.hpp"
+#include "grid/kernels/records.h"
+#include "grid/programs.hpp"
+#include "programs/program.hpp"
+#include "pw/kernels.hpp"
+
+namespace {
+
+namespace core = clstream::core;
+namespace grid = clstream::grid;
+
+constexpr core::ElementType real_double{core::Precision::fp64, 1};
+constexpr std::array other_types{core::ElementType{core::Precision::fp64, 2},
+                                 core::ElementType{core::Precision::fp32, 1},
+                                 core::ElementType{core::Precision::fp32, 2}};
+
+// The test driver refuses each build once it has the source.
+void ask_for(const auto& build) {
+  try {
+    build();
+  } catch (const std::exception&) {
+    return;
+  }
+  throw std::runtime_error("a kernel was built, and not kept");
+}
+
+void ask_for_batch_kernels(core::Device& device, const core::Family& family) {
+  const auto ask = [&](const core::Variant& variant) {
+    if (family.serves(variant.type))
+      ask_for([&] { return core::BatchKernel(device, family, variant, family.rule(device.hardware(), variant)); });
+  };
+  for (const core::Shape shape : {core::Shape{5, 13, 13}, {13, 13, 13}, {23, 23, 23}, {32, 32, 32}, {100, 67, 90}})
+    ask({real_double, true, shape, shape.k <= 80});
+  ask({real_double, false, family.size_class({1, 1, 1}), true});
+  for (const bool one_sum_per_c : {false, true})
+    ask({real_double, false, family.size_class({32, 32, 32}), false, one_sum_per_c});
+  for (const core::ElementType type : other_types) {
+    ask({type, true, {23, 23, 23}, true});
+    ask({type, false, family.size_class({32, 32, 32})});
+  }
+}
+
+void ask_for_small_kernels(core::Device& device) {
+  core::Stream& stream = *default_stream(device);
+  void* const memory = core::allocate_memory(device, 1024);
+  const int* const list = static_cast<int*>(memory);
+  ask_for([&] { transpose_blocks(stream, real_double, 2, 3, memory, list, 1); });
+  ask_for([&] { squared_norms(stream, real_double, memory, list, list, 1, static_cast<float*>(memory)); });
+  ask_for([&] { core::Grouper::stable(device); });
+  ask_for([&] { program_for(device, core::Source::embedded("fill.cl")); });
+  ask_for([&] { return clstream::pw::Kernels(nullptr, {}); });
+}
+
+void ask_for_gemms() {
+  const clstream::Buffer<double> a(2);
+  const clstream::Buffer<double> c(2);
+  for (const clstream_type type : {CLSTREAM_DOUBLE, CLSTREAM_COMPLEX_DOUBLE, CLSTREAM_FLOAT}) {
+    ask_for([&] {
+      clstream::check(
+          clstream_gemm(nullptr, type, 'N', 'N', 1, 1, 1, {1, 0}, a.data(), 1, a.data(), 1, {}, c.data(), 1));
+    });
+  }
+}
+
+void ask_for_ffts() {
+  for (const int length : {128, 180}) {
+    for (const clstream_fft_layout layout : {clstream_fft_layout{1, length}, {64, 1}}) {
+      clstream_fft_plan* plan = nullptr;
+      ask_for([&] {
+        clstream::check(clstream_fft_plan_1d(nullptr, CLSTREAM_COMPLEX_DOUBLE, length, 64, layout, layout, &plan));
+      });
+    }
+  }
+}
+
+void ask_for_grid_kernels() {
+  for (const int method : {METHOD_SEPARABLE, METHOD_SHEARED}) {
+    for (const int degree : {2, 4, 6, 8})
+      ask_for([&] { grid::build_kernels(nullptr, grid::Variant::serving(method, degree, false)); });
+  }
+  for (const bool reproducible : {false, true})
+    ask_for([&] { grid::build_kernels(nullptr, grid::Variant::general(reproducible)); });
+}
+
+}  // namespace
+
+int main() try {
+  // These self-tests decide what goes into the other kernels, so they are really built.
+  core::Device& device = core::default_device();
+  for (const auto precision : {core::Precision::fp32, core::Precision::fp64}) atomics_method(device, precision);
+  family_for(device, real_double);
+  std::filesystem::create_directories(std::getenv("TEST_DRIVER_KEEPS"));
+  for (const core::Family* family : core::families()) {
+    if (family->runs_on(device.hardware())) ask_for_batch_kernels(device, *family);
+  }
+  ask_for_small_kernels(device);
+  ask_for_gemms();
+  ask_for_ffts();
+  ask_for_grid_kernels();
+  return 0;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}
