@@ -87,11 +87,13 @@ TEST_CASE("check --report has the device, each verdict and each family's speed, 
 TEST_CASE("a report of failures has no path either") {
   const TemporaryFolder folder;
   const std::string file = folder.path() / "report.json";
-  const Outcome outcome = command({"check", "--report", file, "--seconds=0.01"},
-                                  posing_as("gpu", {"TEST_DRIVER_MISREADS=kernel ", "TEST_DRIVER_AS=! "}));
+  const Environment with_a_path_in_each_log =
+      misreading("#define MANY_REGISTERS\n", R"(#define MANY_REGISTERS _Pragma("GCC error \"/home/me\"") )"
+                                             "\n");
+  const Outcome outcome = command({"check", "--report", file, "--seconds=0.01"}, with_a_path_in_each_log);
   CHECK(outcome.exit_code == 1);
-  check_mentions(read_file(file), {"FAILED: ", "Posed GPU"});
-  CHECK(occurrences(outcome.output, "/") > 1);
+  check_mentions(outcome.output, {"/home/me"});
+  check_mentions(read_file(file), {"FAILED: ", "portable.cl", "does not build for Posed GPU"});
   CHECK(occurrences(read_file(file), "/") == 0);
 }
 

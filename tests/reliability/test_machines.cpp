@@ -44,7 +44,7 @@ CHILD_CASE("a batch that earns its own kernel") {
   }
 }
 
-CHILD_CASE("a batch that fills its tiles, and one that does not") {
+CHILD_CASE("a batch that fills its tiles and one that does not") {
   solve_and_check(Problem({CLSTREAM_DOUBLE, {13}, {13}, {13}, 30}));
   solve_and_check(Problem({CLSTREAM_DOUBLE, {5}, {13}, {13}, 30}));
 }
@@ -93,7 +93,7 @@ TEST_CASE("each machine gets its atomics method and family, tried in order") {
 TEST_CASE("matrix cores serve the blocks that fill their tiles, unless the lanes are laid out otherwise") {
   const auto summary = [](Environment environment) {
     environment.insert(environment.end(), {"CLSTREAM_VERBOSE=1", "CLSTREAM_CACHE_DIR=off"});
-    return run_passing_child("a batch that fills its tiles, and one that does not", posing_as("gfx90a", environment));
+    return run_passing_child("a batch that fills its tiles and one that does not", posing_as("gfx90a", environment));
   };
   const std::string sound = summary({});
   CHECK(occurrences(sound, "mfma any-shape") == 1);

@@ -214,7 +214,7 @@ TEST_CASE("wherever the device fails, the CPU computes what is missing, once" * 
 TEST_CASE("on request products repeat, and their size alone decides where they run" * doctest::test_suite("sweep")) {
   const std::string output =
       run_passing_child("repeating products", posing_as("gpu", {"CLSTREAM_REPRODUCIBLE=1", "CLSTREAM_VERBOSE=1"}));
-  check_mentions(output, {"1000x1000x1001", "100% device", " 0% device"});
+  check_mentions(output, {"1000x1000x1001", "100% device", "400x400x300             CPU"});
 }
 
 TEST_CASE("AMD's tile is right, by its stand-in if need be" * doctest::test_suite("sweep")) {
