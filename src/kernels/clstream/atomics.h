@@ -13,6 +13,13 @@
 #define CLSTREAM_ATOMICS_PTX 3  // NVIDIA's reduction instruction
 #define CLSTREAM_ATOMICS_CAS 4  // compare-and-swap, on the bits so that a NaN cannot spin for ever
 
+// The first guess of a swap. OpenCL calls a plain load a race with the other items' swaps, but on x86 it is atomic.
+#ifdef __x86_64__
+#define CLSTREAM_GUESS(type, to) (*(volatile global type*)(to))
+#else
+#define CLSTREAM_GUESS(type, to) 0
+#endif
+
 #ifdef CLSTREAM_ATOMICS_FP32
 static inline void clstream_atomic_add_float(global float* to, float value) {
 #if CLSTREAM_ATOMICS_FP32 == CLSTREAM_ATOMICS_EXT
@@ -22,8 +29,7 @@ static inline void clstream_atomic_add_float(global float* to, float value) {
 #elif CLSTREAM_ATOMICS_FP32 == CLSTREAM_ATOMICS_PTX
   __asm__ volatile("red.global.add.f32 [%0], %1;" ::"l"(to), "f"(value) : "memory");
 #else
-  // The first guess is 0 and not a plain load, which would race with the other items' swaps.
-  for (uint guess = 0, seen;; guess = seen) {
+  for (uint guess = CLSTREAM_GUESS(uint, to), seen;; guess = seen) {
     seen = atomic_cmpxchg((volatile global uint*)to, guess, as_uint(as_float(guess) + value));
     if (seen == guess) return;
   }
@@ -48,7 +54,7 @@ static inline void clstream_atomic_add_double(global double* to, double value) {
 #elif CLSTREAM_ATOMICS_FP64 == CLSTREAM_ATOMICS_PTX
   __asm__ volatile("red.global.add.f64 [%0], %1;" ::"l"(to), "d"(value) : "memory");
 #else
-  for (ulong guess = 0, seen;; guess = seen) {
+  for (ulong guess = CLSTREAM_GUESS(ulong, to), seen;; guess = seen) {
     seen = atom_cmpxchg((volatile global ulong*)to, guess, as_ulong(as_double(guess) + value));
     if (seen == guess) return;
   }

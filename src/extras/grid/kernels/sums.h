@@ -6,6 +6,9 @@
 
 #define SUM_WORD_BASE (double)(1L << SUM_WORD_BITS)
 
+// Right below 2^51. PoCL's rint() is a slow call.
+INLINE double nearest_whole(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
+
 INLINE void add_words(global SumsHead* head, long index, double value) {
   global double* word = (global double*)(head + 1) + index;
   if (!isfinite(value)) return clstream_atomic_add_double(word, value);
@@ -16,7 +19,7 @@ INLINE void add_words(global SumsHead* head, long index, double value) {
   const long size = head->size;
   double rest = value * head->scale;
   UNROLLED(i, 3) {
-    const double whole = rint(rest);
+    const double whole = nearest_whole(rest);
     if (whole != 0) clstream_atomic_add_double(word + i * size, whole);
     rest = (rest - whole) * SUM_WORD_BASE;
   }
