@@ -6,16 +6,20 @@
 
 #define SUM_WORD_BASE (double)(1L << SUM_WORD_BITS)
 
+// A stale read costs only an atomic that changes nothing. A race detector cannot know that, and is given its own.
+#ifndef PEEK
+#define PEEK(pointer) (*(pointer))
+#endif
+
 // Right below 2^51. PoCL's rint() is a slow call.
 INLINE double nearest_whole(double value) { return (value + 0x1.8p52) - 0x1.8p52; }
 
 INLINE void add_words(global SumsHead* head, long index, double value) {
   global double* word = (global double*)(head + 1) + index;
   if (!isfinite(value)) return clstream_atomic_add_double(word, value);
-  // A stale read costs only an atomic that changes nothing.
   volatile global int* largest = &head->largest_exponent;
   const int exponent = as_long(value) >> 52 & 2047;
-  if (exponent > *largest) atomic_max(largest, exponent);
+  if (exponent > PEEK(largest)) atomic_max(largest, exponent);
   const long size = head->size;
   double rest = value * head->scale;
   UNROLLED(i, 3) {
