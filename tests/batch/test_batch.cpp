@@ -117,8 +117,8 @@ TEST_CASE("CLSTREAM_CHECK finds the entry that is out of range") {
 TEST_CASE("a shape gets its own kernel once it has earned it, or that is in the cache") {
   const TemporaryFolder cache;
   const auto own_kernels = [&](const std::string& pose, const std::string& test_case) {
-    const Environment environment{"CLSTREAM_VERBOSE=2", "CLSTREAM_SPECIALIZE=auto", "CLSTREAM_KERNELS=",
-                                  "CLSTREAM_CACHE_DIR=" + cache.path().string()};
+    const Environment environment{"CLSTREAM_VERBOSE=2", "CLSTREAM_SPECIALIZE=auto",
+                                  "CLSTREAM_KERNELS=", "CLSTREAM_CACHE_DIR=" + cache.path().string()};
     return occurrences(run_passing_child(test_case, posing_as(pose, environment)), "-DM=");
   };
   CHECK(own_kernels("gpu", "a few products") == 0);
