@@ -30,10 +30,14 @@ endif
 # The tests keep out of the user's caches.
 test_env = {'XDG_CACHE_HOME': meson.current_build_dir() / 'tests/cache'}
 
-# The module is installed as source, since compiled ones suit one compiler only. This build is for samples and tests.
+# The modules are installed as source, since compiled ones suit one compiler only. This build is for samples and tests.
 have_fortran = add_languages('fortran', required: get_option('fortran'), native: false)
 if have_fortran
-  fortran_module = static_library('clstream-fortran', 'include/clstream/clstream.f90', override_options: ['fortran_std=f2018'])
+  modules = []
+  foreach name : ['clstream', 'arrays', 'gemm', 'fft', 'grid']
+    modules += 'include/clstream' / name + '.f90'
+  endforeach
+  fortran_module = static_library('clstream-fortran', modules, override_options: ['fortran_std=f2018'])
   fortran_dep = declare_dependency(link_with: fortran_module, dependencies: clstream_dep)
 endif
 

@@ -10,11 +10,14 @@ foreach name, folder : {'BINDIR': get_option('bindir'), 'LIBDIR': get_option('li
   layout += {name + '_TO_PREFIX': '/'.join(steps)}
 endforeach
 
-install_subdir(
-  '../include/clstream',
-  exclude_files: (have_gemm ? [] : ['gemm.h']) + (have_fft ? [] : ['fft.h']) + (have_grid ? [] : ['grid.h', 'cp2k_grid.h']) + (have_pw ? [] : ['cp2k_pw.h']),
-  install_dir: get_option('includedir'),
-)
+not_built = []
+foreach name : ['gemm', 'fft', 'grid', 'pw']
+  if not get_variable('have_' + name)
+    not_built += [name + '.h', name + '.hpp', name + '.f90', 'cp2k_' + name + '.h']
+  endif
+endforeach
+install_subdir('../include/clstream', exclude_files: not_built, install_dir: get_option('includedir'))
+install_data('../LICENSE', install_dir: get_option('datadir') / 'licenses/clstream')
 
 configure_file(
   input: 'clstream.pc.in',

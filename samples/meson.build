@@ -41,6 +41,16 @@ if have_fft and have_gemm
     dependencies: [fft_dep, gemm_dep, cli11],
   )
   small_runs += {'planewave': [planewave, ['--grid=12', '--bands=5', '--atoms=3']]}
+  if have_fortran
+    twin = executable(
+      'planewave_fortran',
+      'planewave/model.f90',
+      'planewave/planewave.F90',
+      fortran_args: [kernels_in.format('planewave/planewave.cl'), '-ffree-line-length-none'],
+      dependencies: [fortran_dep, fft_dep, gemm_dep],
+    )
+    small_runs += {'planewave_fortran': [twin, ['12']]}
+  endif
 endif
 
 if get_option('tests').allowed()

@@ -73,6 +73,7 @@ endforeach
 if have_grid and is_variable('command')
   subdir('extras/preload')
 endif
+subdir('bindings')
 subdir('promises')
 
 # For .ci/compilers.

@@ -1,11 +1,85 @@
 ! clstream for Fortran 2018: compile this file with your program. The routines have the names of clstream.h, which
 ! says what they do. Streams and devices are optional, as is `stat`; without it, a failure stops with the message.
-! Device memory is a type(c_ptr).
-module clstream
+! Device memory is a type(c_ptr) here, and a typed array in arrays.f90.
+
+! What our modules share. It is not for programs.
+module clstream_binding
   use, intrinsic :: iso_c_binding
   implicit none
+
+  type, bind(c) :: clstream_device
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+  type, bind(c) :: clstream_stream
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+  type, bind(c) :: c_scalar
+    real(c_double) :: real, imag
+  end type
+
+  interface
+    type(c_ptr) function c_last_error() bind(c, name="clstream_last_error")
+      import
+    end function
+    integer(c_size_t) function strlen(text) bind(c, name="strlen")
+      import
+      type(c_ptr), value :: text
+    end function
+  end interface
+
+contains
+
+  subroutine conclude(status, stat)
+    integer(c_int), intent(in) :: status
+    integer, intent(out), optional :: stat
+    character(:), allocatable :: message
+    if (present(stat)) then
+      stat = status
+    else if (status /= 0) then
+      message = clstream_last_error()
+      error stop message
+    end if
+  end subroutine
+
+  function from_c(text) result(string)
+    type(c_ptr), intent(in) :: text
+    character(:), allocatable :: string
+    character(kind=c_char), pointer :: letters(:)
+    call c_f_pointer(text, letters, [strlen(text)])
+    allocate (character(size(letters)) :: string)
+    if (size(letters) > 0) string = transfer(letters, string)
+  end function
+
+  type(c_ptr) function on(stream)
+    type(clstream_stream), intent(in), optional :: stream
+    on = c_null_ptr
+    if (present(stream)) on = stream%handle
+  end function
+
+  type(c_ptr) function of(device)
+    type(clstream_device), intent(in), optional :: device
+    of = c_null_ptr
+    if (present(device)) of = device%handle
+  end function
+
+  integer(c_int) function or_none(flags)
+    integer, intent(in), optional :: flags
+    or_none = 0
+    if (present(flags)) or_none = flags
+  end function
+
+  function clstream_last_error() result(message)
+    character(:), allocatable :: message
+    message = from_c(c_last_error())
+  end function
+
+end module
+
+module clstream
+  use clstream_binding
+  implicit none
   private
-  public :: c_ptr, c_null_ptr, c_size_t
+  public :: c_ptr, c_null_ptr, c_size_t, clstream_device, clstream_stream
 
   integer(c_int), parameter, public :: clstream_ok = 0, clstream_invalid_argument = -1, clstream_invalid_setting = -2, &
     clstream_no_device = -3, clstream_unsupported = -4, clstream_out_of_memory = -5, clstream_build_failed = -6, &
@@ -16,12 +90,6 @@ module clstream
     clstream_complex_double = 4
   integer(c_int), parameter, public :: clstream_batch_b_transposed = 1, clstream_batch_one_based = 2
 
-  type, bind(c), public :: clstream_device
-    type(c_ptr) :: handle = c_null_ptr
-  end type
-  type, bind(c), public :: clstream_stream
-    type(c_ptr) :: handle = c_null_ptr
-  end type
   type, bind(c), public :: clstream_event
     type(c_ptr) :: handle = c_null_ptr
   end type
@@ -61,9 +129,6 @@ module clstream
   end type
   type, bind(c) :: c_grid
     integer(c_size_t) :: items(3) = 0, group(3) = 0
-  end type
-  type, bind(c) :: c_scalar
-    real(c_double) :: real, imag
   end type
 
   ! A kernel argument from a device pointer or a number. There are also clstream_argument_bytes and _local.
@@ -127,9 +192,6 @@ module clstream
     type(clstream_argument) function clstream_argument_local(bytes) bind(c, name="clstream_argument_local")
       import
       integer(c_size_t), value :: bytes
-    end function
-    type(c_ptr) function c_last_error() bind(c, name="clstream_last_error")
-      import
     end function
     type(c_ptr) function c_status_name(status) bind(c, name="clstream_status_name")
       import
@@ -323,34 +385,9 @@ module clstream
       type(c_ptr), value :: stream, data, offsets, sizes, norms
       integer(c_int), value :: type, count
     end function
-    integer(c_size_t) function strlen(text) bind(c, name="strlen")
-      import
-      type(c_ptr), value :: text
-    end function
   end interface
 
 contains
-
-  subroutine conclude(status, stat)
-    integer(c_int), intent(in) :: status
-    integer, intent(out), optional :: stat
-    character(:), allocatable :: message
-    if (present(stat)) then
-      stat = status
-    else if (status /= clstream_ok) then
-      message = clstream_last_error()
-      error stop message
-    end if
-  end subroutine
-
-  function from_c(text) result(string)
-    type(c_ptr), intent(in) :: text
-    character(:), allocatable :: string
-    character(kind=c_char), pointer :: letters(:)
-    call c_f_pointer(text, letters, [strlen(text)])
-    allocate (character(size(letters)) :: string)
-    if (size(letters) > 0) string = transfer(letters, string)
-  end function
 
   ! Null-terminated texts, and a null-terminated list of pointers to them.
   subroutine to_c_list(strings, texts, list)
@@ -367,34 +404,11 @@ contains
     list = [(c_loc(texts(1, i)), i=1, size(strings)), c_null_ptr]
   end subroutine
 
-  type(c_ptr) function on(stream)
-    type(clstream_stream), intent(in), optional :: stream
-    on = c_null_ptr
-    if (present(stream)) on = stream%handle
-  end function
-
-  type(c_ptr) function of(device)
-    type(clstream_device), intent(in), optional :: device
-    of = c_null_ptr
-    if (present(device)) of = device%handle
-  end function
-
-  integer(c_int) function or_none(flags)
-    integer, intent(in), optional :: flags
-    or_none = 0
-    if (present(flags)) or_none = flags
-  end function
-
   ! Pointer arithmetic, which Fortran lacks.
   type(c_ptr) function clstream_offset(memory, bytes)
     type(c_ptr), intent(in) :: memory
     integer(c_size_t), intent(in) :: bytes
     clstream_offset = transfer(transfer(memory, 0_c_intptr_t) + bytes, memory)
-  end function
-
-  function clstream_last_error() result(message)
-    character(:), allocatable :: message
-    message = from_c(c_last_error())
   end function
 
   function clstream_status_name(status) result(name)

@@ -61,6 +61,11 @@ size_t bytes_of(size_t count) {
   return count * sizeof(T);
 }
 
+inline int count_of(size_t size) {
+  require(std::in_range<int>(size), "a list is longer than an int can count", size, ~0U / 2);
+  return static_cast<int>(size);
+}
+
 }  // namespace detail
 
 inline const clstream_device_info& device_info(clstream_device* device = nullptr) {
@@ -313,22 +318,18 @@ struct Batch {
   // One shape, with the entries on the device or on the host.
   void multiply(int m, int n, int k, Span<const clstream_offsets> entries, StreamView stream = {}) const {
     check(clstream_batch_multiply(stream.get(), type_of<T>, flags, m, n, k, scalar(), a.data(), b.data(), c.data(),
-                                  entries.data(), count_of(entries.size())));
+                                  entries.data(), detail::count_of(entries.size())));
   }
   void multiply(int m, int n, int k, std::span<const clstream_offsets> entries, StreamView stream = {}) const {
     multiply(m, n, k, Span(entries.data(), entries.size()), stream);
   }
   void multiply(std::span<const clstream_task> tasks, StreamView stream = {}) const {
     check(clstream_batch_multiply_mixed(stream.get(), type_of<T>, flags, scalar(), a.data(), b.data(), c.data(),
-                                        tasks.data(), count_of(tasks.size())));
+                                        tasks.data(), detail::count_of(tasks.size())));
   }
 
 private:
   [[nodiscard]] clstream_scalar scalar() const { return {std::real(alpha), std::imag(alpha)}; }
-  static int count_of(size_t size) {
-    detail::require(std::in_range<int>(size), "a list is longer than an int can count", size, ~0U / 2);
-    return static_cast<int>(size);
-  }
 };
 
 }  // namespace v1

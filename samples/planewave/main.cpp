@@ -1,10 +1,8 @@
 // The device's part of one step of a plane-wave code with ultrasoft pseudopotentials. Each stage is checked on the
 // host.
-#include <clstream/fft.h>
-#include <clstream/gemm.h>
-
 #include <CLI/CLI.hpp>
-#include <clstream/clstream.hpp>
+#include <clstream/fft.hpp>
+#include <clstream/gemm.hpp>
 #include <cstdio>
 
 #include "model.hpp"
@@ -13,20 +11,14 @@ namespace planewave {
 namespace {
 
 using clstream::Buffer;
-using clstream::check;
-using Plan = std::unique_ptr<clstream_fft_plan, decltype(&clstream_fft_destroy)>;
+using clstream::Matrix;
+using Plan = clstream::SphereFft<Complex>;
 
 constexpr size_t group = 128;
 constexpr int slice_count = 256;  // of the G-vectors in newd, so that a few atoms fill a GPU
 constexpr double tolerance = 1e-10;
 
-Plan plan_for(int grid, const Sphere& sphere) {
-  const std::array sizes{grid, grid, grid};
-  clstream_fft_plan* plan = nullptr;
-  check(clstream_fft_plan_sphere(nullptr, CLSTREAM_COMPLEX_DOUBLE, 0, sizes.data(), sphere.indices.data(),
-                                 sphere.size(), &plan));
-  return {plan, clstream_fft_destroy};
-}
+Plan plan_for(int grid, const Sphere& sphere) { return {{grid, grid, grid}, sphere.indices}; }
 
 // Everything that concerns the device is here. All work goes to the default stream.
 struct Step {
@@ -43,22 +35,19 @@ struct Step {
   Buffer<Complex> potential_times_bands{bands.size()}, overlap{size_t(model.band_count) * model.band_count};
 
   explicit Step(const Model& system) : model(system) {
-    check(clstream_fft_from_sphere(nullptr, plan_for(model.grid, model.density_sphere).get(), 1, potential.data(),
-                                   model.density_sphere.size(), real_space_potential.data()));
+    plan_for(model.grid, model.density_sphere).from_sphere(1, potential, real_space_potential);
   }
 
   void apply_potential() const {
-    check(clstream_fft_from_sphere(nullptr, plan.get(), model.band_count, bands.data(), wave_count, grids.data()));
+    plan.from_sphere(model.band_count, bands, grids);
     program.kernel("apply_potential")(clstream_grid{{size_t(points), size_t(model.band_count)}, {group, 1}}, points,
                                       real_space_potential, grids);
-    check(clstream_fft_to_sphere(nullptr, plan.get(), model.band_count, grids.data(), potential_times_bands.data(),
-                                 wave_count));
+    plan.to_sphere(model.band_count, grids, potential_times_bands);
   }
 
   void form_overlap() const {
-    check(clstream_gemm(nullptr, CLSTREAM_COMPLEX_DOUBLE, 'C', 'N', model.band_count, model.band_count, wave_count,
-                        {1, 0}, bands.data(), wave_count, bands.data(), wave_count, {0, 0}, overlap.data(),
-                        model.band_count));
+    const Matrix psi(bands, wave_count, model.band_count);
+    clstream::gemm('C', 'N', 1, psi, psi, 0, Matrix(overlap, model.band_count, model.band_count));
   }
 
   void addusdens() const {

@@ -7,5 +7,6 @@ test('linkage', find_program('linkage.sh'), args: [libclstream.get_shared_lib(),
 if have_fortran
   fortran_api = executable('fortran_api', 'fortran_api.f90', dependencies: fortran_dep)
   test('fortran_api', fortran_api, env: test_env, timeout: 300)
-  test('fortran_bindings', find_program('fortran_bindings.sh'), args: [public_headers[0], headers / 'clstream.f90', fortran_api])
+  fortran_bindings = find_program('fortran_bindings.sh')
+  test('fortran_bindings', fortran_bindings, args: [public_headers[0], headers / 'clstream.f90', fortran_api])
 endif

@@ -116,6 +116,9 @@ TEST_CASE("info tells of each device, why it is not chosen, and the settings") {
   check_mentions("cas ext", {report["devices"][0]["atomics_double"]});
   CHECK(report["devices"][1]["why_not"] == "it is neither a GPU nor a CPU");
   CHECK(report["settings"]["CLSTREAM_SPECIALIZE"] == "never");
+  check_mentions(command({"info"}, posing_as("fpga,cpu")).output,
+                 {"Used, and the default", "For double: kernels cpu",
+                  "Device 1: FPGA Emulator\n  Not used, because it is neither"});
 }
 
 TEST_CASE("info fails where there is no device") {

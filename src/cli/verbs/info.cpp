@@ -1,4 +1,6 @@
 // clstream info and clstream cache: what is there, and what is in force.
+#include <fmt/ranges.h>
+
 #include "base/settings.hpp"
 #include "cli/verbs/inventory.hpp"
 #include "cli/verbs/verbs.hpp"
@@ -15,6 +17,27 @@ void print_members(const Json& object) {
     const Json& value = member.value();
     fmt::print("  {:<22}{}\n", member.key(), value.is_string() ? value.get<std::string>() : value.dump());
   }
+}
+
+std::string standing_of(const Json& device) {
+  if (!device["visible"]) return "Not used, because " + device["why_not"].get<std::string>();
+  return device["default"] ? "Used, and the default" : "Used";
+}
+
+void print_device(size_t index, const Json& device) {
+  const auto text = [&](const std::string& key) { return device[key].get<std::string>(); };
+  const auto gibibytes = [&](const char* key) { return device[key].get<double>() / (1 << 30); };
+  const char* const kind = device["type"] == "gpu" ? "A GPU" : device["type"] == "cpu" ? "A CPU" : "An accelerator";
+  fmt::print("\nDevice {}: {}\n  {}\n", index, text("name"), standing_of(device));
+  fmt::print("  {} by {}, with {} compute units and {}double precision\n", kind, text("vendor"),
+             device["compute_units"].get<int>(), device["fp64"] ? "" : "no ");
+  fmt::print("  Driver: {} {}\n", text("platform"), text("driver"));
+  fmt::print("  Memory: {:.1f} GiB, and {:.1f} GiB for one allocation\n", gibibytes("memory_bytes"),
+             gibibytes("max_allocation_bytes"));
+  if (!device["visible"]) return;
+  fmt::print("  Kernel families: {}\n", fmt::join(device["families"].get<std::vector<std::string>>(), ", "));
+  for (const std::string type : {"double", "float"})
+    fmt::print("  For {}: kernels {}, atomic adds {}\n", type, text("kernels_" + type), text("atomics_" + type));
 }
 
 // Job scripts test this before they start.
@@ -34,10 +57,7 @@ int info(const InfoOptions& options) {
     return exit_code_of(report);
   }
   fmt::print("clstream {}\n", clstream_version());
-  for (size_t index = 0; index < report["devices"].size(); ++index) {
-    fmt::print("\nDevice {}\n", index);
-    print_members(report["devices"][index]);
-  }
+  for (size_t index = 0; index < report["devices"].size(); ++index) print_device(index, report["devices"][index]);
   fmt::print("\nSettings\n");
   print_members(report["settings"]);
   return exit_code_of(report);

@@ -1,0 +1,117 @@
+! libclstream-gemm for Fortran: C = alpha op(A) op(B) + beta C. Compile this file after arrays.f90; gemm.h has the
+! rules. alpha and beta are any integer, real or complex numbers.
+module clstream_gemms
+  use clstream_refusal
+  use clstream_arrays
+  implicit none
+  private
+  public :: clstream_gemm, clstream_gemm_host
+
+  ! On arrays, whose shapes give the sizes; or, for parts of matrices, on device pointers with BLAS's arguments.
+  interface clstream_gemm
+    module procedure gemm_of_arrays, gemm_of_pointers
+  end interface
+
+  interface
+    integer(c_int) function c_gemm(stream, type, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) bind(c, &
+      name="clstream_gemm")
+      import
+      type(c_ptr), value :: stream, a, b, c
+      integer(c_int), value :: type, m, n, k, lda, ldb, ldc
+      integer(c_signed_char), value :: op_a, op_b
+      type(c_scalar), value :: alpha, beta
+    end function
+    integer(c_int) function c_gemm_host(type, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) bind(c, &
+      name="clstream_gemm_host")
+      import
+      integer(c_int), value :: type, m, n, k, lda, ldb, ldc
+      integer(c_signed_char), value :: op_a, op_b
+      type(c_scalar), value :: alpha, beta
+      type(*) :: a(*), b(*), c(*)
+    end function
+  end interface
+
+contains
+
+  ! A byte, since compilers differ in how they pass a character by value.
+  integer(c_signed_char) function letter(op)
+    character, intent(in) :: op
+    letter = transfer(op, letter)
+  end function
+
+  logical function is_number(value, scalar, stat)
+    class(*), intent(in) :: value
+    type(c_scalar), intent(out) :: scalar
+    integer, intent(out), optional :: stat
+    is_number = .true.
+    select type (value)
+    type is (integer)
+      scalar = c_scalar(value, 0)
+    type is (real(c_float))
+      scalar = c_scalar(value, 0)
+    type is (real(c_double))
+      scalar = c_scalar(value, 0)
+    type is (complex(c_float_complex))
+      scalar = c_scalar(real(value), aimag(value))
+    type is (complex(c_double_complex))
+      scalar = c_scalar(real(value), aimag(value))
+    class default
+      is_number = .false.
+      call refuse("clstream_gemm: alpha and beta must be default integers, or in single or double precision", stat)
+    end select
+  end function
+
+  subroutine gemm_of_pointers(type, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, stream, stat)
+    integer, intent(in) :: type, m, n, k, lda, ldb, ldc
+    character, intent(in) :: op_a, op_b
+    class(*), intent(in) :: alpha, beta
+    type(c_ptr), intent(in) :: a, b, c
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    type(c_scalar) :: x, y
+    if (.not. is_number(alpha, x, stat)) return
+    if (.not. is_number(beta, y, stat)) return
+    call conclude(c_gemm(on(stream), type, letter(op_a), letter(op_b), m, n, k, x, a, lda, b, ldb, y, c, ldc), stat)
+  end subroutine
+
+  pure function stored(op, rows, columns)
+    character, intent(in) :: op
+    integer(c_size_t), intent(in) :: rows, columns
+    integer(c_size_t) :: stored(2)
+    stored = merge([rows, columns], [columns, rows], index("Nn", op) > 0)
+  end function
+
+  subroutine gemm_of_arrays(op_a, op_b, alpha, a, b, beta, c, stream, stat)
+    character, intent(in) :: op_a, op_b
+    class(*), intent(in) :: alpha, beta
+    type(clstream_array), intent(in) :: a, b, c
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    integer(c_size_t) :: m, n, k
+    m = c%size(1)
+    n = c%size(2)
+    k = a%size(merge(2, 1, index("Nn", op_a) > 0))
+    if (a%has(c%type(), stored(op_a, m, k)) .and. b%has(c%type(), stored(op_b, k, n)) .and. &
+        c%has(c%type(), [m, n]) .and. max(m, n, k) <= huge(0)) then
+      call gemm_of_pointers(c%type(), op_a, op_b, int(m), int(n), int(k), alpha, a%pointer(), max(int(a%size(1)), 1), &
+        b%pointer(), max(int(b%size(1)), 1), beta, c%pointer(), max(int(m), 1), stream, stat)
+    else
+      call refuse("clstream_gemm: with the ops "//op_a//" and "//op_b//", "//a%describe()//" times "//b%describe()// &
+        " does not give "//c%describe(), stat)
+    end if
+  end subroutine
+
+  ! On ordinary arrays, with BLAS's arguments.
+  subroutine clstream_gemm_host(type, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, stat)
+    integer, intent(in) :: type, m, n, k, lda, ldb, ldc
+    character, intent(in) :: op_a, op_b
+    class(*), intent(in) :: alpha, beta
+    type(*) :: a(*), b(*), c(*)
+    integer, intent(out), optional :: stat
+    type(c_scalar) :: x, y
+    if (.not. is_number(alpha, x, stat)) return
+    if (.not. is_number(beta, y, stat)) return
+    call conclude(c_gemm_host(type, letter(op_a), letter(op_b), m, n, k, x, a, lda, b, ldb, y, c, ldc), stat)
+  end subroutine
+
+end module

@@ -1,0 +1,113 @@
+program test_libraries
+  use checks
+  use clstream_arrays
+  use clstream_ffts
+  use clstream_gemms
+  use clstream_grids
+  implicit none
+  real(dp), parameter :: pi = acos(-1d0)
+  call gemms()
+  call lines()
+  call real_grid_in_place()
+  call gaussians()
+
+contains
+
+  subroutine gemms()
+    complex(dp) :: a(4, 3), b(5, 4), c(3, 5), found(3, 5), expected(3, 5)
+    type(clstream_array) :: x, y, z
+    a = noise(4, 3); b = noise(5, 4); c = noise(3, 5)
+    expected = (1, 2)*matmul(conjg(transpose(a)), transpose(b)) + 0.5*c
+    call x%allocate_from(a); call y%allocate_from(b); call z%allocate_from(c)
+    call clstream_gemm("N", "T", 1, x, y, 0, z, stat=stat)
+    call expect_refusal("complex double(4, 3) times complex double(5, 4) does not give complex double(3, 5)")
+    call clstream_gemm("C", "T", "one", x, y, 0, z, stat=stat); call expect_refusal("alpha")
+    call clstream_gemm("c", "T", (1., 2.), x, y, 0.5, z)
+    call z%download(found)
+    call expect(maxval(abs(found - expected)) < 1d-13, "GEMM of arrays")
+    call clstream_gemm_host(clstream_complex_double, "C", "T", 3, 5, 4, (1d0, 2d0), a, 4, b, 5, 0.5d0, c, 3)
+    call expect(maxval(abs(c - expected)) < 1d-13, "GEMM on the host")
+  end subroutine
+
+  function waves(n)
+    integer, intent(in) :: n
+    complex(dp) :: waves(n, n)
+    integer :: j, k
+    waves = reshape([((exp(cmplx(0, -2*pi*j*k/n, dp)), j=0, n - 1), k=0, n - 1)], [n, n])
+  end function
+
+  ! From the rows of one matrix to the columns of another, and back.
+  subroutine lines()
+    complex(dp) :: signal(3, 6), spectrum(6, 3), back(3, 6)
+    type(clstream_array) :: from, to
+    type(clstream_fft_plan) :: plan
+    signal = noise(3, 6)
+    call from%allocate_from(signal); call to%allocate(from%type(), shape(spectrum))
+    call clstream_fft_forward(plan, from, to, stat=stat); call expect_refusal("not been made")
+    call clstream_fft_plan_1d(plan, clstream_complex_double, 6, 3, signal=clstream_fft_layout(3, 1))
+    call clstream_fft_forward(plan, from%slice(1, 5), to, stat=stat); call expect_refusal("got complex double(3, 5)")
+    call clstream_fft_forward(plan, from, to%reshaped([3, 6]), stat=stat); call expect_refusal("spectrum")
+    call clstream_fft_forward(plan, from, to)
+    call to%download(spectrum)
+    call expect(maxval(abs(spectrum - matmul(waves(6), transpose(signal)))) < 1d-13, "FFT of lines")
+    call clstream_fft_backward(plan, to, from)
+    call from%download(back)
+    call expect(maxval(abs(back - 6*signal)) < 1d-13, "backward FFT")
+    call clstream_fft_destroy(plan)
+  end subroutine
+
+  subroutine real_grid_in_place()
+    real(dp) :: grid(6, 3, 1)
+    complex(dp) :: expected(4, 3), along_x(4, 4), along_y(3, 3)
+    type(clstream_array) :: points
+    type(clstream_fft_plan) :: plan
+    call random_number(grid)
+    along_x = waves(4); along_y = waves(3)
+    expected = matmul(matmul(along_x, cmplx(grid(:4, :, 1), kind=dp)), along_y)
+    call points%allocate_from(grid)
+    call clstream_fft_plan_3d(plan, clstream_double, [4, 3, 1], flags=clstream_fft_padded)
+    call clstream_fft_forward(plan, points, points)
+    call points%download(grid)
+    call expect(maxval(abs(cmplx(grid(::2, :, 1), grid(2::2, :, 1), dp) - expected(:3, :))) < 1d-13, "real 3D FFT")
+    call clstream_fft_destroy(plan)
+  end subroutine
+
+  ! The square of an s function, well inside a box with three different sides.
+  subroutine gaussians()
+    integer, parameter :: sides(3) = [20, 22, 24]
+    real(dp), parameter :: unit(3, 3) = reshape([1, 0, 0, 0, 1, 0, 0, 0, 1], [3, 3]), centre(3) = [4.9d0, 5.3d0, 6.1d0]
+    type(clstream_grid_system) :: system
+    type(clstream_grid_tasks) :: tasks
+    type(clstream_grid_list) :: list
+    type(clstream_grid_points) :: grids(1)
+    real(dp), save, target :: points(sides(1), sides(2), sides(3))
+    real(dp), save :: square(size(points))
+    real(dp) :: blocks(1), forces(3, 1), virial(3, 3)
+    integer :: x, y, z
+    system = clstream_grid_system(reshape(centre, [3, 1]), [1], block_offsets=[0])
+    system%levels = [clstream_grid_level(sides, sides, step=unit/2, inverse_step=2*unit)]
+    allocate (system%bases(1))
+    system%bases(1) = clstream_grid_basis([0], [0], [1], [1], [1], reshape([1d0], [1, 1]), reshape([1d0], [1, 1]))
+    tasks = clstream_grid_tasks([1], [1], [1], [1], [1], [1], [1], [0, 0], [1], [4.5d0], reshape([0d0, 0d0, 0d0], [3, 1]))
+    call clstream_grid_list_create(list, system, tasks, clstream_grid_one_based, stat=stat)
+    call expect_refusal("mask has the shape (2), and not (1)")
+    deallocate (tasks%mask)
+    call clstream_grid_list_create(list, system, tasks, clstream_grid_one_based, stat=stat); call expect_refusal("null")
+    tasks%mask = [0]
+    call clstream_grid_list_create(list, system, tasks, clstream_grid_one_based)
+    grids(1)%values => points(:, :, :23)
+    call clstream_grid_collocate(list, clstream_grid_ab, [3d0], grids, stat); call expect_refusal("(20, 22, 23)")
+    call clstream_grid_collocate(list, clstream_grid_ab, [3d0], grids(:0), stat); call expect_refusal("(0, 1)")
+    grids(1)%values => points
+    call clstream_grid_collocate(list, clstream_grid_ab, [3d0], grids)
+    square = [(((exp(-2*sum(([x, y, z]/2d0 - centre)**2)), x=0, sides(1) - 1), y=0, sides(2) - 1), z=0, sides(3) - 1)]
+    call expect(maxval(abs([points] - 3*square)) < 1d-13, "collocation")
+    ! In a potential that rises along y, the energy has that slope.
+    points = spread(spread([(y/2d0, y=0, sides(2) - 1)], 1, sides(1)), 3, sides(3))
+    call clstream_grid_integrate(list, clstream_grid_ab, grids, blocks, [3d0], forces, virial)
+    call expect(abs(blocks(1) - sum([points]*square)) < 1d-11, "integration")
+    call expect(maxval(abs(forces(:, 1) - [0d0, 3*sum(square), 0d0])) < 1d-3, "forces")
+    call clstream_grid_list_destroy(list)
+  end subroutine
+
+end program

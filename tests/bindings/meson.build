@@ -1,0 +1,23 @@
+have_all = have_gemm and have_fft and have_grid
+if have_all
+  cpp_bindings = executable(
+    'cpp-bindings',
+    'test_libraries.cpp',
+    dependencies: [support_dep, gemm_dep, fft_dep, grid_dep],
+    override_options: ['optimization=0'],
+  )
+  test('cpp_bindings', cpp_bindings, suite: 'long', env: test_env, timeout: 300)
+endif
+if not have_fortran
+  subdir_done()
+endif
+
+checks = declare_dependency(link_with: static_library('fortran-checks', 'checks.f90', dependencies: fortran_dep), dependencies: fortran_dep)
+test('fortran_arrays', executable('fortran_arrays', 'arrays.f90', dependencies: checks), env: test_env, timeout: 300)
+if have_all
+  fortran_libraries = executable('fortran_libraries', 'libraries.f90', dependencies: [checks, gemm_dep, fft_dep, grid_dep])
+  test('fortran_libraries', fortran_libraries, suite: 'long', env: test_env, timeout: 300)
+endif
+foreach name : ['gemm', 'fft', 'grid']
+  test('fortran_bindings_of_' + name, fortran_bindings, args: [headers / name + '.h', headers / name + '.f90'])
+endforeach
