@@ -35,6 +35,10 @@ CHILD_CASE("batches that earn a kernel") {
   for (int i = 0; i < batch_count; ++i) solve_and_check(checked_batch(i));
 }
 
+CHILD_CASE("a few batches") {
+  for (int i = 0; i < batch_count; ++i) solve_and_check(checked_batch(i));
+}
+
 CHILD_CASE("batches that nothing serves") {
   const Problem problem = checked_batch(0);
   const Operands operands(problem);
@@ -63,8 +67,9 @@ TEST_CASE("so it does if the launch is refused only after the self-test has pass
                "cpu any-shape", 2, "any-shape kernel serves 3x2x5");
 }
 
+// Reproducible batches ask for their own kernel at once. Earning it on the portable one would take minutes.
 TEST_CASE("the portable kernel serves if none of the device's own family does") {
-  check_served(on_failing_cpu("batches that earn a kernel", {"TEST_DRIVER_REFUSES_BUILDS=-DEDGE="}),
+  check_served(on_failing_cpu("a few batches", {"TEST_DRIVER_REFUSES_BUILDS=-DEDGE=", "CLSTREAM_REPRODUCIBLE=1"}),
                "portable any-shape", 4, "using the portable kernels");
 }
 

@@ -51,8 +51,10 @@ CHILD_CASE("repeating batches") {
 CHILD_CASE("batches that do not repeat") {
   const Problem problem = with_rounding({CLSTREAM_DOUBLE, {5, 6}, {7}, {6}, 100'000, Order::one_c});
   CHECK(count_distinct_results([&] { return product_of(problem); }) > 1);
+  // Fewer, since sorting the products of one C takes the square of their number.
+  const Problem smaller = with_rounding({CLSTREAM_DOUBLE, {5, 6}, {7}, {6}, 10'000, Order::one_c});
   const Reproducibly from_here_on;
-  CHECK(count_distinct_results([&] { return product_of(problem); }) == 1);
+  CHECK(count_distinct_results([&] { return product_of(smaller); }) == 1);
 }
 
 CHILD_CASE("asking in vain for speed") {
@@ -80,8 +82,9 @@ TEST_CASE("batches repeat in every family, from a cold cache and a warm one") {
     const TemporaryFolder folder;
     const auto bits_of_run = [&](const std::string& name) {
       const std::string path = folder.path();
-      run_passing_child("repeating batches", in_family(family, {"CLSTREAM_CACHE_DIR=" + path, "BITS=" + path + name}));
-      return read_file(path + name);
+      const std::string bits = path + name;
+      run_passing_child("repeating batches", in_family(family, {"CLSTREAM_CACHE_DIR=" + path, "BITS=" + bits}));
+      return read_file(bits);
     };
     const std::string cold = bits_of_run("/cold");
     CHECK((!cold.empty() && cold == bits_of_run("/warm")));

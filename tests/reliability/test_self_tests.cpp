@@ -80,8 +80,7 @@ TEST_CASE("a shape with a long side goes to the any-shape kernel") {
 
 TEST_CASE("an add that is not atomic is caught, even on busy cores") {
   for (int run = 0; run < 5; ++run) {
-    run_passing_child("a plain add*",
-                      misreading("for (ulong guess = 0, seen;;", "*to += value; for (ulong guess, seen; false;"));
+    run_passing_child("a plain add*", misreading("for (ulong guess =", "*to += value; return; for (ulong guess ="));
   }
 }
 
