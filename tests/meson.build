@@ -10,6 +10,9 @@ support_dep = declare_dependency(
     ),
   ],
 )
+if have_fortran
+  checks = declare_dependency(link_with: static_library('fortran-checks', 'support/checks.f90', dependencies: fortran_dep), dependencies: fortran_dep)
+endif
 # For the tests that reach past the public API.
 static_core_dep = declare_dependency(link_with: libclstream.get_static_lib(), dependencies: internals_dep)
 

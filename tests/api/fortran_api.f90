@@ -1,6 +1,7 @@
 ! The Fortran module: strings, copies of any rank, stat, and batches against matmul.
 program fortran_api
   use, intrinsic :: iso_c_binding
+  use checks, only: expect
   use clstream
   implicit none
   call devices_and_errors()
@@ -9,12 +10,6 @@ program fortran_api
   call batches()
 
 contains
-
-  subroutine expect(holds, what)
-    logical, intent(in) :: holds
-    character(*), intent(in) :: what
-    if (.not. holds) error stop what
-  end subroutine
 
   subroutine devices_and_errors()
     type(clstream_device) :: device

@@ -5,7 +5,7 @@ public_headers = files(headers / 'clstream.h', headers / 'cp2k.h', headers / 'db
 test('linkage', find_program('linkage.sh'), args: [libclstream.get_shared_lib(), public_headers])
 
 if have_fortran
-  fortran_api = executable('fortran_api', 'fortran_api.f90', dependencies: fortran_dep)
+  fortran_api = executable('fortran_api', 'fortran_api.f90', dependencies: checks)
   test('fortran_api', fortran_api, env: test_env, timeout: 300)
   fortran_bindings = find_program('fortran_bindings.sh')
   test('fortran_bindings', fortran_bindings, args: [public_headers[0], headers / 'clstream.f90', fortran_api])

@@ -12,7 +12,6 @@ if not have_fortran
   subdir_done()
 endif
 
-checks = declare_dependency(link_with: static_library('fortran-checks', 'checks.f90', dependencies: fortran_dep), dependencies: fortran_dep)
 test('fortran_arrays', executable('fortran_arrays', 'arrays.f90', dependencies: checks), env: test_env, timeout: 300)
 if have_all
   fortran_libraries = executable('fortran_libraries', 'libraries.f90', dependencies: [checks, gemm_dep, fft_dep, grid_dep])
