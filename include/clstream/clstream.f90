@@ -131,6 +131,15 @@ module clstream
     integer(c_size_t) :: items(3) = 0, group(3) = 0
   end type
 
+  abstract interface
+    subroutine clstream_host_routine(data) bind(c)
+      import
+      type(c_ptr), value :: data
+    end subroutine
+  end interface
+  public :: clstream_host_routine, clstream_stream_query, clstream_stream_call, clstream_host_pin, &
+    clstream_host_unpin, clstream_memory_upload_2d, clstream_memory_download_2d, clstream_memory_copy_2d
+
   ! A kernel argument from a device pointer or a number. There are also clstream_argument_bytes and _local.
   interface clstream_arg
     type(clstream_argument) function c_argument_pointer(x) bind(c, name="clstream_argument_pointer")
@@ -309,6 +318,49 @@ module clstream
       import
       type(c_ptr), value :: stream, to, from
       integer(c_size_t), value :: bytes
+    end function
+    integer(c_int) function c_stream_query(stream, idle) bind(c, name="clstream_stream_query")
+      import
+      type(c_ptr), value :: stream
+      integer(c_int) :: idle
+    end function
+    integer(c_int) function c_stream_call(stream, routine, data) bind(c, name="clstream_stream_call")
+      import
+      type(c_ptr), value :: stream, data
+      type(c_funptr), value :: routine
+    end function
+    integer(c_int) function c_stream_call_and_release(stream, routine, data, release) &
+      bind(c, name="clstream_stream_call_and_release")
+      import
+      type(c_ptr), value :: stream, data
+      type(c_funptr), value :: routine, release
+    end function
+    integer(c_int) function c_host_pin(device, memory, bytes) bind(c, name="clstream_host_pin")
+      import
+      type(c_ptr), value :: device, memory
+      integer(c_size_t), value :: bytes
+    end function
+    integer(c_int) function c_host_unpin(memory) bind(c, name="clstream_host_unpin")
+      import
+      type(c_ptr), value :: memory
+    end function
+    integer(c_int) function c_memory_upload_2d(stream, to, to_pitch, from, from_pitch, width, count) &
+      bind(c, name="clstream_memory_upload_2d")
+      import
+      type(c_ptr), value :: stream, to, from
+      integer(c_size_t), value :: to_pitch, from_pitch, width, count
+    end function
+    integer(c_int) function c_memory_download_2d(stream, to, to_pitch, from, from_pitch, width, count) &
+      bind(c, name="clstream_memory_download_2d")
+      import
+      type(c_ptr), value :: stream, to, from
+      integer(c_size_t), value :: to_pitch, from_pitch, width, count
+    end function
+    integer(c_int) function c_memory_copy_2d(stream, to, to_pitch, from, from_pitch, width, count) &
+      bind(c, name="clstream_memory_copy_2d")
+      import
+      type(c_ptr), value :: stream, to, from
+      integer(c_size_t), value :: to_pitch, from_pitch, width, count
     end function
     integer(c_int) function c_memory_copy(stream, to, from, bytes) bind(c, name="clstream_memory_copy")
       import
@@ -589,6 +641,67 @@ contains
     type(c_ptr), intent(in) :: memory
     integer, intent(out), optional :: stat
     call conclude(c_pinned_free(memory), stat)
+  end subroutine
+
+  subroutine clstream_stream_query(idle, stream, stat)
+    logical, intent(out) :: idle
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    integer(c_int) :: answer
+    answer = 0
+    call conclude(c_stream_query(on(stream), answer), stat)
+    idle = answer /= 0
+  end subroutine
+
+  subroutine clstream_stream_call(routine, data, stream, stat, release)
+    procedure(clstream_host_routine) :: routine
+    procedure(clstream_host_routine), optional :: release
+    type(c_ptr), intent(in) :: data
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    if (present(release)) then
+      call conclude(c_stream_call_and_release(on(stream), c_funloc(routine), data, c_funloc(release)), stat)
+    else
+      call conclude(c_stream_call(on(stream), c_funloc(routine), data), stat)
+    end if
+  end subroutine
+
+  subroutine clstream_host_pin(memory, bytes, device, stat)
+    type(c_ptr), intent(in) :: memory
+    integer(c_size_t), intent(in) :: bytes
+    type(clstream_device), intent(in), optional :: device
+    integer, intent(out), optional :: stat
+    call conclude(c_host_pin(of(device), memory, bytes), stat)
+  end subroutine
+
+  subroutine clstream_host_unpin(memory, stat)
+    type(c_ptr), intent(in) :: memory
+    integer, intent(out), optional :: stat
+    call conclude(c_host_unpin(memory), stat)
+  end subroutine
+
+  subroutine clstream_memory_upload_2d(to, to_pitch, from, from_pitch, width, count, stream, stat)
+    type(c_ptr), intent(in) :: to, from
+    integer(c_size_t), intent(in) :: to_pitch, from_pitch, width, count
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_memory_upload_2d(on(stream), to, to_pitch, from, from_pitch, width, count), stat)
+  end subroutine
+
+  subroutine clstream_memory_download_2d(to, to_pitch, from, from_pitch, width, count, stream, stat)
+    type(c_ptr), intent(in) :: to, from
+    integer(c_size_t), intent(in) :: to_pitch, from_pitch, width, count
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_memory_download_2d(on(stream), to, to_pitch, from, from_pitch, width, count), stat)
+  end subroutine
+
+  subroutine clstream_memory_copy_2d(to, to_pitch, from, from_pitch, width, count, stream, stat)
+    type(c_ptr), intent(in) :: to, from
+    integer(c_size_t), intent(in) :: to_pitch, from_pitch, width, count
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    call conclude(c_memory_copy_2d(on(stream), to, to_pitch, from, from_pitch, width, count), stat)
   end subroutine
 
   subroutine clstream_memory_copy(to, from, bytes, stream, stat)

@@ -86,6 +86,16 @@ clstream_status clstream_stream_create(clstream_device* device, const char* name
 clstream_status clstream_stream_destroy(clstream_stream* stream);
 /* Waits for all work queued so far on the stream. */
 clstream_status clstream_stream_sync(clstream_stream* stream);
+/* Whether that work has ended. It may take a few calls to notice, and the work makes progress with no further call. */
+clstream_status clstream_stream_query(clstream_stream* stream, int* out_idle);
+/* Has a thread of ours call function(data) after the work queued so far, and before any later work on the stream. The
+ * function must not call clstream. It is not called if the device is lost. On PoCL's device without threads, `basic`,
+ * it runs within this call. */
+clstream_status clstream_stream_call(clstream_stream* stream, void (*function)(void*), void* data);
+/* The same, and release(data) is called once the data is no longer needed: also if the function is left out, or if this
+ * call fails. */
+clstream_status clstream_stream_call_and_release(clstream_stream* stream, void (*function)(void*), void* data,
+                                                 void (*release)(void*));
 
 /* Events: an event stands for the work that a stream held when the event was last recorded there.
  * One that was never recorded counts as done. */
@@ -115,12 +125,24 @@ clstream_status clstream_memory_free(void* pointer);
 clstream_status clstream_pinned_allocate(clstream_device* device, size_t bytes, void** out_pointer);
 /* First waits for all queued work, which may still use the memory. Null succeeds. */
 clstream_status clstream_pinned_free(void* pointer);
+/* Makes writable memory of the host's own count as pinned. None of it may be pinned yet, or change during the call. */
+clstream_status clstream_host_pin(clstream_device* device, void* pointer, size_t bytes);
+/* Before that memory is freed. First waits for all queued work. Null succeeds. */
+clstream_status clstream_host_unpin(void* pointer);
 
 /* Copies to or from pinned memory are asynchronous. Other host memory is done with when the call returns. */
 clstream_status clstream_memory_upload(clstream_stream* stream, void* to_device, const void* from_host, size_t bytes);
 clstream_status clstream_memory_download(clstream_stream* stream, void* to_host, const void* from_device, size_t bytes);
 /* Copies within one device, asynchronously. The ranges may overlap. */
 clstream_status clstream_memory_copy(clstream_stream* stream, void* to_device, const void* from_device, size_t bytes);
+/* The same three for `count` pieces of `width` bytes, such as columns of a matrix, whose starts are a pitch of bytes
+ * apart. What lies between them is not touched. Source and destination must have no byte in common. */
+clstream_status clstream_memory_upload_2d(clstream_stream* stream, void* to_device, size_t to_pitch,
+                                          const void* from_host, size_t from_pitch, size_t width, size_t count);
+clstream_status clstream_memory_download_2d(clstream_stream* stream, void* to_host, size_t to_pitch,
+                                            const void* from_device, size_t from_pitch, size_t width, size_t count);
+clstream_status clstream_memory_copy_2d(clstream_stream* stream, void* to_device, size_t to_pitch,
+                                        const void* from_device, size_t from_pitch, size_t width, size_t count);
 /* Sets each byte to the lowest byte of `value`, asynchronously. */
 clstream_status clstream_memory_fill(clstream_stream* stream, void* to_device, int value, size_t bytes);
 

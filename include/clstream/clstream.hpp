@@ -78,6 +78,14 @@ public:
   StreamView(clstream_stream* handle = nullptr) : handle_(handle) {}
   [[nodiscard]] clstream_stream* get() const noexcept { return handle_; }
   void sync() const { check(clstream_stream_sync(handle_)); }
+  [[nodiscard]] bool idle() const { return detail::made_by<int>(clstream_stream_query, handle_) != 0; }
+  // A copy of the function runs in the stream's order, on another thread. It must not throw or call clstream.
+  template <class Function>
+  void call(Function function) const {
+    const auto run = [](void* copy) { (*static_cast<Function*>(copy))(); };
+    const auto release = [](void* copy) { delete static_cast<Function*>(copy); };
+    check(clstream_stream_call_and_release(handle_, run, new Function(std::move(function)), release));
+  }
 
 private:
   clstream_stream* handle_;
@@ -108,10 +116,18 @@ public:
   operator StreamView() const noexcept { return get(); }
 
   void sync() const { check(clstream_stream_sync(get())); }
+  [[nodiscard]] bool idle() const { return StreamView(get()).idle(); }
+  void call(auto function) const { StreamView(get()).call(std::move(function)); }
   void wait(const Event& event) const { check(clstream_stream_wait(get(), event.get())); }
 
 private:
   detail::Owner<clstream_stream, clstream_stream_destroy> handle_;
+};
+
+// `columns` columns of `rows` elements, whose starts are a pitch of elements apart on each side of a copy.
+struct Rectangle {
+  size_t rows, columns;
+  size_t to_pitch = rows, from_pitch = rows;
 };
 
 // Borrows elements in device memory. Copies need equal sizes on both sides.
@@ -146,6 +162,16 @@ public:
   void copy_from(Span<const T> source, StreamView stream = {}) const {
     check(clstream_memory_copy(stream.get(), data_, source.data(), matching_bytes(source.size())));
   }
+  // These take a rectangle from the start of one side to the start of the other. Each side must hold it.
+  void upload_2d(std::span<const Value> host, const Rectangle& part, StreamView stream = {}) const {
+    copy_rectangle(clstream_memory_upload_2d, *this, host, part, stream);
+  }
+  void download_2d(std::span<Value> host, const Rectangle& part, StreamView stream = {}) const {
+    copy_rectangle(clstream_memory_download_2d, host, *this, part, stream);
+  }
+  void copy_2d_from(Span<const T> source, const Rectangle& part, StreamView stream = {}) const {
+    copy_rectangle(clstream_memory_copy_2d, *this, source, part, stream);
+  }
   void zero(StreamView stream = {}) const { check(clstream_memory_fill(stream.get(), data_, 0, size_ * sizeof(T))); }
 
 private:
@@ -153,6 +179,17 @@ private:
     detail::require(size_ == other_size, "the two sides of a copy differ in their number of elements", size_,
                     other_size);
     return size_ * sizeof(T);
+  }
+
+  static void copy_rectangle(auto copy, const auto& to, const auto& from, const Rectangle& part, StreamView stream) {
+    if (part.rows == 0 || part.columns == 0) return;
+    for (const auto& [size, pitch] : {std::pair(to.size(), part.to_pitch), std::pair(from.size(), part.from_pitch)}) {
+      detail::require(pitch >= part.rows, "a pitch is less than the rows", pitch, part.rows);
+      detail::require(size >= part.rows && (size - part.rows) / pitch >= part.columns - 1,
+                      "a side of a copy has too few elements for the columns", size, part.columns);
+    }
+    check(copy(stream.get(), to.data(), detail::bytes_of<T>(part.to_pitch), from.data(),
+               detail::bytes_of<T>(part.from_pitch), part.rows * sizeof(T), part.columns));
   }
 
   T* data_ = nullptr;
@@ -205,6 +242,20 @@ public:
 private:
   detail::Owner<void, clstream_pinned_free> memory_;
   size_t size_;
+};
+
+// While it lives, memory of the host's own counts as pinned. That memory must outlive it.
+class Pin {
+public:
+  template <std::ranges::contiguous_range Range>
+  explicit Pin(Range& host, clstream_device* device = nullptr) {
+    const auto bytes = std::as_writable_bytes(std::span(host));
+    check(clstream_host_pin(device, bytes.data(), bytes.size()));
+    if (!bytes.empty()) memory_.reset(bytes.data());
+  }
+
+private:
+  detail::Owner<void, clstream_host_unpin> memory_;
 };
 
 // Work-items, and optionally their number per group.

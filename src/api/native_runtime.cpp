@@ -3,6 +3,7 @@
 #include "base/settings.hpp"
 #include "programs/fill.hpp"
 #include "runtime/transfer.hpp"
+#include "runtime/transfer_rows.hpp"
 
 using namespace clstream::core;
 
@@ -85,6 +86,27 @@ clstream_status clstream_stream_sync(clstream_stream* stream) {
   return guarded(__func__, [&] { stream_of(stream)->sync(); });
 }
 
+clstream_status clstream_stream_query(clstream_stream* stream, int* out_idle) {
+  return guarded(__func__, [&] { produce(out_idle, [&] { return stream_of(stream)->is_idle(); }); });
+}
+
+clstream_status clstream_stream_call(clstream_stream* stream, void (*function)(void*), void* data) {
+  return guarded(__func__, [&] {
+    require(function != nullptr, "the function is null");
+    call_in_order(*stream_of(stream), [=] { function(data); });
+  });
+}
+
+clstream_status clstream_stream_call_and_release(clstream_stream* stream, void (*function)(void*), void* data,
+                                                 void (*release)(void*)) {
+  return guarded(__func__, [&] {
+    require(release != nullptr, "the function that releases the data is null");
+    std::shared_ptr<void> owned(data, release);
+    require(function != nullptr, "the function is null");
+    call_in_order(*stream_of(stream), [function, owned = std::move(owned)] { function(owned.get()); });
+  });
+}
+
 clstream_status clstream_stream_wait(clstream_stream* stream, clstream_event* event) {
   return guarded(__func__, wait_for_event, stream, event);
 }
@@ -126,6 +148,14 @@ clstream_status clstream_pinned_allocate(clstream_device* device, size_t bytes, 
 
 clstream_status clstream_pinned_free(void* pointer) { return guarded(__func__, free_pinned, pointer); }
 
+clstream_status clstream_host_pin(clstream_device* device, void* pointer, size_t bytes) {
+  return guarded(__func__, [&] {
+    if (bytes > 0) pin(device_of(device), pointer, bytes);
+  });
+}
+
+clstream_status clstream_host_unpin(void* pointer) { return guarded(__func__, unpin, pointer); }
+
 clstream_status clstream_memory_upload(clstream_stream* stream, void* to_device, const void* from_host, size_t bytes) {
   return guarded(__func__, [&] {
     if (bytes > 0) upload(*stream_of(stream, to_device), to_device, from_host, bytes);
@@ -142,6 +172,33 @@ clstream_status clstream_memory_download(clstream_stream* stream, void* to_host,
 clstream_status clstream_memory_copy(clstream_stream* stream, void* to_device, const void* from_device, size_t bytes) {
   return guarded(__func__, [&] {
     if (bytes > 0) copy(*stream_of(stream, to_device), to_device, from_device, bytes);
+  });
+}
+
+clstream_status clstream_memory_upload_2d(clstream_stream* stream, void* to_device, size_t to_pitch,
+                                          const void* from_host, size_t from_pitch, size_t width, size_t count) {
+  return guarded(__func__, [&] {
+    if (width > 0 && count > 0)
+      upload(*stream_of(stream, to_device), Rows{to_device, width, to_pitch, count},
+             Rows{from_host, width, from_pitch, count});
+  });
+}
+
+clstream_status clstream_memory_download_2d(clstream_stream* stream, void* to_host, size_t to_pitch,
+                                            const void* from_device, size_t from_pitch, size_t width, size_t count) {
+  return guarded(__func__, [&] {
+    if (width > 0 && count > 0)
+      download(*stream_of(stream, from_device), Rows{to_host, width, to_pitch, count},
+               Rows{from_device, width, from_pitch, count});
+  });
+}
+
+clstream_status clstream_memory_copy_2d(clstream_stream* stream, void* to_device, size_t to_pitch,
+                                        const void* from_device, size_t from_pitch, size_t width, size_t count) {
+  return guarded(__func__, [&] {
+    if (width > 0 && count > 0)
+      copy(*stream_of(stream, to_device), Rows{to_device, width, to_pitch, count},
+           Rows{from_device, width, from_pitch, count});
   });
 }
 

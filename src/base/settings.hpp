@@ -26,7 +26,7 @@ struct Settings {
   std::filesystem::path trace;
   std::string kernels;
   std::string atomics;
-  std::string specialize;
+  std::string specialize;  // empty for "auto"
   bool check = false;
   bool reproducible = false;
   std::optional<double> gemm_split;

@@ -1,19 +1,14 @@
 #include "programs/background.hpp"
 
-#include <pthread.h>
-
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 
 #include "base/once.hpp"
+#include "base/thread.hpp"
 #include "runtime/compiler_use.hpp"
 
 namespace clstream::core {
 namespace {
-
-// Compilers recurse deeply, and under `ulimit -s unlimited` a thread would get only 2 MiB.
-constexpr size_t stack_bytes = 16 << 20;
 
 struct Backlog {
   Mutex mutex;
@@ -43,26 +38,8 @@ void attempt(const std::function<void()>& piece) try {
   return;  // if the cause lasts, the host meets it in a call of its own
 }
 
-void* work_off_backlog(void* /*nothing*/) {
+void work_off_backlog() {
   while (const auto piece = take_piece()) attempt(piece);
-  return nullptr;
-}
-
-// It inherits a mask that keeps the host's signals, and their handlers, on the host's threads.
-bool start_thread() {
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_bytes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  sigset_t all;
-  sigset_t callers;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &callers);
-  pthread_t thread{};
-  const int error = pthread_create(&thread, &attributes, work_off_backlog, nullptr);
-  pthread_sigmask(SIG_SETMASK, &callers, nullptr);
-  pthread_attr_destroy(&attributes);
-  return error == 0;
 }
 
 }  // namespace
@@ -71,7 +48,8 @@ void in_background(std::function<void()> work) noexcept try {
   auto& backlog = immortal<Backlog>();
   const std::lock_guard lock(backlog.mutex);
   backlog.pieces.push_back(std::move(work));
-  if (!backlog.has_thread) backlog.has_thread = start_thread();
+  if (!backlog.has_thread) start_thread(work_off_backlog);
+  backlog.has_thread = true;
 } catch (const std::exception&) {
   return;
 }

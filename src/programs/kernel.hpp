@@ -34,6 +34,10 @@ public:
     size_t bytes = 0;
   };
 
+  struct LocalMemory {
+    size_t bytes;
+  };
+
   // The kernel `name` of a program, which is built if need be. It lives as long as the process.
   static Kernel& get(Device& device, const Source& source, const std::string& name);
 
@@ -52,7 +56,7 @@ public:
   // Unless this throws CLSTREAM_DEVICE_LOST, a failure queues nothing.
   void enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments);
 
-  // The same, with cl::Buffers and plain values.
+  // The same, with cl::Buffers, LocalMemory and plain values.
   template <class... Values>
   void launch(Stream& stream, const Range& range, const Values&... values) {
     const std::array arguments{argument(values)...};
@@ -65,6 +69,8 @@ private:
     return {&value, sizeof(Value)};
   }
   static Argument argument(const cl::Buffer& buffer) { return {&buffer(), sizeof(cl_mem)}; }
+  static Argument argument(const cl_mem& buffer) { return {&buffer, sizeof(cl_mem)}; }
+  static Argument argument(const LocalMemory& memory) { return {nullptr, memory.bytes}; }
 
   void submit(Stream& stream, const Range& range, std::span<const Argument> arguments);
   void submit_alone(Stream& stream, const Range& range, std::span<const Argument> arguments);

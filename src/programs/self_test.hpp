@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "programs/kernel.hpp"
 #include "programs/source.hpp"
 #include "runtime/stream.hpp"
 
@@ -15,5 +16,12 @@ using SelfTest = std::function<std::optional<bool>(Stream&)>;
 // Runs the test on a stream of its own, unless `source` has passed on this device and driver before.
 // Throws CLSTREAM_BUILD_FAILED if it fails.
 void require_self_test(Device& device, const Source& source, const SelfTest& test);
+
+// The same for a source of one kernel, which test(kernel, stream) judges.
+Kernel& self_tested_kernel(Device& device, const Source& source, const char* name, const auto& test) {
+  Kernel& kernel = Kernel::get(device, source, name);
+  require_self_test(device, source, [&](Stream& stream) { return test(kernel, stream); });
+  return kernel;
+}
 
 }  // namespace clstream::core

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +14,9 @@
 namespace clstream::core {
 namespace {
 
+// glibc has gettid only since 2.30, and many clusters run 2.28.
+pid_t thread_id() { return static_cast<pid_t>(syscall(SYS_gettid)); }
+
 constexpr size_t bytes_for_a_compile = 192 << 20;
 constexpr auto longest_wait_at_exit = std::chrono::minutes(1);  // a kernel's first launch may never end
 
@@ -23,6 +27,8 @@ struct Uses {
   int with_children = 0;
   pid_t exiting_thread = 0;
   struct sigaction hosts_action {};
+
+  [[nodiscard]] bool are_closed() const { return exiting_thread != 0 && exiting_thread != thread_id(); }
 };
 
 thread_local int own_uses = 0;
@@ -31,7 +37,7 @@ void wait_for_uses_at_exit() {
   if (is_forked()) return;
   Uses& uses = immortal<Uses>();
   std::unique_lock lock(uses.mutex);
-  if (std::exchange(uses.exiting_thread, gettid()) != 0) return;
+  if (std::exchange(uses.exiting_thread, thread_id()) != 0) return;
   uses.ended.wait_for(lock, longest_wait_at_exit, [&] { return uses.count == own_uses; });
 }
 
@@ -41,7 +47,7 @@ void wait_for_uses_at_exit() {
   struct Waiter {
     ~Waiter() { wait_for_uses_at_exit(); }
   };
-  if (gettid() != getpid()) return;
+  if (thread_id() != getpid()) return;
   thread_local const Waiter waiter;
 }
 
@@ -104,11 +110,17 @@ void require_address_space(size_t bytes, const char* purpose) {
        "{} takes {} MiB more address space than is in use, which ulimit -v or -d does not allow", purpose, bytes >> 20);
 }
 
+bool is_compiler_closed() {
+  Uses& uses = immortal<Uses>();
+  const std::lock_guard lock(uses.mutex);
+  return uses.are_closed();
+}
+
 CompilerUse::CompilerUse(bool may_start_children) : may_start_children_(may_start_children) {
   require_address_space(bytes_for_a_compile, "compiling");
   Uses& uses = immortal<Uses>();
   const std::lock_guard lock(uses.mutex);
-  if (uses.exiting_thread != 0 && uses.exiting_thread != gettid())
+  if (uses.are_closed())
     fail(CLSTREAM_DRIVER_ERROR, "the driver cannot compile any more, because the process is exiting");
   ++uses.count, ++own_uses;
   if (may_start_children && uses.with_children++ == 0) suspend_action_on_children(uses.hosts_action);

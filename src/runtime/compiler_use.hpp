@@ -13,6 +13,9 @@ void require_address_space(size_t bytes, const char* purpose);
 // Makes an exit from the calling thread as safe during a compile as one from the main thread.
 void expect_exit_from_this_thread() noexcept;
 
+// Whether another thread's exit has begun, so that this one may no longer compile.
+bool is_compiler_closed();
+
 // Hold one while a driver starts or may compile. An exit waits for it. Throws if an exit has begun, or room is short.
 class CompilerUse {
 public:

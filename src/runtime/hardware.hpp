@@ -42,6 +42,10 @@ struct Hardware {
   }
   // Max and Battlemage, where a kernel may ask for twice the registers.
   [[nodiscard]] bool has_large_register_file() const { return is_large_intel_gpu() && discrete && fp64; }
+  // PoCL's device that runs each command in the thread that queues it. It was renamed in version 4.
+  [[nodiscard]] bool is_threadless() const {
+    return is_cpu() && (name.starts_with("basic") || name.starts_with("cpu-minimal"));
+  }
   // The largest power of two that a work-group may have, up to `wanted`.
   [[nodiscard]] int group_items(int wanted) const {
     return static_cast<int>(std::bit_floor<unsigned>(std::min(wanted, max_group_items)));

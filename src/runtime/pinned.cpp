@@ -18,13 +18,34 @@ struct Registry {
   std::map<const void*, std::unique_ptr<PinnedBuffer>> live;
 };
 
-std::unique_ptr<PinnedBuffer> take_from_registry(void* pointer) {
+std::unique_ptr<PinnedBuffer> take_from_registry(void* pointer, bool is_borrowed) {
   auto& registry = immortal<Registry>();
   const std::lock_guard lock(registry.mutex);
-  auto node = registry.live.extract(pointer);
-  require(!node.empty(), "the pointer {} is not the start of a live pinned allocation{}", pointer,
+  const auto found = registry.live.find(pointer);
+  require(found != registry.live.end(), "the pointer {} is not the start of {}{}", pointer,
+          is_borrowed ? "a pinned range" : "a live pinned allocation",
           is_device_address(pointer) ? ": it is a device pointer" : "");
-  return std::move(node.mapped());
+  require(found->second->is_borrowed() == is_borrowed, "the memory at {} is released by {}", pointer,
+          is_borrowed ? "clstream_pinned_free" : "clstream_host_unpin");
+  return std::move(registry.live.extract(found).mapped());
+}
+
+void release_pinned(void* pointer, bool is_borrowed) {
+  if (pointer == nullptr || is_forked()) return;
+  refuse_wait_in_host_function();
+  auto buffer = take_from_registry(pointer, is_borrowed);
+  // The driver does not know that a queued copy's host pointer is this buffer, so it would not keep it alive.
+  // If the copies cannot be waited for, a leak is the lesser harm.
+  if (!std::ranges::all_of(visible_devices(), drain_all_streams)) static_cast<void>(buffer.release());
+}
+
+// The caller holds the registry's lock.
+void require_unpinned(const Registry& registry, const std::byte* start, size_t bytes) {
+  const auto after = registry.live.lower_bound(start + bytes);
+  if (after == registry.live.begin()) return;
+  const PinnedBuffer& before = *std::prev(after)->second;
+  require(before.data() + before.bytes() <= start, "the {} bytes at {} overlap the {} at {}, which are already pinned",
+          bytes, fmt::ptr(start), before.bytes(), fmt::ptr(before.data()));
 }
 
 constexpr size_t huge_page_bytes = 2 << 20;
@@ -69,7 +90,21 @@ PinnedBuffer::PinnedBuffer(Device& device, size_t bytes) : queue_(device.service
   }));
 }
 
+// Other drivers pin for each copy, and may keep such a buffer's contents on the device as well.
+PinnedBuffer::PinnedBuffer(Device& device, void* borrowed, size_t bytes)
+    : queue_(device.service_queue()()), bytes_(bytes), data_(static_cast<std::byte*>(borrowed)), is_borrowed_(true) {
+  if (device.hardware().nvidia_sm == 0) return;
+  try {
+    const cl::Buffer buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, borrowed);
+    device.service_queue().enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+    buffer_ = buffer;
+  } catch (const cl::Error&) {
+    device.require_no_crash();
+  }
+}
+
 PinnedBuffer::~PinnedBuffer() {
+  if (buffer_() == nullptr) return;
   // The C calls, because a failure here can only be ignored.
   clEnqueueUnmapMemObject(queue_, buffer_(), data_, 0, nullptr, nullptr);
   clFinish(queue_);
@@ -84,13 +119,20 @@ void* allocate_pinned(Device& device, size_t bytes) {
   return pointer;
 }
 
-void free_pinned(void* pointer) {
-  if (pointer == nullptr || is_forked()) return;
-  auto buffer = take_from_registry(pointer);
-  // The driver does not know that a queued copy's host pointer is this buffer, so it would not keep it alive.
-  // If the copies cannot be waited for, a leak is the lesser harm.
-  if (!std::ranges::all_of(visible_devices(), drain_all_streams)) static_cast<void>(buffer.release());
+void free_pinned(void* pointer) { release_pinned(pointer, false); }
+
+void pin(Device& device, void* pointer, size_t bytes) {
+  device.require_alive();
+  require(pointer != nullptr, "the memory is null");
+  require(!is_device_address(pointer), "{} is a device pointer, but must be host memory", pointer);
+  require(bytes <= size_t{1} << 56, "no memory has {} bytes", bytes);
+  auto& registry = immortal<Registry>();
+  const std::lock_guard lock(registry.mutex);
+  require_unpinned(registry, static_cast<std::byte*>(pointer), bytes);
+  registry.live.emplace(pointer, std::make_unique<PinnedBuffer>(device, pointer, bytes));
 }
+
+void unpin(void* pointer) { release_pinned(pointer, true); }
 
 bool check_host_range(const void* pointer, size_t bytes, std::string_view role) {
   require(pointer != nullptr, "{} is null", role);
@@ -102,6 +144,7 @@ bool check_host_range(const void* pointer, size_t bytes, std::string_view role) 
   const PinnedBuffer& buffer = *(--after)->second;
   const size_t offset = reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(buffer.data());
   if (offset >= buffer.bytes()) return false;
+  if (buffer.is_borrowed()) return bytes <= buffer.bytes() - offset;
   require(bytes <= buffer.bytes() - offset,
           "{} {} is out of range: {} bytes at offset {} of a pinned allocation of {} bytes", role, pointer, bytes,
           offset, buffer.bytes());

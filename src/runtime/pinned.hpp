@@ -12,24 +12,30 @@ namespace clstream::core {
 class PinnedBuffer {
 public:
   PinnedBuffer(Device& device, size_t bytes);
+  // Memory of the host's own. Where the driver does not pin it, copies are still asynchronous, if slower.
+  PinnedBuffer(Device& device, void* borrowed, size_t bytes);
   ~PinnedBuffer();
   PinnedBuffer(const PinnedBuffer&) = delete;
   PinnedBuffer& operator=(const PinnedBuffer&) = delete;
 
   [[nodiscard]] std::byte* data() const { return data_; }
   [[nodiscard]] size_t bytes() const { return bytes_; }
+  [[nodiscard]] bool is_borrowed() const { return is_borrowed_; }
 
 private:
   cl_command_queue queue_;
   size_t bytes_;
   cl::Buffer buffer_;
   std::byte* data_ = nullptr;
+  bool is_borrowed_ = false;
 };
 
 void* allocate_pinned(Device& device, size_t bytes);
 void free_pinned(void* pointer);
+void pin(Device& device, void* pointer, size_t bytes);
+void unpin(void* pointer);
 
-// Whether the range is in memory from allocate_pinned. Throws if it cannot be host memory, or runs off a pinned end.
+// Whether all of the range is pinned. Throws if it cannot be host memory, or runs off a pinned allocation.
 bool check_host_range(const void* pointer, size_t bytes, std::string_view role);
 
 }  // namespace clstream::core

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <thread>
 #include <vector>
 
+#include "base/log.hpp"
 #include "runtime/reclaim.hpp"
 
 namespace clstream::core {
@@ -33,7 +35,8 @@ cl_command_queue create_queue_with_priority(Device& device, Priority priority, c
 
 cl::CommandQueue create_queue(Device& device, StreamKind kind) {
   const TrapsSuspended quiet;
-  const cl_command_queue_properties flags = kind.timed || has_timeline() ? CL_QUEUE_PROFILING_ENABLE : 0;
+  const cl_command_queue_properties flags =
+      kind.timed || has_timeline() || wants(Detail::summary) ? CL_QUEUE_PROFILING_ENABLE : 0;
   if (cl_command_queue queue = create_queue_with_priority(device, kind.priority, flags)) return cl::CommandQueue(queue);
   return {device.context(), device.hardware().handle, flags};
 }
@@ -72,14 +75,14 @@ void empty_workspaces() {
 }  // namespace
 
 bool Marker::reached() const {
-  if (device == nullptr) return true;
+  if (event() == nullptr) return true;
   bool ended = false;
   await(*device, [&] { ended = has_ended(event); });
   return ended;
 }
 
 void Marker::wait() const {
-  if (device != nullptr) await(*device, [&] { event.wait(); });
+  if (event() != nullptr) await(*device, [&] { event.wait(); });
 }
 
 double Marker::seconds_since(const Marker& start) const {
@@ -91,6 +94,17 @@ double Marker::seconds_since(const Marker& start) const {
   const cl_ulong nanoseconds =
       event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - start.event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
   return 1e-9 * static_cast<double>(static_cast<cl_long>(nanoseconds));
+}
+
+void KnownEnd::set(uint64_t commands, Marker marker) {
+  const std::lock_guard lock(mutex_);
+  known_after_ = commands;
+  std::swap(marker_, marker);
+}
+
+std::optional<Marker> KnownEnd::get() {
+  const std::lock_guard lock(mutex_);
+  return known_after_ == commands_ ? std::optional(marker_) : std::nullopt;
 }
 
 Stream::Stream(Device& device, StreamKind kind, std::string name)
@@ -109,12 +123,36 @@ const cl::CommandQueue& Stream::queue() {
   return queue_;
 }
 
+const cl::CommandQueue& Stream::lend_queue() {
+  is_lent_ = true;
+  return queue();
+}
+
 void Stream::flush() {
   device_.settle([&] { queue_.flush(); });
 }
 
 void Stream::sync() {
+  const uint64_t before = end_.commands();
   await(device_, [&] { queue_.finish(); });
+  end_.set(before, {&device_, {}});
+}
+
+// A new marker is not reached at once, so a host that polls must get to see the same one again.
+bool Stream::is_idle() {
+  device_.require_alive();
+  if (const auto known = is_lent_ ? std::nullopt : end_.get()) {
+    flush();  // a copy's own event may be the end
+    return known->reached();
+  }
+  const Marker marker = mark();
+  // Of a lent queue nothing is known, so it gets the time that a marker takes on an idle one.
+  const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(is_lent_ ? 1 : 0);
+  while (!marker.reached()) {
+    if (std::chrono::steady_clock::now() >= patience) return false;
+    std::this_thread::yield();
+  }
+  return true;
 }
 
 bool Stream::drain() noexcept {
@@ -130,14 +168,19 @@ bool Stream::drain() noexcept {
 }
 
 Marker Stream::mark() {
-  Marker marker{&device_, {}, kind_.timed};
-  queue().enqueueMarkerWithWaitList(nullptr, &marker.event);
+  device_.require_alive();
+  const uint64_t before = end_.commands();
+  const std::optional<Marker> known = avoids_markers() ? end_.get() : std::nullopt;
+  Marker marker = known.value_or(Marker{&device_, {}, kind_.timed});
+  if (!known) queue_.enqueueMarkerWithWaitList(nullptr, &marker.event);
   // Another queue may only wait for a flushed command, and hosts poll events with no other call.
   flush();
+  end_.set(before, marker);
   return marker;
 }
 
 void Stream::wait_for(const Marker& marker) {
+  if (marker.event() == nullptr) return;
   // An OpenCL event means nothing in another device's context, so there the host has to wait.
   if (marker.device != &device_) return marker.wait();
   const std::vector<cl::Event> events{marker.event};

@@ -21,6 +21,7 @@ struct Work {
   int64_t stacks = 0;
   int64_t products = 0;
   double flops = 0;
+  double timed_flops = 0, seconds = 0;
 
   void operator+=(const Work& more) {
     stacks += more.stacks;
@@ -52,15 +53,16 @@ void update(const auto& change) {
 }
 
 std::string row(const Heading& kind, const Work& work) {
-  return fmt::format("\n  {:<32} {:<18} {:>9} {:>12} {:>12.3f}", kind.first, kind.second, work.stacks, work.products,
-                     1e-9 * work.flops);
+  const std::string rate = work.seconds > 0 ? fmt::format(" {:>10.1f}", 1e-9 * work.timed_flops / work.seconds) : "";
+  return fmt::format("\n  {:<32} {:<18} {:>9} {:>12} {:>12.3f}{}", kind.first, kind.second, work.stacks, work.products,
+                     1e-9 * work.flops, rate);
 }
 
 std::string work_table(const Summary& summary) {
   std::vector<std::pair<Heading, Work>> rows(summary.work.begin(), summary.work.end());
   std::ranges::stable_sort(rows, std::greater(), [](const auto& entry) { return entry.second.flops; });
-  std::string table =
-      fmt::format("\n  {:<32} {:<18} {:>9} {:>12} {:>12}", "shape", "kernels", "stacks", "products", "GFLOP");
+  std::string table = fmt::format("\n  {:<32} {:<18} {:>9} {:>12} {:>12} {:>10}", "shape", "kernels", "stacks",
+                                  "products", "GFLOP", "GFLOP/s");
   Work others = summary.unlisted_work;
   Work total = others;
   for (size_t i = 0; i < rows.size(); ++i) {
@@ -104,6 +106,15 @@ void note_work(const std::string& kind, const std::string& kernel, int64_t produ
   update([&](Summary& summary) {
     const bool listed = summary.work.size() < most_kinds || summary.work.contains({kind, kernel});
     (listed ? summary.work[{kind, kernel}] : summary.unlisted_work) += {1, products, flops};
+  });
+}
+
+void note_time(const std::string& kind, const std::string& kernel, double flops, double seconds) {
+  update([&](Summary& summary) {
+    const auto found = summary.work.find({kind, kernel});
+    if (found == summary.work.end() || flops <= 0) return;
+    found->second.timed_flops += flops;
+    found->second.seconds += seconds;
   });
 }
 

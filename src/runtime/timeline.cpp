@@ -130,6 +130,7 @@ private:
     nlohmann::json details = nlohmann::json::object();
     if (!label.shape.empty()) details["shape"] = label.shape;
     if (label.bytes > 0) details["bytes"] = label.bytes;
+    if (label.flops > 0 && duration > 0) details["GFLOP/s"] = 1e-3 * label.flops / duration;
     write({{"ph", "X"},
            {"name", label.name},
            {"cat", label.category},
@@ -141,7 +142,8 @@ private:
 
   // A device has a clock of its own. Its first command ties that to the host's.
   void write_command(int track, const Pending& command) try {
-    const cl_ulong start = command.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    const cl::Event& first = command.label.first() != nullptr ? command.label.first : command.event;
+    const cl_ulong start = first.getProfilingInfo<CL_PROFILING_COMMAND_START>();
     const cl_ulong end = command.event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
     const auto tie =
         std::pair(command.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), microseconds(command.queued));

@@ -13,6 +13,8 @@ struct TimelineLabel {
   const char* category;
   std::string shape{};
   size_t bytes = 0;
+  double flops = 0;
+  cl::Event first{};  // if the span begins with an earlier command
 };
 
 inline auto labelled(const char* name, const char* category, size_t bytes = 0) {

@@ -10,13 +10,13 @@ bool overlap(const Region& one, const Region& other, size_t bytes) {
 }
 
 void enqueue_write(Stream& stream, const Region& to, const void* from, size_t bytes, bool blocking) {
-  stream.submit(labelled("upload", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit_transfer(labelled("upload", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueWriteBuffer(to.buffer(), blocking, to.offset, bytes, from, nullptr, event);
   });
 }
 
 void enqueue_read(Stream& stream, void* to, const Region& from, size_t bytes, bool blocking) {
-  stream.submit(labelled("download", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit_transfer(labelled("download", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueReadBuffer(from.buffer(), blocking, from.offset, bytes, to, nullptr, event);
   });
 }
@@ -50,7 +50,10 @@ void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes
 }
 
 void download(Stream& stream, void* to_host, const void* from_device, size_t bytes) {
-  const Region from = locate(stream.device(), from_device, bytes, "the source");
+  download(stream, to_host, locate(stream.device(), from_device, bytes, "the source"), bytes);
+}
+
+void download(Stream& stream, void* to_host, const Region& from, size_t bytes) {
   const bool pinned = check_host_range(to_host, bytes, "the destination");
   add_to_total(Total::bytes_downloaded, bytes);
   if (!pinned) return read_now(stream, to_host, from, bytes);

@@ -7,6 +7,7 @@ namespace clstream::core {
 
 void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes);
 void download(Stream& stream, void* to_host, const void* from_device, size_t bytes);
+void download(Stream& stream, void* to_host, const Region& from, size_t bytes);
 void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes);
 
 // Blocking copies for the library's own data.

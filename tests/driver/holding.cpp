@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -100,13 +101,16 @@ void note_wait(cl_event event) {
   open(*gate);
 }
 
-// A poll does not. Only markers count, because the library looks at other events without needing them.
+// A poll does not. Only markers count, because the library looks at other events without needing them, except on
+// NVIDIA.
 void note_poll(cl_event event) {
+  static const char* const pose = std::getenv("TEST_DRIVER_POSE");
+  const bool all_count = pose != nullptr && std::string_view(pose).starts_with("sm_");
   cl_command_type type = 0;
   REAL(clGetEventInfo)(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
   const std::lock_guard lock(gates().mutex);
   const auto gate = gates().of_events[event].lock();
-  if (type != CL_COMMAND_MARKER || !gate || ++gate->polls < 3) return;
+  if ((type != CL_COMMAND_MARKER && !all_count) || !gate || ++gate->polls < 3) return;
   if (gate->flushed) return open(*gate);
   if (gate->polls > 1000) would_hang("the host polls a command that was not flushed");
 }

@@ -9,7 +9,7 @@ reliability = executable(
   'test_process.cpp',
   'test_properties.cpp',
   'test_self_tests.cpp',
-  dependencies: [support_dep, clstream_dep, threads],
+  dependencies: [support_dep, clstream_dep, opencl, threads],
   override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
 )
 foreach name : ['limits', 'machines', 'properties']

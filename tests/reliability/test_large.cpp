@@ -1,4 +1,6 @@
 // Offsets and lengths that do not fit 32 bits.
+#include <clstream/vector.h>
+
 #include <algorithm>
 #include <climits>
 #include <clstream/clstream.hpp>
@@ -44,6 +46,27 @@ void multiply_up_to(size_t last) {
   OK(clstream_memory_download(nullptr, blocks.data(), first, 27 * sizeof(double)));
   CHECK(blocks == expected);
   OK(clstream_memory_free(memory));
+}
+
+// Pieces that reach from the start of 5 GiB to their end, and pieces that all lie beyond 4 GiB.
+void copy_distant_pieces() {
+  const clstream::Buffer<unsigned char> memory(5 * gibibyte);
+  const std::vector given{1.0, 2.0, 3.0};
+  const clstream::Buffer<double> packed(3);
+  for (const auto& [start, pitch] : {std::pair(size_t{8}, 2 * gibibyte + 8),
+                                     {gibibyte, 2 * gibibyte - 8},
+                                     {4 * gibibyte + 8, 1000},
+                                     {2 * gibibyte - 4000, 16},
+                                     {8, 600 << 20}}) {
+    unsigned char* const first = memory.data() + start;
+    std::vector<double> found(3);
+    OK(clstream_memory_upload_2d(nullptr, first, pitch, given.data(), 8, 8, 3));
+    CHECK(clstream::Span(reinterpret_cast<double*>(first + 2 * pitch), 1).to_vector()[0] == 3);
+    OK(clstream_vector_scale(nullptr, CLSTREAM_DOUBLE, 3, {{2, 0}, nullptr, nullptr}, first, pitch / 8));
+    OK(clstream_memory_download_2d(nullptr, found.data(), 8, first, pitch, 8, 3));
+    OK(clstream_memory_copy_2d(nullptr, packed.data(), 8, first, pitch, 8, 3));
+    CHECK((found == std::vector{2.0, 4.0, 6.0} && packed.to_vector() == found));
+  }
 }
 
 bool repeats(std::span<const unsigned char> bytes, const Bytes& pattern) {
@@ -100,9 +123,9 @@ TEST_SUITE("large") {
 
   TEST_CASE("a buffer of 5 GiB works up to its end, in grouped batches too") {
     run_passing_child("multiplying far into a buffer");
-    check_mentions(
-        run_passing_child("multiplying far into a buffer", {"CLSTREAM_KERNELS=portable", "CLSTREAM_VERBOSE=3"}),
-        {"launch place_records on stream \"default\""});
+    check_mentions(run_passing_child("multiplying far into a buffer",
+                                     {"CLSTREAM_KERNELS=portable", "CLSTREAM_SPECIALIZE=never", "CLSTREAM_VERBOSE=3"}),
+                   {"launch place_records on stream \"default\""});
   }
 
   TEST_CASE("copies and fills of more than 2 GiB touch the right bytes") {
@@ -123,3 +146,5 @@ TEST_SUITE("huge" * doctest::skip()) {
     transfer_across(11 * gibibyte, pinned);
   }
 }
+
+TEST_CASE("pitched copies and strides reach across 32 bits" * doctest::test_suite("large")) { copy_distant_pieces(); }

@@ -1,4 +1,6 @@
 // Seeded random programs over several streams and threads, against the same steps done in turn on the host.
+#include <clstream/extend.h>
+
 #include <algorithm>
 #include <cmath>
 #include <future>
@@ -177,6 +179,25 @@ CHILD_CASE("reading what another stream has uploaded from pageable memory") {
   CHECK(memory.read() == Bytes(100, 2));
 }
 
+CHILD_CASE("recording behind a stranger's command") {
+  const TestStream stream;
+  const TestEvent event;
+  const OnDevice memory(Bytes(1, 7));
+  cl_command_queue queue = nullptr;
+  cl_mem buffer = nullptr;
+  void* pinned = nullptr;
+  OK(clstream_opencl_queue(nullptr, stream, &queue));
+  OK(clstream_opencl_buffer(memory.get(), 1, nullptr, &buffer, nullptr));
+  OK(clstream_pinned_allocate(nullptr, 1, &pinned));
+  OK(clstream_memory_download(stream, pinned, memory.get(), 1));
+  char landing = 0;
+  REQUIRE(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, 1, &landing, 0, nullptr, nullptr) == CL_SUCCESS);
+  OK(clstream_event_record(event, stream));
+  OK(clstream_event_sync(event));
+  CHECK(landing == 7);
+  OK(clstream_pinned_free(pinned));
+}
+
 // One thread first, because any thread's wait for the whole device could hide another's missing one.
 CHILD_CASE("random programs") {
   run_random_programs(1);
@@ -188,8 +209,12 @@ TEST_SUITE_BEGIN("properties");
 TEST_CASE("random programs match the model") { run_random_programs(16); }
 
 TEST_CASE("random programs match the model on a driver that holds commands back") {
-  for (const char* pose : {"cpu", "gpu"})
+  for (const char* pose : {"cpu", "gpu", "sm_70"})
     run_passing_child("random programs", posing_as(pose, {"TEST_DRIVER_HOLDS=1"}));
+}
+
+TEST_CASE("an event covers what was put on a lent queue after a download") {
+  run_passing_child("recording behind a stranger's command", posing_as("sm_70", {"TEST_DRIVER_HOLDS=1"}));
 }
 
 TEST_CASE("an upload from pageable memory has arrived when it returns, whatever the driver holds back") {

@@ -63,13 +63,15 @@ CHILD_CASE("a plain add, while all cores are busy") {
 TEST_SUITE_BEGIN("self_tests");
 
 TEST_CASE("transposes, norms and fills are refused") {
-  run_passing_child("a bad transpose", misreading("i % n * m + i / n", "i % m * n + i / m"));
+  run_passing_child("a bad transpose", misreading(" + i / n];", " + i / m];"));
   run_passing_child("a bad norm", misreading("distance > 0", "distance > 1"));
   run_passing_child("a bad fill", misreading("edge = max(at, begin)", "edge = at"));
 }
 
 TEST_CASE("a batch goes unsorted") {
-  check_mentions(run_passing_child("a scattered batch", misreading("field <= is.c_field", "field < is.c_field")),
+  Environment wrong = misreading("field <= is.c_field", "field < is.c_field");
+  wrong.emplace_back("CLSTREAM_SPECIALIZE=never");  // so that the batch waits for the sorting kernels
+  check_mentions(run_passing_child("a scattered batch", wrong),
                  {"scattered batches will be slower", "self-test gave a wrong result"});
 }
 

@@ -1,4 +1,7 @@
 // Streams, events, threads and several devices.
+#include <clstream/extend.h>
+
+#include <clstream/clstream.hpp>
 #include <deque>
 #include <future>
 
@@ -49,7 +52,25 @@ CHILD_CASE("leaving with work pending") {
   std::exit(3);
 }
 
+CHILD_CASE("losing the device while a host function is pending") {
+  const clstream::Stream stream;
+  std::promise<void> release;
+  bool has_run = false;
+  stream.call([gate = release.get_future()] { gate.wait(), throw 1; });
+  const auto held = std::make_shared<int>();
+  stream.call([&has_run, held] { has_run = true; });
+  release.set_value();
+  check_failure(clstream_stream_sync(stream.get()), CLSTREAM_DEVICE_LOST, {"host function"});
+  CHECK_FALSE(has_run);
+  CHECK_THROWS(stream.call([held] {}));
+  CHECK(held.use_count() == 1);
+}
+
 TEST_SUITE_BEGIN("streams");
+
+TEST_CASE("on a lost device, host functions are left out and nothing hangs") {
+  run_passing_child("losing the device while a host function is pending");
+}
 
 TEST_CASE("an event that was never recorded is done") {
   const TestEvent event;
@@ -71,6 +92,70 @@ TEST_CASE("launches and pinned copies return at once, and a polled event complet
   for (int done = 0; done == 0;) OK(clstream_event_query(event, &done));
   CHECK(*static_cast<double*>(pinned) == work.amount());
   OK(clstream_pinned_free(pinned));
+}
+
+TEST_CASE("an event behind a copy, or on an idle stream, does not wait for another stream's kernel") {
+  const SlowWork work;
+  const TestStream busy;
+  const TestStream copier;
+  const TestEvent worked;
+  const TestEvent copied;
+  const OnDevice memory(std::vector{7});
+  void* pinned = nullptr;
+  OK(clstream_pinned_allocate(nullptr, sizeof(int), &pinned));
+  OK(clstream_stream_sync(copier));
+  work.queue(busy);
+  OK(clstream_event_record(worked, busy));
+  OK(clstream_event_record(copied, copier));
+  OK(clstream_event_sync(copied));
+  OK(clstream_memory_download(copier, pinned, memory.get(), sizeof(int)));
+  OK(clstream_event_record(copied, copier));
+  OK(clstream_event_sync(copied));
+  CHECK(*static_cast<int*>(pinned) == 7);
+  // On a CPU the kernel may hold all the threads that could copy.
+  if (device_info().is_gpu != 0) CHECK_FALSE(worked.done());
+  OK(clstream_pinned_free(pinned));
+}
+
+TEST_CASE("a stream is idle once its work has ended, also if its queue was lent") {
+  const SlowWork work;
+  for (const bool is_lent : {false, true}) {
+    const clstream::Stream stream;
+    cl_command_queue queue = nullptr;
+    if (is_lent) OK(clstream_opencl_queue(nullptr, stream.get(), &queue));
+    work.queue(stream.get());
+    CHECK_FALSE(stream.idle());
+    while (!stream.idle()) std::this_thread::yield();
+    CHECK(work.result().read().back() == (is_lent ? 2 : 1) * work.amount());
+  }
+  OK(clstream_stream_sync(nullptr));
+  CHECK(clstream::StreamView().idle());
+}
+
+TEST_CASE("host functions run between the work before and after them, and hold up no one else") {
+  const clstream::Stream stream;
+  const clstream::Stream other;
+  const clstream::Pinned<int> value(1);
+  const clstream::Buffer memory(std::vector{0});
+  std::promise<void> release;
+  stream.call([gate = release.get_future()] { gate.wait(); });
+  for (int round = 0; round < 50; ++round) {
+    memory.download(value, stream);
+    stream.call([&] { ++value[0]; });
+    memory.upload(value, stream);
+  }
+  CHECK_FALSE(stream.idle());
+  other.call([&] { release.set_value(); });
+  CHECK(memory.to_vector(stream)[0] == 50);
+  other.sync();
+}
+
+TEST_CASE("a host function that would wait for its own stream gets an error") {
+  clstream_status status = CLSTREAM_OK;
+  clstream::StreamView().call([&] { status = clstream_stream_sync(nullptr); });
+  OK(clstream_stream_sync(nullptr));
+  CHECK(status == CLSTREAM_INVALID_ARGUMENT);
+  check_failure(clstream_stream_call(nullptr, nullptr, nullptr), CLSTREAM_INVALID_ARGUMENT, {"null"});
 }
 
 TEST_CASE("a wait keeps the record that it saw, whatever becomes of the event") {
