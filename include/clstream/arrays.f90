@@ -22,6 +22,29 @@ contains
     call conclude(c_report_error(clstream_invalid_argument, problem//c_null_char), stat)
   end subroutine
 
+  logical function is_number(call_name, value, scalar, stat)
+    character(*), intent(in) :: call_name
+    class(*), intent(in) :: value
+    type(c_scalar), intent(out) :: scalar
+    integer, intent(out), optional :: stat
+    is_number = .true.
+    select type (value)
+    type is (integer)
+      scalar = c_scalar(value, 0)
+    type is (real(c_float))
+      scalar = c_scalar(value, 0)
+    type is (real(c_double))
+      scalar = c_scalar(value, 0)
+    type is (complex(c_float_complex))
+      scalar = c_scalar(real(value), aimag(value))
+    type is (complex(c_double_complex))
+      scalar = c_scalar(real(value), aimag(value))
+    class default
+      is_number = .false.
+      call refuse(call_name//": alpha and beta must be default integers, or in single or double precision", stat)
+    end select
+  end function
+
   function listed(numbers) result(text)
     integer(c_size_t), intent(in) :: numbers(:)
     character(:), allocatable :: text

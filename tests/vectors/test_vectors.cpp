@@ -1,0 +1,259 @@
+// vector.h against plain loops in long double.
+#include <clstream/vector.h>
+
+#include <cfloat>
+#include <clstream/vector.hpp>
+
+#include "child.hpp"
+#include "problem.hpp"
+#include "repeats.hpp"
+
+namespace {
+
+using Wide = std::complex<long double>;
+
+bool is_single(clstream_type type) { return type == CLSTREAM_FLOAT || type == CLSTREAM_COMPLEX_FLOAT; }
+clstream_type real_type(clstream_type type) { return is_single(type) ? CLSTREAM_FLOAT : CLSTREAM_DOUBLE; }
+double epsilon(clstream_type type) { return is_single(type) ? FLT_EPSILON : DBL_EPSILON; }
+
+// The gaps hold NaN, which must neither spread nor change. The pointer is aligned only to a real.
+struct Vector {
+  clstream_type type;
+  size_t count;
+  ptrdiff_t stride;
+  std::vector<Number> stored;
+  OnDevice<unsigned char> memory;
+
+  Vector(clstream_type type, const std::vector<Number>& values, ptrdiff_t stride = 1)
+      : type(type),
+        count(values.size()),
+        stride(stride),
+        stored(spread(values, stride)),
+        memory(encode(stored, type), element_bytes(real_type(type))) {}
+
+  static std::vector<Number> spread(const std::vector<Number>& values, ptrdiff_t stride) {
+    std::vector<Number> stored(values.size() * stride + 1, NAN);
+    for (size_t i = 0; i < values.size(); ++i) stored[i * stride] = values[i];
+    return stored;
+  }
+  [[nodiscard]] Wide operator[](size_t i) const { return stored[i * stride]; }
+  [[nodiscard]] void* get() const { return memory.get(); }
+};
+
+std::vector<Number> drawn(clstream_type type, size_t count, unsigned seed) {
+  std::mt19937 random(seed);
+  std::vector<Number> values(count);
+  for (Number& value : values) value = random_number(type, random);
+  return values;
+}
+
+void check_became(const Vector& y, const auto& expected) {
+  const auto found = decode(y.memory.read(), y.type);
+  int wrong = 0;
+  for (size_t at = 0; at < found.size(); ++at) {
+    const bool is_element = at % y.stride == 0 && at / y.stride < y.count;
+    const bool is_right = is_element ? std::abs(Wide(found[at]) - expected(at / y.stride)) <= 40 * epsilon(y.type)
+                                     : std::isnan(found[at].real());
+    wrong += is_right ? 0 : 1;
+  }
+  CHECK(wrong == 0);
+}
+
+void check_updates(clstream_type type, size_t count, ptrdiff_t x_stride, ptrdiff_t y_stride) {
+  const Vector x(type, drawn(type, count, 1), x_stride);
+  const Number unit = is_complex(type) ? Number(0.5, -1.25) : -0.75;
+  const Vector top(type, {unit + 2.0});
+  const Vector bottom(type, {unit - 1.0});
+  const clstream_factor plain{{unit.real(), unit.imag()}, nullptr, nullptr};
+  const clstream_factor ratio{plain.value, top.get(), bottom.get()};
+  const Wide a = unit;
+  const Wide b = a * top[0] / bottom[0];
+  const auto fresh = [&] { return Vector(type, drawn(type, count, 2), y_stride); };
+  const Vector copied = fresh();
+  OK(clstream_vector_copy(nullptr, type, count, x.get(), x_stride, copied.get(), y_stride));
+  check_became(copied, [&](size_t i) { return x[i]; });
+  const Vector scaled = fresh();
+  OK(clstream_vector_scale(nullptr, type, count, ratio, scaled.get(), y_stride));
+  check_became(scaled, [&](size_t i) { return b * scaled[i]; });
+  const Vector added = fresh();
+  OK(clstream_vector_axpy(nullptr, type, count, ratio, x.get(), x_stride, added.get(), y_stride));
+  check_became(added, [&](size_t i) { return b * x[i] + added[i]; });
+  const Vector mixed = fresh();
+  OK(clstream_vector_axpby(nullptr, type, count, plain, x.get(), x_stride, ratio, mixed.get(), y_stride));
+  check_became(mixed, [&](size_t i) { return a * x[i] + b * mixed[i]; });
+}
+
+// It must be the same on the device and on the host, and write nothing else.
+Wide result_of(clstream_type type, const auto& reduce) {
+  Bytes on_host = encode({7, 7}, type);
+  const OnDevice on_device(on_host, element_bytes(type));
+  OK(reduce(on_device.get()));
+  OK(reduce(on_host.data()));
+  CHECK(on_device.read() == on_host);
+  CHECK(decode(on_host, type)[1] == 7.0);
+  return decode(on_host, type)[0];
+}
+
+long double norm_of(const Vector& x) {
+  return result_of(real_type(x.type),
+                   [&](void* to) { return clstream_vector_norm(nullptr, x.type, x.count, x.get(), x.stride, to); })
+      .real();
+}
+
+std::pair<long double, long long> largest_of(const Vector& x) {
+  long long index = 7;
+  const auto find = [&](void* to) {
+    return clstream_vector_largest(nullptr, x.type, x.count, x.get(), x.stride, to, &index);
+  };
+  const long double magnitude = result_of(real_type(x.type), find).real();
+  return {magnitude, index};
+}
+
+void check_reductions(clstream_type type, size_t count, ptrdiff_t x_stride, ptrdiff_t y_stride) {
+  const Vector x(type, drawn(type, count, 3), x_stride);
+  const Vector y(type, drawn(type, count, 4), y_stride);
+  Wide sum;
+  std::array<Wide, 2> dots;
+  long double squares = 0;
+  long double most = 0;
+  for (size_t i = 0; i < count; ++i) {
+    sum += x[i], dots[0] += x[i] * y[i], dots[1] += std::conj(x[i]) * y[i];
+    squares += std::norm(x[i]), most = std::max(most, std::abs(x[i]));
+  }
+  const double tolerance = 64 * epsilon(type) * std::sqrt(count);
+  CHECK(std::abs(sum - result_of(type, [&](void* to) {
+                   return clstream_vector_sum(nullptr, type, count, x.get(), x_stride, to);
+                 })) <= tolerance);
+  for (const int conjugate : {0, 1}) {
+    const auto dot = [&](void* to) {
+      return clstream_vector_dot(nullptr, type, conjugate, count, x.get(), x_stride, y.get(), y_stride, to);
+    };
+    CHECK(std::abs(dots[conjugate] - result_of(type, dot)) <= tolerance);
+  }
+  CHECK(std::abs(norm_of(x) - std::sqrt(squares)) <= tolerance);
+  const auto [magnitude, index] = largest_of(x);
+  CHECK(std::abs(magnitude - most) <= 4 * epsilon(type));
+  CHECK((count == 0 ? index == -1 : std::abs(x[index]) >= most - 4 * epsilon(type)));
+}
+
+void check_operations(clstream_type type, size_t longest) {
+  for (const size_t count : {size_t{0}, size_t{1}, size_t{4099}, longest}) {
+    for (const auto& strides : {std::pair(1, 1), {3, 1}, {1, 2}}) {
+      INFO("type ", type, ", ", count, " elements, strides ", strides.first, " and ", strides.second);
+      check_updates(type, count, strides.first, strides.second);
+      check_reductions(type, count, strides.first, strides.second);
+    }
+  }
+}
+
+constexpr clstream_factor twice{{2, 0}, nullptr, nullptr};
+
+}  // namespace
+
+CHILD_CASE("vectors: one type") { check_operations(CLSTREAM_COMPLEX_DOUBLE, 9001); }
+
+CHILD_CASE("vectors: one sum") {
+  const Vector x(CLSTREAM_DOUBLE, {1, 2});
+  double sum = 0;
+  check_failure(clstream_vector_sum(nullptr, x.type, 2, x.get(), 1, &sum), CLSTREAM_BUILD_FAILED, {"self-test"});
+}
+
+TEST_SUITE_BEGIN("vectors");
+
+TEST_CASE("every operation is right for every type, length and stride") {
+  // On a GPU, long enough for a group to take several rounds.
+  for (const clstream_type type : all_types)
+    check_operations(type, device_info().is_gpu != 0 && type == CLSTREAM_DOUBLE ? 2'500'003 : 50'021);
+}
+
+TEST_CASE("and in the groups of a GPU") { run_passing_child("vectors: one type", posing_as("gpu")); }
+
+TEST_CASE("a miscompiled reduction is refused") {
+  run_passing_child("vectors: one sum", misreading("one.sum[r] += other.sum[r]", "one.sum[r] += 0"));
+}
+
+TEST_CASE("norms neither overflow nor underflow") {
+  for (const clstream_type type : all_types) {
+    for (const int exponent : {-1070, -600, -452, -145, -100, -42, 38, 100, 124, 448, 600, 1020}) {
+      if (is_single(type) && std::abs(exponent) > 145) continue;
+      const double unit = std::ldexp(1, exponent);
+      CHECK(std::abs(norm_of(Vector(type, {3 * unit, 0, -12 * unit, 4 * unit})) / unit - 13) <= 30 * epsilon(type));
+    }
+    CHECK(std::isinf(norm_of(Vector(type, {1, INFINITY}))));
+    CHECK(std::isnan(norm_of(Vector(type, {NAN, INFINITY}))));
+  }
+}
+
+TEST_CASE("the largest is the first of its equals, or the first NaN") {
+  for (const clstream_type type : {CLSTREAM_FLOAT, CLSTREAM_COMPLEX_DOUBLE}) {
+    std::vector<Number> values(40'000, 1);
+    values[17'001] = values[17'002] = values[39'999] = -5;
+    CHECK(largest_of(Vector(type, values)) == std::pair(5.0L, 17'001LL));
+    values[20'000] = values[35'000] = NAN;
+    const auto [magnitude, index] = largest_of(Vector(type, values));
+    CHECK((std::isnan(magnitude) && index == 20'000));
+    CHECK(largest_of(Vector(type, {0, 0})).second == 0);
+  }
+}
+
+TEST_CASE("a factor of 0 leaves its vector out, also if it is 0 over 0") {
+  const Vector nans(CLSTREAM_DOUBLE, {NAN, NAN});
+  const Vector zero(CLSTREAM_DOUBLE, {0});
+  const Vector y(CLSTREAM_DOUBLE, {1, 1});
+  OK(clstream_vector_axpy(nullptr, y.type, 2, {{1, 0}, zero.get(), zero.get()}, nans.get(), 1, y.get(), 1));
+  OK(clstream_vector_axpby(nullptr, y.type, 2, twice, y.get(), 1, {}, nans.get(), 1));
+  check_became(nans, [](size_t) { return Wide(2); });
+}
+
+TEST_CASE("reductions repeat to the bit") {
+  std::vector<double> values(300'000);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = std::sin(i);
+  const clstream::Buffer x(values);
+  const clstream::Vectors<double> vectors;
+  CHECK(count_distinct_results([&] {
+          return bits_of(std::vector{vectors.sum(x), vectors.dot(x, x), vectors.norm(x)});
+        }) == 1);
+}
+
+TEST_CASE("C++ takes spans, strides and factors on the device") {
+  const clstream::Buffer x(std::vector<Number>{{0, 1}, 9, 2, 9, -3});
+  const clstream::Buffer<Number> y(3);
+  const clstream::Buffer<Number> sum(1);
+  const clstream::Vectors<Number> vectors;
+  vectors.copy({x, 2}, y);
+  CHECK(vectors.dot(y, y) == 14.0);
+  CHECK(vectors.unconjugated_dot(y, y) == 12.0);
+  vectors.sum(y, sum.data());
+  vectors.axpy({2, sum.data()}, {x, 2}, y);
+  vectors.axpby(1, {x, 2}, -1, y);
+  vectors.scale({1, nullptr, sum.data()}, y);
+  CHECK(y.to_vector() == std::vector<Number>{{0, -2}, -4, 6});
+  CHECK(vectors.largest(y).index == 2);
+  CHECK_THROWS_WITH(vectors.copy(x, y), doctest::Contains("5 and 3"));
+}
+
+TEST_CASE("bad vectors are refused, and nothing changes") {
+  const std::vector<double> before{1, 2, 3, 4, 5, 6};
+  const OnDevice memory(before);
+  double* const x = memory.get();
+  const clstream_type type = CLSTREAM_DOUBLE;
+  const auto refused = [](clstream_status status, std::initializer_list<std::string> parts) {
+    check_failure(status, CLSTREAM_INVALID_ARGUMENT, parts);
+  };
+  refused(clstream_vector_copy(nullptr, type, 3, x, 1, x + 2, 1), {"overlap", "3 elements"});
+  refused(clstream_vector_copy(nullptr, type, 2, x, 1, x, 2), {"overlap", "1 and 2"});
+  refused(clstream_vector_scale(nullptr, type, 3, twice, x, 3), {"out of range", "56 bytes"});
+  refused(clstream_vector_scale(nullptr, type, 3, twice, x, -1), {"stride", "-1"});
+  refused(clstream_vector_scale(nullptr, type, SIZE_MAX / 4, twice, x, 1), {"no memory"});
+  refused(clstream_vector_scale(nullptr, type, 3, {{1, 0}, x + 4, nullptr}, x, 2), {"times", "written"});
+  refused(clstream_vector_scale(nullptr, type, 3, {{1, 0}, nullptr, before.data()}, x, 2), {"over", "host"});
+  refused(clstream_vector_scale(nullptr, type, 3, {{1, 2}, nullptr, nullptr}, x, 1), {"imaginary"});
+  refused(clstream_vector_sum(nullptr, clstream_type(0), 3, x, 1, x), {"clstream_type"});
+  refused(clstream_vector_sum(nullptr, type, 3, x, 1, nullptr), {"result", "null"});
+  refused(clstream_vector_sum(nullptr, type, 3, x, 1, x + 6), {"result", "out of range"});
+  CHECK(memory.read() == before);
+  OK(clstream_vector_copy(nullptr, type, 3, x, 2, x + 1, 2));
+  CHECK(memory.read() == std::vector<double>{1, 1, 3, 3, 5, 5});
+}
+
+TEST_SUITE_END();
