@@ -12,7 +12,9 @@ core_sources = files(
   'api/native_extend.cpp',
   'api/native_kernels.cpp',
   'api/native_runtime.cpp',
+  'api/native_vectors.cpp',
   'base/settings.cpp',
+  'base/thread.cpp',
   'batch/batch.cpp',
   'batch/batch_kernel.cpp',
   'batch/blocks.cpp',
@@ -20,7 +22,9 @@ core_sources = files(
   'batch/families/launch.cpp',
   'batch/families/mfma.cpp',
   'batch/families/mma.cpp',
+  'batch/families/mma_large.cpp',
   'batch/families/portable.cpp',
+  'batch/families/portable_small.cpp',
   'batch/families/table.cpp',
   'batch/grouping.cpp',
   'batch/job.cpp',
@@ -47,8 +51,10 @@ core_sources = files(
   'runtime/cpu_workers.cpp',
   'runtime/device.cpp',
   'runtime/hardware.cpp',
+  'runtime/host_calls.cpp',
   'runtime/memory.cpp',
   'runtime/opencl.cpp',
+  'runtime/operations.cpp',
   'runtime/pinned.cpp',
   'runtime/reclaim.cpp',
   'runtime/selection.cpp',
@@ -56,13 +62,17 @@ core_sources = files(
   'runtime/summary.cpp',
   'runtime/timeline.cpp',
   'runtime/transfer.cpp',
+  'runtime/transfer_rows.cpp',
   'runtime/workspace.cpp',
+  'vectors/combine.cpp',
+  'vectors/reduce.cpp',
+  'vectors/walk.cpp',
 )
 
 # Header-only, so that the library needs none of them at run time.
 header_only = []
-foreach name : ['fmt', 'libxxhash', 'nlohmann_json']
-  header_only += dependency(name).partial_dependency(includes: true)
+foreach package : [fmt, xxhash, json]
+  header_only += package.partial_dependency(includes: true)
 endforeach
 
 internals_dep = declare_dependency(

@@ -15,7 +15,7 @@ namespace {
 
 constexpr int host_stack_fields = 7;
 
-ElementType element_type(libsmm_acc_data_t type) {
+ElementType type_from_dbcsr(libsmm_acc_data_t type) {
   switch (type) {
     case dbcsr_type_real_4: return {Precision::fp32, 1};
     case dbcsr_type_real_8: return {Precision::fp64, 1};
@@ -71,7 +71,7 @@ int libsmm_acc_transpose(const int* offsets, int first, int count, void* data, l
   if (count == 0 || m == 0 || n == 0 || m > max_kernel_dim || n > max_kernel_dim) return CLSTREAM_OK;
   return reported(__func__, [&] {
     require(first >= 0 && offsets != nullptr, "the list of offsets is {}, from entry {}", fmt::ptr(offsets), first);
-    transpose_blocks(*stream_of(stream, data), element_type(type), m, n, data, offsets + first, count);
+    transpose_blocks(*stream_of(stream, data), type_from_dbcsr(type), m, n, data, offsets + first, count);
   });
 }
 
@@ -80,7 +80,7 @@ int libsmm_acc_process(const int* host_stack, const int* device_stack, int count
                        void* stack_stream, void* c_stream) {
   if (count == 0) return CLSTREAM_OK;
   const clstream_status status = guarded(__func__, [&] {
-    const Batch batch{.type = element_type(type),
+    const Batch batch{.type = type_from_dbcsr(type),
                       .shape = {m, n, k},
                       .transposed_up_to = max_kernel_dim,
                       .a = a,

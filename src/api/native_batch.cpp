@@ -9,16 +9,6 @@ using namespace clstream::core;
 
 namespace {
 
-ElementType element_type(clstream_type type) {
-  switch (type) {
-    case CLSTREAM_FLOAT: return {Precision::fp32, 1};
-    case CLSTREAM_DOUBLE: return {Precision::fp64, 1};
-    case CLSTREAM_COMPLEX_FLOAT: return {Precision::fp32, 2};
-    case CLSTREAM_COMPLEX_DOUBLE: return {Precision::fp64, 2};
-  }
-  fail(CLSTREAM_INVALID_ARGUMENT, "{} is no clstream_type", static_cast<int>(type));
-}
-
 template <class Entry>
 Batch batch_of(clstream_type type, int flags, clstream_scalar alpha, const void* a, const void* b, void* c,
                const Entry* entries, int count) {

@@ -20,17 +20,43 @@ struct Blocks {
   int count;
 };
 
-void launch_transposes(Kernel& kernel, Stream& stream, const Blocks& blocks, int m, int n) {
-  constexpr size_t scratch_bytes = 8 << 20;
+void launch_over_blocks(Kernel& kernel, Stream& stream, Grid grid, const Blocks& blocks, int m, int n,
+                        const auto&... more) {
+  if (has_timeline()) grid.shape = fmt::format("{}x{} {}, {} blocks", m, n, blocks.type.name(), blocks.count);
+  kernel.launch(stream, grid, blocks.data.buffer(), blocks.data.start, blocks.offsets.buffer(), blocks.offsets.start, m,
+                n, more...);
+}
+
+size_t padded_bytes(ElementType type, int m, int n) { return type.bytes() * (m | 1) * n; }
+
+// Half is left, for the driver and for other groups. On a CPU it is only more global memory.
+bool fits_local_memory(const Hardware& hardware, const Blocks& blocks, int m, int n) {
+  constexpr int most_groups = 1 << 22;  // whose items AMD's GPUs can still count
+  return !hardware.is_cpu() && blocks.count <= most_groups &&
+         padded_bytes(blocks.type, m, n) <= hardware.local_memory_bytes / 2;
+}
+
+void transpose_in_local_memory(Kernel& kernel, Stream& stream, const Blocks& blocks, int m, int n) {
+  constexpr int elements_per_item = 4;
+  const int items = stream.device().hardware().group_items(std::clamp(m * n / elements_per_item, 64, 256));
+  launch_over_blocks(kernel, stream, Grid(blocks.count, items), blocks, m, n,
+                     Kernel::LocalMemory{padded_bytes(blocks.type, m, n)});
+}
+
+void transpose_in_scratch(Kernel& kernel, Stream& stream, const Blocks& blocks, int m, int n) {
+  constexpr size_t scratch_bytes = 32 << 20;
   const Hardware& hardware = stream.device().hardware();
   const size_t block_bytes = blocks.type.bytes() * m * n;
-  const size_t most_groups = std::min(blocks.count, (hardware.is_cpu() ? 4 : 32) * hardware.compute_units);
+  const size_t most_groups = std::min(blocks.count, 4 * hardware.compute_units);
   const size_t groups = std::clamp<size_t>(scratch_bytes / block_bytes, 1, most_groups);
-  Grid grid(groups, items_per_block(hardware));
-  if (has_timeline()) grid.shape = fmt::format("{}x{} {}, {} blocks", m, n, blocks.type.name(), blocks.count);
+  const Grid grid(groups, hardware.is_cpu() ? 1 : hardware.group_items(256));
   const Workspace::Claim claim(stream.workspace());
-  kernel.launch(stream, grid, blocks.data.buffer(), blocks.data.start, blocks.offsets.buffer(), blocks.offsets.start,
-                blocks.count, m, n, stream.workspace().scratch(groups * block_bytes).buffer());
+  launch_over_blocks(kernel, stream, grid, blocks, m, n, blocks.count,
+                     stream.workspace().scratch(groups * block_bytes).buffer());
+}
+
+void launch_transposes(Kernel& kernel, bool in_local_memory, Stream& stream, const Blocks& blocks, int m, int n) {
+  (in_local_memory ? transpose_in_local_memory : transpose_in_scratch)(kernel, stream, blocks, m, n);
 }
 
 void launch_norms(Kernel& kernel, Stream& stream, const Blocks& blocks, const Array& sizes, const Array& norms) {
@@ -48,8 +74,8 @@ public:
     blocks_ = {type, Array(to_device(stream, reals_)), Array(to_device(stream, offsets_)), 2};
   }
 
-  bool are_transposed_rightly(Kernel& kernel) {
-    launch_transposes(kernel, stream_, blocks_, m, n);
+  bool are_transposed_rightly(Kernel& kernel, bool in_local_memory) {
+    launch_transposes(kernel, in_local_memory, stream_, blocks_, m, n);
     std::vector<Real> expected = reals_;
     const int width = blocks_.type.components;
     for (const int offset : offsets_) {
@@ -72,7 +98,7 @@ public:
   }
 
 private:
-  static constexpr int m = 7, n = 19;
+  static constexpr int m = 6, n = 19;
 
   Stream& stream_;
   std::vector<Real> reals_;
@@ -81,24 +107,24 @@ private:
 };
 
 Kernel* tested(Device& device, ElementType type, const Source& source, const char* name, const auto& test) {
-  Kernel& kernel = Kernel::get(device, source, name);
-  require_self_test(device, source, [&](Stream& stream) {
+  return &self_tested_kernel(device, source, name, [&](Kernel& kernel, Stream& stream) {
     return type.precision == Precision::fp64 ? test(KnownBlocks<double>(stream, type), kernel)
                                              : test(KnownBlocks<float>(stream, type), kernel);
   });
-  return &kernel;
 }
 
 struct BlockKernels {
-  GrowingMap<ElementType, TriedOnce<Kernel*>> transpose, norms;
+  GrowingMap<std::pair<ElementType, bool>, TriedOnce<Kernel*>> transpose;
+  GrowingMap<ElementType, TriedOnce<Kernel*>> norms;
 };
 
-Kernel& transpose_kernel(Device& device, ElementType type) {
-  return *state_of<BlockKernels>(device).transpose[type].get([&] {
+Kernel& transpose_kernel(Device& device, ElementType type, bool in_local_memory) {
+  return *state_of<BlockKernels>(device).transpose[{type, in_local_memory}].get([&] {
     Source source = Source::embedded("transpose.cl").define("COMPONENTS", type.components);
-    source.define("WORD", type.precision == Precision::fp64 ? "ulong" : "uint");
+    source.define("WORD", type.precision == Precision::fp64 ? "ulong" : "uint")
+        .define("IN_LOCAL_MEMORY", in_local_memory);
     return tested(device, type, source, "transpose_blocks",
-                  [](auto known, Kernel& kernel) { return known.are_transposed_rightly(kernel); });
+                  [&](auto known, Kernel& kernel) { return known.are_transposed_rightly(kernel, in_local_memory); });
   });
 }
 
@@ -130,7 +156,7 @@ void check_blocks(Stream& stream, const Array& offsets, const std::vector<int>& 
 }  // namespace
 
 void build_block_kernels(Device& device, ElementType type) {
-  transpose_kernel(device, type);
+  transpose_kernel(device, type, !device.hardware().is_cpu());
   norms_kernel(device, type);
 }
 
@@ -144,7 +170,10 @@ void transpose_blocks(Stream& stream, ElementType type, int m, int n, void* data
   const Array blocks(device, data, type.real_bytes(), block_bytes, "the data");
   const Array list = list_of(stream, offsets, count, "the list of offsets");
   if (settings().check) check_blocks(stream, list, std::vector(count, m * n), blocks.region.bytes() / type.bytes());
-  if (m > 1 && n > 1) launch_transposes(transpose_kernel(device, type), stream, {type, blocks, list, count}, m, n);
+  if (m == 1 || n == 1) return;
+  const Blocks all{type, blocks, list, count};
+  const bool in_local_memory = fits_local_memory(device.hardware(), all, m, n);
+  launch_transposes(transpose_kernel(device, type, in_local_memory), in_local_memory, stream, all, m, n);
 }
 
 void squared_norms(Stream& stream, ElementType type, const void* data, const int* offsets, const int* sizes, int count,

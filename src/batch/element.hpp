@@ -1,6 +1,8 @@
 // The four element types, and arrays of them on a device.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <string>
@@ -22,8 +24,27 @@ struct ElementType {
     return std::string(components == 2 ? "complex " : "") + real_name(precision);
   }
   [[nodiscard]] double flops(Shape s) const { return 2.0 * components * components * s.m * s.n * s.k; }
+  void require_fits(clstream_scalar value, const char* role) const {
+    require(components == 2 || value.imag == 0, "{} has the imaginary part {}, but the type is real", role, value.imag);
+  }
+  // Two reals, as kernels take a factor in either precision.
+  [[nodiscard]] std::array<std::byte, 16> scalar_bytes(clstream_scalar value) const {
+    using Bytes = std::array<std::byte, 16>;
+    if (precision == Precision::fp64) return std::bit_cast<Bytes>(value);
+    return std::bit_cast<Bytes>(std::array<float, 4>{static_cast<float>(value.real), static_cast<float>(value.imag)});
+  }
   auto operator<=>(const ElementType&) const = default;
 };
+
+inline ElementType element_type(clstream_type type) {
+  switch (type) {
+    case CLSTREAM_FLOAT: return {Precision::fp32, 1};
+    case CLSTREAM_DOUBLE: return {Precision::fp64, 1};
+    case CLSTREAM_COMPLEX_FLOAT: return {Precision::fp32, 2};
+    case CLSTREAM_COMPLEX_DOUBLE: return {Precision::fp64, 2};
+  }
+  fail(CLSTREAM_INVALID_ARGUMENT, "{} is no clstream_type", static_cast<int>(type));
+}
 
 constexpr const char* how_to_write_a_type = "expected float, double, complex float or complex double";
 
@@ -63,6 +84,7 @@ struct Array {
     require(region.offset % word_bytes == 0, "{} {} is not aligned to {} bytes", role, pointer, word_bytes);
   }
   [[nodiscard]] const cl::Buffer& buffer() const { return region.buffer(); }
+  [[nodiscard]] cl_mem buffer_or_null() const { return region.allocation ? buffer()() : nullptr; }
 };
 
 }  // namespace clstream::core

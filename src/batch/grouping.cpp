@@ -4,6 +4,8 @@
 
 #include "base/log.hpp"
 #include "batch/record_scan.hpp"
+#include "programs/background.hpp"
+#include "programs/program.hpp"
 #include "programs/self_test.hpp"
 
 namespace clstream::core {
@@ -14,7 +16,7 @@ constexpr int slots = 8192;
 static_assert(slots < Workspace::counter_count, "the kernel needs one more counter as a ticket");
 
 // Grouping takes two short launches, which is as long as about this many atomic adds.
-constexpr double atomics_worth_grouping = 6e6;
+constexpr double atomics_worth_grouping = 4.5e6;
 
 // Matches Arguments in kernels/group_by_c.cl.
 struct GroupingArguments {
@@ -67,16 +69,45 @@ bool is_worth_grouping(Stream& stream, const Job& job) {
   return state_of<GrowingMap<Shape, OrderSampler>>(stream.device())[job.largest].expects_scattered(stream, job);
 }
 
-Source grouping_source(bool is_stable) {
+int items_on(const Device& device) { return device.hardware().group_items(256); }
+
+Source grouping_source(const Device& device, bool is_stable) {
   static constexpr std::array unstable{"group_by_c.cl"};
-  return is_stable ? Source::embedded("order_by_c.cl", unstable) : Source::embedded(unstable[0]);
+  Source source = is_stable ? Source::embedded("order_by_c.cl", unstable) : Source::embedded(unstable[0]);
+  return source.define("ITEMS", items_on(device)).define("BINS", bins);
 }
+
+// Batches are right without it, so none waits for its compile.
+class OptionalGrouper {
+public:
+  const Grouper* if_at_hand(Device& device) {
+    const auto is_in_cache = [&] { return is_cached(device, grouping_source(device, false)); };
+    if (grouper_.ready() || !settings().specialize.empty() || is_cached_.get(is_in_cache)) return get(device);
+    if (!is_ordered_.test_and_set()) in_background([this, &device] { get(device); });
+    return nullptr;
+  }
+
+private:
+  const Grouper* get(Device& device) {
+    const auto& grouper = grouper_.get([&] {
+      std::optional<Grouper> built;
+      if (const auto failure = kernel_failure_in([&] { built.emplace(device, false); }))
+        say("scattered batches will be slower, because {}", failure->what());
+      return built;
+    });
+    return grouper ? &*grouper : nullptr;
+  }
+
+  Once<std::optional<Grouper>> grouper_;
+  Once<bool> is_cached_;
+  std::atomic_flag is_ordered_;
+};
 
 }  // namespace
 
 Grouper::Grouper(Device& device, bool is_stable)
-    : items_(device.hardware().group_items(256)),
-      source_(grouping_source(is_stable).define("ITEMS", items_).define("BINS", bins)),
+    : items_(items_on(device)),
+      source_(grouping_source(device, is_stable)),
       count_bins_(Kernel::get(device, source_, "count_bins")),
       place_records_(Kernel::get(device, source_, is_stable ? "place_records_in_order" : "place_records")),
       list_members_(is_stable ? &Kernel::get(device, source_, "list_members") : nullptr) {
@@ -106,13 +137,7 @@ bool Grouper::groups_rightly(Stream& stream) const {
 
 const Grouper* Grouper::if_worthwhile(Stream& stream, const Job& job) {
   if (!is_worth_grouping(stream, job)) return nullptr;
-  const auto& grouper = state_of<Once<std::optional<Grouper>>>(stream.device()).get([&] {
-    std::optional<Grouper> built;
-    if (const auto failure = kernel_failure_in([&] { built.emplace(stream.device(), false); }))
-      say("scattered batches will be slower, because {}", failure->what());
-    return built;
-  });
-  return grouper ? &*grouper : nullptr;
+  return state_of<OptionalGrouper>(stream.device()).if_at_hand(stream.device());
 }
 
 const Grouper& Grouper::stable(Device& device) {

@@ -9,7 +9,7 @@ namespace clstream::core {
 class Grouper {
 public:
   Grouper(Device& device, bool is_stable);
-  // Null unless grouping is likely to save time. It may compile.
+  // Null unless grouping is likely to save time, and while its kernels are built in the background.
   static const Grouper* if_worthwhile(Stream& stream, const Job& job);
   // One that leaves no C in two places, and keeps the order within each. Throws if it does not work.
   static const Grouper& stable(Device& device);

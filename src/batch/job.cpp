@@ -96,8 +96,7 @@ int Job::bin_width() const {
 
 Job prepare(Stream& stream, const Batch& batch) {
   const Device& device = stream.device();
-  require(batch.type.components == 2 || batch.alpha.imag == 0, "alpha has the imaginary part {}, but the type is real",
-          batch.alpha.imag);
+  batch.type.require_fits(batch.alpha, "alpha");
   require_support(device, batch.type);
   Job job{
       .type = batch.type, .alpha = batch.alpha, .transposed_up_to = batch.transposed_up_to, .layout = batch.records};

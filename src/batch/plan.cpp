@@ -6,6 +6,7 @@
 #include "batch/tuning.hpp"
 #include "programs/background.hpp"
 #include "programs/program.hpp"
+#include "runtime/compiler_use.hpp"
 
 namespace clstream::core {
 namespace {
@@ -69,7 +70,7 @@ public:
     if (failure_.ready()) return nullptr;
     const auto& kernel = kernel_.get([&] {
       std::optional<BatchKernel> tested;
-      survives([&] { tested = tested_kernel(device_, family_, variant_, tiling_for(device_, family_, variant_)); });
+      survives([&] { tested = tested_kernel(device_, own_family(), variant_, tiling()); });
       return tested;
     });
     return kernel ? &*kernel : nullptr;
@@ -77,9 +78,8 @@ public:
 
   // Whether kernel() would return without a compile.
   bool is_at_hand() {
-    return kernel_.ready() || is_cached_.get([&] {
-      return is_cached(device_, source_of(device_, family_, variant_, tiling_for(device_, family_, variant_)));
-    });
+    return kernel_.ready() ||
+           is_cached_.get([&] { return is_cached(device_, source_of(device_, own_family(), variant_, tiling())); });
   }
 
   // The batch that completes the kernel's price has it built.
@@ -103,14 +103,18 @@ public:
   }
 
 private:
+  [[nodiscard]] const Family& own_family() const { return family_of_kernel(device_, family_, variant_); }
+  [[nodiscard]] Tiling tiling() const { return tiling_for(device_, own_family(), variant_); }
+
   // Nothing stands in for what a setting forces.
   [[nodiscard]] bool is_last() const {
     if (variant_.fixed_shape) return settings().specialize == "always";
     return &family_ == &portable_family || !settings().kernels.empty();
   }
 
+  // A kernel whose test was cut short by an exit has no fault to tell of.
   [[nodiscard]] Failure announced(const Failure& failure) const {
-    if (is_last()) return failure;
+    if (is_last() || is_compiler_closed()) return failure;
     if (variant_.fixed_shape)
       say("the slower any-shape kernel serves {}, because {}", variant_.shape.name(), failure.what());
     if (!variant_.fixed_shape) announce_portable(device_, family_, failure);

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #ifdef __x86_64__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 namespace clstream::core {
@@ -23,6 +23,14 @@ struct Excess {
   std::array<unsigned, RecordScan::max_fields> most{};
 };
 
+void store_past_cache(Words4* to, Words4 record) {
+#ifdef __x86_64__
+  _mm_stream_si128(reinterpret_cast<__m128i*>(to), reinterpret_cast<__m128i>(record));
+#else
+  *to = record;
+#endif
+}
+
 // One core's speed of writing to memory limits a mixed stack. So the copy is small, bypasses the cache, and is made
 // while the scan goes on.
 struct Compactor {
@@ -30,19 +38,15 @@ struct Compactor {
   Words4* to;  // null if no copy is wanted
 
   template <int stride>
-  [[gnu::always_inline]] void copy(int records) {
+  [[gnu::always_inline]] void copy(int count) {
     if (stride == 3 || to == nullptr) return;
 #pragma GCC unroll 4
-    for (int i = 0; i < records; ++i, from += stride, ++to) {
+    for (int i = 0; i < count; ++i, ++to, from += stride) {
       __builtin_prefetch(from + 1024);
       Words4 record;
       std::memcpy(&record, from + 2, sizeof record);
       record[0] = from[0] + (from[1] << Records::compact_bits) + (from[2] << 2 * Records::compact_bits);
-#ifdef __x86_64__
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to), reinterpret_cast<__m128i>(record));
-#else
-      *to = record;
-#endif
+      store_past_cache(to, record);
     }
   }
 };

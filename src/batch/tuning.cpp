@@ -89,10 +89,14 @@ Json parse_file(const std::filesystem::path& file) {
 }
 
 const Family& read_family(const Place& place) {
-  for (const Family* family : families()) {
-    if (place.word() == family->name) return *family;
+  std::vector<std::string_view> names;
+  for (const Family* general : families()) {
+    for (const Family* family = general; family != nullptr; family = family->specialist) {
+      if (place.word() == family->name) return *family;
+      names.emplace_back(family->name);
+    }
   }
-  place.refuse(fmt::format("expected one of: {}", fmt::join(family_names(), ", ")));
+  place.refuse(fmt::format("expected one of: {}", fmt::join(names, ", ")));
 }
 
 Variant read_variant(const Place& entry) {
@@ -172,6 +176,12 @@ void replace_file(const std::filesystem::path& file, const OrderedJson& document
   fail(CLSTREAM_INVALID_ARGUMENT, "cannot write the tuning file {}: {}", file.string(), error.message());
 }
 
+std::optional<Tiling> tuned(const Tunings& tunings, const Family& family, Variant variant) {
+  variant.one_sum_per_c = false;
+  const auto found = tunings.find({family.name, variant});
+  return found != tunings.end() ? std::optional(found->second) : std::nullopt;
+}
+
 }  // namespace
 
 Tunings read_tunings(const std::filesystem::path& file, const Hardware& hardware) {
@@ -195,12 +205,17 @@ const Tunings& tunings_of(const Device& device) {
       [&] { return settings().tuning.empty() ? Tunings() : read_tunings(settings().tuning, device.hardware()); });
 }
 
-Tiling tiling_for(const Device& device, const Family& family, const Variant& variant) {
+const Family& family_of_kernel(const Device& device, const Family& family, const Variant& variant) {
+  const Family* const specialist = family.specialist;
+  if (specialist == nullptr || !variant.fixed_shape || !specialist->serves(variant.type)) return family;
   const Tunings& tunings = tunings_of(device);
-  Variant tuned = variant;
-  tuned.one_sum_per_c = false;
-  const auto found = tunings.find({family.name, tuned});
-  return found != tunings.end() ? found->second : family.rule(device.hardware(), variant);
+  if (tuned(tunings, *specialist, variant)) return *specialist;
+  return specialist->suits(variant.shape) && !tuned(tunings, family, variant) ? *specialist : family;
+}
+
+Tiling tiling_for(const Device& device, const Family& family, const Variant& variant) {
+  const std::optional<Tiling> from_file = tuned(tunings_of(device), family, variant);
+  return from_file ? *from_file : family.rule(device.hardware(), variant);
 }
 
 }  // namespace clstream::core

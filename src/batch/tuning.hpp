@@ -19,6 +19,8 @@ void store_tuning(const std::filesystem::path& file, const Hardware& hardware, c
 
 // Those of CLSTREAM_TUNING, read on first use.
 const Tunings& tunings_of(const Device& device);
+// That family or its specialist. An entry for one of them decides, and else the shape.
+const Family& family_of_kernel(const Device& device, const Family& family, const Variant& variant);
 // The tuned parameters if there are any, and else the rule's.
 Tiling tiling_for(const Device& device, const Family& family, const Variant& variant);
 

@@ -24,28 +24,28 @@
   }
 #define VECTORS_DOWN (int)CEIL_DIV((long)(M - EDGE) * COMPONENTS, WIDTH)
 
-INLINE void multiply_stretch(Stretch stretch) {
-  stretch.panels = CEIL_DIV(VECTORS_DOWN, TILE_M) * CEIL_DIV(N, TILE_N) + CEIL_DIV(VECTORS_ACROSS, EDGE_TILE);
+INLINE void multiply_stretch(Stretch* stretch) {
+  stretch->panels = CEIL_DIV(VECTORS_DOWN, TILE_M) * CEIL_DIV(N, TILE_N) + CEIL_DIV(VECTORS_ACROSS, EDGE_TILE);
   vector strip[PACKED ? K * TILE_M : 1];
-  stretch.strip = strip;
+  stretch->strip = strip;
   int index = 0;
   CUT(i, vectors, VECTORS_DOWN, TILE_M,
-      CUT(j, lines, N, TILE_N, multiply_panel(&stretch, (Panel){false, vectors, lines, (long)i * WIDTH, j, index++})))
+      CUT(j, lines, N, TILE_N, multiply_panel(stretch, (Panel){false, vectors, lines, (long)i * WIDTH, j, index++})))
 #if EDGE
   CUT(i, vectors, VECTORS_ACROSS, EDGE_TILE,
-      multiply_panel(&stretch, (Panel){true, vectors, EDGE, (long)i * WIDTH, M - EDGE, index++}))
+      multiply_panel(stretch, (Panel){true, vectors, EDGE, (long)i * WIDTH, M - EDGE, index++}))
 #endif
 }
 #else
-INLINE void multiply_stretch(Stretch stretch) {
-  const Product p = product_of(stretch.batch, stretch.first);
+INLINE void multiply_stretch(Stretch* stretch) {
+  const Product p = product_of(stretch->batch, stretch->first);
   const int vectors_down = CEIL_DIV((long)p.m * COMPONENTS, WIDTH);
   int index = 0;
   for (int i = 0; i < vectors_down; i += TILE_M) {
     for (int j = 0; j < p.n; j += TILE_N, ++index) {
       UNROLLED(fewer, TILE_M) {
         const Panel panel = {false, TILE_M - fewer, TILE_N, (long)i * WIDTH, j, index};
-        if (panel.vectors == min(vectors_down - i, TILE_M)) multiply_panel(&stretch, panel);
+        if (panel.vectors == min(vectors_down - i, TILE_M)) multiply_panel(stretch, panel);
       }
     }
   }
@@ -53,10 +53,13 @@ INLINE void multiply_stretch(Stretch stretch) {
 #endif
 
 INLINE void multiply_piece(const Batch* batch, int begin, int end) {
-  for (int first = begin, stop; first < end; first = stop) {
-    stop = end_of_same_c(batch, first, min(first + batch->is.run, end));
-    const long ahead = min(min(batch->is.run, 8), end - stop);
-    multiply_stretch((Stretch){batch, record_at(batch, first), record_at(batch, stop), ahead * batch->is.stride, 1, 0});
+  const long longest = batch->is.run * batch->is.stride, farthest = min(batch->is.run, 8) * batch->is.stride;
+  const Record last_stop = record_at(batch, end);
+  for (Record first = record_at(batch, begin); first != last_stop;) {
+    const long left = last_stop - first, length = min(longest, left);
+    Stretch stretch = {batch, first, first + length, min(farthest, left - length), 1, 0};
+    multiply_stretch(&stretch);
+    first = stretch.stop;
   }
 }
 

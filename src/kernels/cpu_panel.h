@@ -39,7 +39,7 @@ typedef union {
   real lane[WIDTH];
 } Lanes;
 
-// Records that share one C.
+// The records from `first` on that share its C, up to `stop` at most. The first panel moves that to where they end.
 typedef struct {
   const Batch* batch;
   Record first, stop;
@@ -60,9 +60,9 @@ typedef struct {
 // For complex numbers, sums[j][r] is the vector operand times component r of the other one.
 typedef vector Sums[MOST_LINES][COMPONENTS][MOST_VECTORS];
 
-// A panel that hangs over the last line repeats it, and the repeats are never stored.
+// Counted from the panel's first. One that hangs over the last line repeats it, and the repeats are never stored.
 INLINE int line_of(const Product* p, Panel panel, int j) {
-  return FIXED_SHAPE ? panel.first_line + j : min(panel.first_line + j, p->n - 1);
+  return FIXED_SHAPE ? j : min(j, p->n - 1 - panel.first_line);
 }
 
 INLINE void pack_strip(const Product* p, Panel panel, vector* strip) {
@@ -78,6 +78,9 @@ INLINE void multiply_step(Sums sums, const Product* p, Panel panel, const vector
   global const real* a = p->a + l * p->m * COMPONENTS;
   global const real* b = p->b + l * p->b_depth_step * COMPONENTS;
   global const unaligned_vector* vectors = (global const unaligned_vector*)((panel.across ? b : a) + panel.first_real);
+  // All lines are reached from one pointer. With an index for each, LLVM runs short of registers and spills vectors.
+  const long line_step = (panel.across ? 1L : p->b_column_step) * COMPONENTS;
+  global const real* lines = (panel.across ? a : b) + panel.first_line * line_step;
   // The shorter side of the panel stays in registers, while the longer one passes through a single register.
   const bool tall = panel.vectors > panel.lines * COMPONENTS;
   enum { factors = MOST_LINES * COMPONENTS };
@@ -85,8 +88,7 @@ INLINE void multiply_step(Sums sums, const Product* p, Panel panel, const vector
     const int i = tall ? at / factors : at % MOST_VECTORS, f = tall ? at % factors : at / MOST_VECTORS;
     const int j = f / COMPONENTS, r = f % COMPONENTS;
     if (j >= panel.lines || i >= panel.vectors) continue;
-    const long line = line_of(p, panel, j);
-    const real factor = panel.across ? a[line * COMPONENTS + r] : b[line * p->b_column_step * COMPONENTS + r];
+    const real factor = lines[line_of(p, panel, j) * line_step + r];
     sums[j][r][i] += (PACKED && !panel.across ? strip[l * panel.vectors + i] : vectors[i]) * factor;
   }
 }
@@ -146,17 +148,24 @@ INLINE void add_vector(const Product* p, Panel panel, long line, long start, rea
   }
 }
 
-INLINE void multiply_panel(const Stretch* stretch, Panel panel) {
+INLINE bool is_in_stretch(const Stretch* stretch, const Product* head, Record record) {
+  if (record == stretch->stop) return false;
+  const Product next = product_of(stretch->batch, record);
+  return same_c(head, &next);
+}
+
+INLINE void multiply_panel(Stretch* stretch, Panel panel) {
   Sums sums;
   UNROLLED(j, MOST_LINES)
     UNROLLED(r, COMPONENTS)
       UNROLLED(i, MOST_VECTORS) sums[j][r][i] = 0;
+  const Product p = product_of(stretch->batch, stretch->first);
   Record record = stretch->first;
   do {
     multiply_product(sums, stretch, record, panel);
-  } while ((record += stretch->batch->is.stride) != stretch->stop);
+  } while (is_in_stretch(stretch, &p, record += stretch->batch->is.stride));
+  stretch->stop = record;
   const real factor = COMPONENTS == 1 ? stretch->batch->is.alpha[0] : 1;
-  const Product p = product_of(stretch->batch, stretch->first);
   UNROLLED(j, MOST_LINES)
     UNROLLED(i, MOST_VECTORS) {
       if (j >= panel.lines || i >= panel.vectors || (!FIXED_SHAPE && panel.first_line + j >= p.n)) continue;

@@ -35,8 +35,9 @@ INLINE double4 imitated_product(local const double* x, local const double* y, do
 
 // Multiplies the first tiles_m by tiles_n tiles. All work-items of the group must come here together.
 // B is the instruction's left factor, which transposes the product, so that neighbouring lanes hold neighbours in C.
-INLINE void multiply_tiles(double sums[4 * TILES_N][TILES_M], const double a[TILES_M], const double b[TILES_N],
-                           int tiles_m, int tiles_n, local Exchange* exchange) {
+// It takes pointers, since NVIDIA's compiler refuses a struct's member for an array parameter.
+INLINE void multiply_tiles(double (*sums)[TILES_M], const double* a, const double* b, int tiles_m, int tiles_n,
+                           local Exchange* exchange) {
 #if STAND_IN
   barrier(CLK_LOCAL_MEM_FENCE);
   UNROLLED(i, TILES_M) exchange->a[i][get_local_id(0) % WAVE] = a[i];

@@ -1,4 +1,4 @@
-// A batch in real double precision on NVIDIA's FP64 tensor cores.
+// A batch in real or complex double precision on NVIDIA's FP64 tensor cores.
 // A team is one warp. It keeps a part of C in registers while the C offset stays the same.
 // Defines: those of mma_tile.h; WARPS per work-group.
 // Launch:  one warp for each run and team. A run is at most 32 records. A fixed shape has a team for each part.
@@ -18,14 +18,8 @@ INLINE uint last_records_of_each_c(const Batch* batch, int begin, int end) {
   return ballot(LANE < end - begin && (index == end - 1 || !same_c(&mine, &next)));
 }
 
-INLINE Part part_at(const Product* p, int row, int column) {
-  const int rows = extent_of_part(p->m, row, PART_M), columns = extent_of_part(p->n, column, PART_N);
-  const Part part = {row, column, rows, columns, TILE_M, TILE_N, LANE};
-  return part;
-}
-
 #if FIXED_SHAPE
-#define PARTS_M CEIL_DIV(M, PART_M)
+#define PARTS_M CEIL_DIV(M* COMPONENTS, PART_M)
 #define PARTS_N CEIL_DIV(N, PART_N)
 
 INLINE void multiply_parts(const Batch* batch, int first, int stop, uint team, local double* strip) {
@@ -51,7 +45,7 @@ INLINE void multiply_parts(const Batch* batch, int first, int stop, uint team, l
   const Product head = product_at(batch, first);
   // Steps through the parts column by column, without a division.
   for (int down = team, column = 0;; down += batch->is.teams) {
-    const int parts_m = CEIL_DIV(head.m, PART_M);
+    const int parts_m = CEIL_DIV(real_rows(&head), PART_M);
     for (; down >= parts_m && column < head.n; down -= parts_m) column += PART_N;
     if (column >= head.n) return;
     multiply_part_of_any_size(batch, first, stop, part_at(&head, down * PART_M, column), strip);

@@ -1,7 +1,7 @@
 // A batch of any type on any device.
 // A team is one work-group. It keeps a part of C in registers while the C offset stays the same, and passes slices of
 // A and B through local memory, fetching the next while it multiplies the present one.
-// Defines: those of group_run.h and clstream/atomics.h;
+// Defines: those of group_run.h and element.h;
 //          ITEMS_M, ITEMS_N  the work-group, as a grid over the part of C
 //          TILE_M, TILE_N    elements of C per work-item, ITEMS_M and ITEMS_N apart
 //          DEPTH             the length of a slice along k
@@ -12,10 +12,6 @@
 #define ITEM ((int)get_local_id(0))
 #define SHARE_OF_A CEIL_DIV(PART_M* DEPTH, ITEMS)
 #define SHARE_OF_B CEIL_DIV(PART_N* DEPTH, ITEMS)
-
-typedef struct {
-  real of[COMPONENTS];
-} Element;
 
 typedef Element Sums[TILE_M][TILE_N];
 
@@ -32,11 +28,9 @@ typedef struct Shared {
 INLINE Element fetch_element(global const real* from, int index, int width, int extent, int depth, int x_step,
                              int depth_step) {
   const int x = index % width, l = index / width;
-  Element element = {{0}};
-  if (x >= extent || l >= depth) return element;
-  // Intel's compiler would copy a whole complex element through private memory.
-  UNROLLED(r, COMPONENTS) element.of[r] = ((global const Element*)from)[x * x_step + l * depth_step].of[r];
-  return element;
+  const Element zero = {{0}};
+  if (x >= extent || l >= depth) return zero;
+  return element_at(from, x * x_step + l * depth_step);
 }
 
 INLINE void fetch(Share* share, const Product* p, int row, int column, int start) {
@@ -61,15 +55,6 @@ INLINE void publish(local Slice* slice, const Share* share) {
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-INLINE void multiply_add(Element* sum, Element x, Element y) {
-  sum->of[0] += x.of[0] * y.of[0];
-#if COMPONENTS == 2
-  sum->of[0] -= x.of[1] * y.of[1];
-  sum->of[1] += x.of[0] * y.of[1];
-  sum->of[1] += x.of[1] * y.of[0];
-#endif
-}
-
 INLINE void multiply_slice(Sums sums, local const Slice* slice) {
   UNROLLED(l, DEPTH) {
     Element left[TILE_M], right[TILE_N];
@@ -83,10 +68,7 @@ INLINE void multiply_slice(Sums sums, local const Slice* slice) {
 INLINE void add_to_c(Sums sums, const Batch* batch, const Product* p, int row, int column) {
   UNROLLED(j, TILE_N)
     UNROLLED(i, TILE_M) {
-      const int y = row + i * ITEMS_M + ITEM % ITEMS_M, x = column + j * ITEMS_N + ITEM / ITEMS_M;
-      if (y >= p->m || x >= p->n) continue;
-      scale(batch, sums[i][j].of);
-      UNROLLED(r, COMPONENTS) atomic_add_real(p->c + (long)(x * p->m + y) * COMPONENTS + r, sums[i][j].of[r]);
+      add_element(batch, p, row + i * ITEMS_M + ITEM % ITEMS_M, column + j * ITEMS_N + ITEM / ITEMS_M, sums[i][j]);
     }
 }
 

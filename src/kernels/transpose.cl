@@ -1,21 +1,33 @@
 // Turns each listed m x n column-major block into its n x m transpose, in place.
-// Defines: WORD, an unsigned type as wide as one real; COMPONENTS, the words per element.
-// Launch:  any number of work-groups of any size; each takes every so-manyth block.
+// Defines: WORD, an unsigned type as wide as one real; COMPONENTS, the words per element; IN_LOCAL_MEMORY.
+// Launch:  Work-groups of any size: with IN_LOCAL_MEMORY one for each block, and else any number.
 // Data:    Block t starts offsets[first_offset + t] elements after data[base]; blocks do not overlap.
-//          `scratch` holds one block for each work-group. Local memory would be too small for large blocks.
 typedef struct {
   WORD word[COMPONENTS];
 } Element;
 
-kernel void transpose_blocks(global WORD* data, long base, global const int* offsets, long first_offset, int count,
-                             int m, int n, global Element* scratch) {
-  const int elements = m * n;
-  global Element* copy = scratch + get_group_id(0) * elements;
+#define BLOCK_PARAMETERS global WORD *data, long base, global const int *offsets, long first_offset, int m, int n
+#define BLOCK(t) ((global Element*)(data + base) + offsets[first_offset + (t)])
+#define EACH_ELEMENT(i) for (uint i = get_local_id(0); i < m * n; i += get_local_size(0))
+
+#if IN_LOCAL_MEMORY
+// `copy` holds the block with an odd number of rows, so that a row's elements lie in different banks.
+kernel void transpose_blocks(BLOCK_PARAMETERS, local Element* copy) {
+  global Element* block = BLOCK(get_group_id(0));
+  EACH_ELEMENT(i) copy[m % 2 == 1 ? i : i + i / m] = block[i];
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  EACH_ELEMENT(i) block[i] = copy[i % n * (m | 1) + i / n];
+}
+#else
+// `scratch` holds one block for each work-group.
+kernel void transpose_blocks(BLOCK_PARAMETERS, int count, global Element* scratch) {
+  global Element* copy = scratch + get_group_id(0) * m * n;
   for (long t = get_group_id(0); t < count; t += get_num_groups(0)) {
-    global Element* block = (global Element*)(data + base) + offsets[first_offset + t];
-    for (int i = get_local_id(0); i < elements; i += get_local_size(0)) copy[i] = block[i];
+    global Element* block = BLOCK(t);
+    EACH_ELEMENT(i) copy[i] = block[i];
     barrier(CLK_GLOBAL_MEM_FENCE);
-    for (uint i = get_local_id(0); i < elements; i += get_local_size(0)) block[i] = copy[i % n * m + i / n];
+    EACH_ELEMENT(i) block[i] = copy[i % n * m + i / n];
     barrier(CLK_GLOBAL_MEM_FENCE);
   }
 }
+#endif

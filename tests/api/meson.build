@@ -1,7 +1,7 @@
 test('c99_headers', executable('c99_headers', 'c99_headers.c', c_args: '-pedantic-errors', dependencies: clstream_dep))
 
 headers = meson.project_source_root() / 'include/clstream'
-public_headers = files(headers / 'clstream.h', headers / 'cp2k.h', headers / 'dbcsr.h', headers / 'extend.h', '../../compat/libxstream/libxstream.h')
+public_headers = files(headers / 'clstream.h', headers / 'cp2k.h', headers / 'dbcsr.h', headers / 'extend.h', headers / 'vector.h', '../../compat/libxstream/libxstream.h')
 test('linkage', find_program('linkage.sh'), args: [libclstream.get_shared_lib(), public_headers])
 
 if have_fortran

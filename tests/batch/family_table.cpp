@@ -7,7 +7,8 @@ std::vector<RunnableFamily> runnable_families() {
   std::vector<RunnableFamily> found;
   for (const core::Family* family : core::families()) {
     if (family->runs_on(core::default_device().hardware()))
-      found.push_back({family->name, family->file, family->adds_atomically});
+      found.push_back({family->name, family->file, family->adds_atomically,
+                       family->specialist != nullptr ? family->specialist->name : ""});
   }
   return found;
 }

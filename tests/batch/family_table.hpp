@@ -7,6 +7,7 @@
 struct RunnableFamily {
   std::string name, file;
   bool adds_atomically;
+  std::string specialist{};  // if it has one
 };
 
 // Those that the default device can run.

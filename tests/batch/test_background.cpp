@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <future>
 #include <iostream>
 #include <sstream>
@@ -18,6 +19,9 @@ using namespace std::chrono_literals;
 // Enough for a GPU to want a kernel for the shape.
 void multiply_plenty(int m = 3) { solve_and_check(Problem({CLSTREAM_DOUBLE, {m}, {2}, {5}, 10'000})); }
 
+// Enough for a GPU to want them sorted.
+void multiply_scattered() { solve_and_check(Problem({CLSTREAM_DOUBLE, {32}, {16}, {1}, 12'001, Order::shuffled})); }
+
 // The driver keeps no cache of its own between the cases, so each compile takes its time.
 class ColdMachine {
 public:
@@ -26,11 +30,11 @@ public:
                                "POCL_CACHE_DIR=" + (folder_.path() / "pocl").string()});
     return posing_as("gpu", more);
   }
-  // While this file exists, builds of a shape's own kernel do not end.
+  // While this file exists, builds with the option do not end. By default they are those of a shape's own kernel.
   [[nodiscard]] std::filesystem::path gate() const { return folder_.path() / "gate"; }
-  [[nodiscard]] Environment with_closed_gate() const {
+  [[nodiscard]] Environment with_closed_gate(const std::string& option = "-DM=") const {
     write_file(gate(), "");
-    return environment({"TEST_DRIVER_STALLS_BUILDS=-DM=", "TEST_DRIVER_GATE=" + gate().string()});
+    return environment({"TEST_DRIVER_STALLS_BUILDS=" + option, "TEST_DRIVER_GATE=" + gate().string()});
   }
 
 private:
@@ -67,6 +71,18 @@ CHILD_CASE("working while a build stalls") {
   multiply_plenty();
 }
 
+CHILD_CASE("scattered batches while a build stalls") {
+  const char* const gate = std::getenv("TEST_DRIVER_GATE");
+  multiply_scattered();
+  wait_until_stalled(gate);
+  multiply_scattered();
+  std::filesystem::remove(gate);
+  OK(clstream_compiler_sync());
+  multiply_scattered();
+}
+
+CHILD_CASE("one scattered batch") { multiply_scattered(); }
+
 CHILD_CASE("leaving with builds to come") {
   const auto work_and_leave = [] {
     for (int m = 3; m < 7; ++m) multiply_plenty(m);
@@ -75,6 +91,15 @@ CHILD_CASE("leaving with builds to come") {
   };
   if (std::getenv("FROM_THREAD") != nullptr) std::jthread(work_and_leave).join();
   work_and_leave();
+}
+
+CHILD_CASE("leaving while a build stalls") {
+  const char* const gate = std::getenv("TEST_DRIVER_GATE");
+  const Problem problem({CLSTREAM_DOUBLE, {3}, {2}, {5}, 100'000});
+  for (int batch = 0; batch < 200 && read_file(gate).empty(); ++batch) solve_and_check(problem);
+  wait_until_stalled(gate);
+  std::thread([=] { std::this_thread::sleep_for(200ms), std::filesystem::remove(gate); }).detach();
+  std::exit(0);
 }
 
 CHILD_CASE("earning a kernel") {
@@ -97,7 +122,15 @@ TEST_CASE("the any-shape kernel serves until the shape's own is ready, and a for
   const std::string output = run_passing_child("working while a build stalls", machine.with_closed_gate());
   const std::string before = output.substr(0, output.find("the gate opens"));
   CHECK(builds_of_own_kernel(before) == 0);
-  check_mentions(output, {"portable any-shape", "portable fixed"});
+  check_mentions(output, {"portable any-shape", "portable-small fixed"});
+}
+
+TEST_CASE("batches go unsorted until the sorting kernels are ready, which in later runs is at once") {
+  const ColdMachine machine;
+  const std::string sort = "launch place_records on stream \"test\"";
+  const Environment stalling = machine.with_closed_gate("-DBINS=");
+  CHECK(occurrences(run_passing_child("scattered batches while a build stalls", stalling), sort) == 1);
+  CHECK(occurrences(run_passing_child("one scattered batch", machine.environment()), sort) == 1);
 }
 
 TEST_CASE("an exit at any time is quiet") {
@@ -107,6 +140,16 @@ TEST_CASE("an exit at any time is quiet") {
     CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
     CHECK(occurrences(outcome.output, "because") == 0);
   }
+}
+
+TEST_CASE("an exit is quiet on a CPU device too, where a self-test's launch needs the compiler again") {
+  const ColdMachine machine;
+  Environment on_cpu = machine.with_closed_gate();
+  std::ranges::replace(on_cpu, "TEST_DRIVER_POSE=gpu", "TEST_DRIVER_POSE=cpu");
+  const Outcome outcome = run_child("leaving while a build stalls", on_cpu);
+  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
+  CHECK(builds_of_own_kernel(outcome.output) == 1);
+  CHECK(occurrences(outcome.output, "because") == 0);
 }
 
 TEST_CASE("of several processes, one builds") {

@@ -132,7 +132,8 @@ TEST_CASE("a shape gets its own kernel once it has earned it, or that is in the 
 TEST_CASE("blocks of any size and type are transposed in place") {
   std::mt19937 random(3);
   for (const clstream_type type : all_types) {
-    for (const auto& [m, n, count] : {std::array{1, 9, 3}, {5, 13, 5000}, {23, 23, 7}, {80, 79, 3}, {1100, 1001, 1}}) {
+    for (const auto& [m, n, count] :
+         {std::array{1, 9, 3}, {5, 13, 5000}, {23, 23, 7}, {32, 6, 3}, {80, 79, 3}, {1100, 1001, 1}}) {
       std::vector<int> offsets;
       for (int i = count - 1; i >= 0; --i) offsets.push_back(1 + i * (m * n + 1));
       std::vector<Number> data(offsets[0] + m * n + 1);
@@ -146,6 +147,10 @@ TEST_CASE("blocks of any size and type are transposed in place") {
       CHECK(blocks.read() == encode(expected, type));
     }
   }
+}
+
+TEST_CASE("so they are on a GPU, where small blocks pass through local memory") {
+  run_passing_child("blocks of any size and type are transposed in place", posing_as("gpu"));
 }
 
 TEST_CASE("norms are sums of squares") {

@@ -39,6 +39,7 @@ void run_in_family(const RunnableFamily& family, const std::string& specialize, 
   check_mentions(output,
                  {"built " + family.file, " " + family.name + (specialize == "always" ? " fixed" : " any-shape")});
   CHECK((occurrences(output, " -DM=") > 0) == (specialize == "always"));
+  if (specialize == "always" && !family.specialist.empty()) check_mentions(output, {family.specialist + " fixed"});
   if (family.name == "mma-sm80") CHECK(occurrences(output, "-DPAIRED_TILES=1") == 0);
 }
 

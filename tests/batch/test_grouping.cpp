@@ -5,6 +5,9 @@
 
 namespace {
 
+// Otherwise the first batches go unsorted, while the sorting kernels are built in the background.
+constexpr const char* waiting_for_builds = "CLSTREAM_SPECIALIZE=never";
+
 Problem long_batch(Order order) { return Problem({CLSTREAM_DOUBLE, {32}, {16}, {1}, 12'001, order}); }
 
 // With alpha = 0 it may be repeated, and C stays.
@@ -23,7 +26,8 @@ void solve_from_device(Order order, int times) {
 }
 
 int sorts_in(const std::string& test_case, const std::string& family = "portable") {
-  const std::string output = run_passing_child(test_case, {"CLSTREAM_KERNELS=" + family, "CLSTREAM_VERBOSE=3"});
+  const std::string output =
+      run_passing_child(test_case, {"CLSTREAM_KERNELS=" + family, "CLSTREAM_VERBOSE=3", waiting_for_builds});
   return occurrences(output, "launch place_records") - occurrences(output, "place_records on stream \"self-test\"");
 }
 
@@ -48,7 +52,7 @@ CHILD_CASE("ones that count only in company") {
 
 CHILD_CASE("lists that are sorted or short") {
   solve_and_check(long_batch(Order::sorted));
-  solve_and_check(Problem({CLSTREAM_DOUBLE, {32}, {16}, {1}, 9001, Order::shuffled}));
+  solve_and_check(Problem({CLSTREAM_DOUBLE, {32}, {16}, {1}, 8001, Order::shuffled}));
   solve_from_device(Order::sorted, 3);
 }
 
@@ -76,9 +80,9 @@ TEST_CASE("a sample of a list on the device speaks for the later ones, until the
 }
 
 TEST_CASE("where the sorting kernels do not build, batches are served unsorted") {
-  const std::string output =
-      run_passing_child("scattered lists on the host",
-                        posing_as("gpu", {"TEST_DRIVER_REFUSES_BUILDS=-DBINS=", "CLSTREAM_CACHE_DIR=off"}));
+  const std::string output = run_passing_child(
+      "scattered lists on the host",
+      posing_as("gpu", {"TEST_DRIVER_REFUSES_BUILDS=-DBINS=", "CLSTREAM_CACHE_DIR=off", waiting_for_builds}));
   CHECK(occurrences(output, "test driver refuses") == 2);
   CHECK(occurrences(output, "scattered batches will be slower") == 1);
 }

@@ -29,7 +29,17 @@ std::vector<Variant> variants_of(const std::string& family) {
     return {{R"("items_m": 3, "items_n": 5, "tile_m": 2, "tile_n": 1, "depth": 1, "run": 64)", 13, 11, 3},
             {R"("items_m": 16, "items_n": 1, "tile_m": 1, "tile_n": 3, "depth": 7, "run": 1)", 5, 7, 9, false}};
   }
-  return {{R"("tile_m": 8, "tile_n": 1, "depth": 1, "warps": 1, "run": 32)", 67, 9, 5},
+  if (family == "portable-small") {
+    return {{R"("items": 3, "tile_m": 2, "tile_n": 3, "depth": 2, "run": 64)", 33, 7, 5},
+            {R"("tile_m": 8, "tile_n": 1, "depth": 9, "run": 2)", 8, 5, 3, false}};
+  }
+  if (family == "mma-large") {
+    return {{R"("warps_m": 3, "warps_n": 1, "tile_m": 1, "tile_n": 3, "depth": 1, "stages": 4, "run": 64)", 37, 9, 5},
+            {R"("warps_m": 2, "warps_n": 5, "tile_m": 3, "tile_n": 1, "depth": 3, "stages": 2)", 20, 43, 29, false},
+            {R"("warps_m": 1, "warps_n": 1, "tile_m": 8, "tile_n": 4, "run": 1)", 64, 64, 16, false}};
+  }
+  return {{R"("tile_m": 6, "tile_n": 1, "depth": 3)", 31, 9, 14, false, CLSTREAM_COMPLEX_DOUBLE},
+          {R"("tile_m": 8, "tile_n": 1, "depth": 1, "warps": 1, "run": 32)", 67, 9, 5},
           {R"("tile_m": 1, "tile_n": 8, "depth": 8, "warps": 3, "run": 1)", 9, 67, 37, false},
           {R"("tile_m": 3, "tile_n": 3, "depth": 4, "warps": 5)", 17, 19, 21},
           {R"("tile_m": 3, "tile_n": 2, "depth": 4)", 25, 7, 35, false},
@@ -40,9 +50,11 @@ std::vector<Variant> variants_of(const std::string& family) {
 }
 
 std::string entry(const std::string& family, const Variant& v) {
-  return R"({"family": ")" + family + R"(", "type": ")" + (v.type == CLSTREAM_DOUBLE ? "double" : "complex float") +
-         R"(", "shape": ")" + std::to_string(v.m) + 'x' + std::to_string(v.n) + 'x' + std::to_string(v.k) +
-         R"(", "b_transposed": )" + (v.transposed ? "true" : "false") + R"(, "parameters": {)" + v.parameters + "}}";
+  const std::string type =
+      std::string(is_complex(v.type) ? "complex " : "") + (v.type == CLSTREAM_COMPLEX_FLOAT ? "float" : "double");
+  return R"({"family": ")" + family + R"(", "type": ")" + type + R"(", "shape": ")" + std::to_string(v.m) + 'x' +
+         std::to_string(v.n) + 'x' + std::to_string(v.k) + R"(", "b_transposed": )" +
+         (v.transposed ? "true" : "false") + R"(, "parameters": {)" + v.parameters + "}}";
 }
 
 std::string document(const std::string& entries) {
@@ -58,10 +70,21 @@ Outcome run_with(const std::string& test_case, const std::string& tuning, Enviro
   return run_child(test_case, environment);
 }
 
+// Those of the family or its specialist. Returns what was said.
+std::string run_variants(const std::string& family, const std::string& of, const std::string& reproducible) {
+  std::string entries;
+  for (const Variant& variant : variants_of(of)) entries += (entries.empty() ? "" : ",") + entry(of, variant);
+  const Outcome outcome =
+      run_with("tuned variants", document(entries),
+               {"CLSTREAM_KERNELS=" + family, "VARIANTS_OF=" + of, "CLSTREAM_REPRODUCIBLE=" + reproducible});
+  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
+  return outcome.output;
+}
+
 }  // namespace
 
 CHILD_CASE("tuned variants") {
-  for (const Variant& v : variants_of(family_name())) {
+  for (const Variant& v : variants_of(std::getenv("VARIANTS_OF"))) {
     for (const Order order : {Order::sorted, Order::shuffled}) {
       // Enough products for a GPU's teams to take long runs.
       const int count = device_info().is_gpu != 0 ? 40'000'000 / (v.m * v.n * v.k) : 300;
@@ -75,11 +98,12 @@ TEST_SUITE_BEGIN("tuning");
 TEST_CASE("the kernels that a tuning file can ask for are right on odd shapes") {
   for (const RunnableFamily& runnable : runnable_families()) {
     const std::string& family = runnable.name;
-    std::string entries;
-    for (const Variant& variant : variants_of(family)) entries += (entries.empty() ? "" : ",") + entry(family, variant);
-    const Outcome outcome = run_with("tuned variants", document(entries), {"CLSTREAM_KERNELS=" + family});
-    CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
-    check_mentions(outcome.output, {family == "portable" ? "-DITEMS_M=3 -DITEMS_N=5" : "-DTILE_M=8"});
+    check_mentions(run_variants(family, family, "0"),
+                   {family == "portable" ? "-DITEMS_M=3 -DITEMS_N=5" : "-DTILE_M=8"});
+    if (runnable.specialist.empty()) continue;
+    for (const char* reproducible : {"0", "1"})
+      check_mentions(run_variants(family, runnable.specialist, reproducible),
+                     {family == "portable" ? "-DITEMS=3" : "-DWARPS_M=3"});
   }
 }
 
@@ -110,6 +134,7 @@ TEST_CASE("a malformed tuning file is an error that names the place") {
   refused(document(good + ',' + good), {"/1", "repeats"});
   refused(document(entry("fast", {"", 2, 3, 4})), {"/0/family"});
   refused(document(entry("mma", {"", 2, 3, 4, true, CLSTREAM_COMPLEX_FLOAT})), {"does not multiply complex float"});
+  refused(document(entry("mma", {R"("tile_m": 3)", 2, 3, 4, true, CLSTREAM_COMPLEX_DOUBLE})), {"even"});
   refused(document(entry("mma", {R"("run": 33)", 2, 3, 4})), {"/0/parameters/run", "1 to 32", "33"});
   refused(document(entry("cpu", {R"("depth": "2 -DM=1")", 2, 3, 4})), {"/0/parameters/depth"});
   refused(document(entry("cpu", {R"("warps": 2)", 2, 3, 4})), {"/0/parameters/warps", "no such parameter"});

@@ -9,10 +9,13 @@
 #include "batch/blocks.hpp"
 #include "batch/grouping.hpp"
 #include "batch/plan.hpp"
+#include "batch/tuning.hpp"
+#include "fft/sweep.hpp"
 #include "grid/kernels/records.h"
 #include "grid/programs.hpp"
 #include "programs/program.hpp"
 #include "pw/kernels.hpp"
+#include "vectors/vectors.hpp"
 
 namespace {
 
@@ -36,10 +39,11 @@ void ask_for(const auto& build) {
 
 void ask_for_batch_kernels(core::Device& device, const core::Family& family) {
   const auto ask = [&](const core::Variant& variant) {
-    if (family.serves(variant.type))
-      ask_for([&] { return core::BatchKernel(device, family, variant, family.rule(device.hardware(), variant)); });
+    const core::Family& own = family_of_kernel(device, family, variant);
+    if (own.serves(variant.type))
+      ask_for([&] { return core::BatchKernel(device, own, variant, own.rule(device.hardware(), variant)); });
   };
-  for (const core::Shape shape : {core::Shape{5, 13, 13}, {13, 13, 13}, {23, 23, 23}, {32, 32, 32}, {100, 67, 90}})
+  for (const core::Shape shape : {core::Shape{5, 13, 13}, {13, 13, 13}, {23, 23, 23}, {32, 32, 32}, {128, 61, 90}})
     ask({real_double, true, shape, shape.k <= 80});
   ask({real_double, false, family.size_class({1, 1, 1}), true});
   for (const bool one_sum_per_c : {false, true})
@@ -61,10 +65,21 @@ void ask_for_small_kernels(core::Device& device) {
   ask_for([&] { return clstream::pw::Kernels(nullptr, {}); });
 }
 
+void ask_for_vector_kernels(core::Device& device) {
+  core::Stream& stream = *default_stream(device);
+  void* const memory = core::allocate_memory(device, 1024);
+  for (const core::ElementType type : {other_types[0], other_types[1]}) {
+    const core::Vectors vectors{type, 1, {memory}, {memory}};
+    ask_for([&] { combine(stream, vectors, {}, {}); });
+    for (const auto reduction : {core::Reduction::dot, core::Reduction::norm, core::Reduction::largest})
+      ask_for([&] { reduce(stream, reduction, vectors, memory); });
+  }
+}
+
 void ask_for_gemms() {
   const clstream::Buffer<double> a(2);
   const clstream::Buffer<double> c(2);
-  for (const clstream_type type : {CLSTREAM_DOUBLE, CLSTREAM_COMPLEX_DOUBLE, CLSTREAM_FLOAT}) {
+  for (const clstream_type type : {CLSTREAM_DOUBLE, CLSTREAM_COMPLEX_DOUBLE, CLSTREAM_FLOAT, CLSTREAM_COMPLEX_FLOAT}) {
     ask_for([&] {
       clstream::check(
           clstream_gemm(nullptr, type, 'N', 'N', 1, 1, 1, {1, 0}, a.data(), 1, a.data(), 1, {}, c.data(), 1));
@@ -73,6 +88,8 @@ void ask_for_gemms() {
 }
 
 void ask_for_ffts() {
+  for (const bool is_double : {false, true})
+    ask_for([&] { clstream::fft::any_length_sweep(nullptr, {60, 1, false, is_double}, {}, {}); });
   for (const int length : {128, 180}) {
     for (const clstream_fft_layout layout : {clstream_fft_layout{1, length}, {64, 1}}) {
       clstream_fft_plan* plan = nullptr;
@@ -104,6 +121,7 @@ int main() try {
     if (family->runs_on(device.hardware())) ask_for_batch_kernels(device, *family);
   }
   ask_for_small_kernels(device);
+  ask_for_vector_kernels(device);
   ask_for_gemms();
   ask_for_ffts();
   ask_for_grid_kernels();

@@ -12,7 +12,11 @@ double="-DREAL=double -DCOMPONENTS=1"
 shapes=("-DB_TRANSPOSED=0" "-DM=23 -DN=13 -DK=5 -DB_TRANSPOSED=1")
 
 # Those that the library puts before a file.
-declare -A headers=([mma.cl]='batch.h matrix_instructions.h mma_tile.h' [portable.cl]='batch.h group_run.h' [mfma.cl]='batch.h group_run.h mfma_instruction.h' [cpu.cl]='batch.h cpu_panel.h')
+declare -A headers=(
+  [mma.cl]='batch.h matrix_instructions.h mma_sums.h mma_tile.h' [mma_large.cl]='batch.h matrix_instructions.h mma_sums.h group_run.h'
+  [portable.cl]='batch.h element.h group_run.h' [portable_small.cl]='batch.h element.h'
+  [mfma.cl]='batch.h group_run.h mfma_instruction.h' [cpu.cl]='batch.h cpu_panel.h'
+)
 core=$kernels
 
 # build FILE OPTIONS: leaves the assembly in $assembly.
@@ -36,6 +40,8 @@ for shape in "${shapes[@]}"; do
   expect "mma.sync.aligned.m8n8k4"
   reject "m16n8k4"
   build mma.cl "$mma -DPAIRED_TILES=1 -DONE_SUM_PER_C=1"
+  expect "mma.sync.aligned.m16n8k4"
+  build mma.cl "$nvptx -DREAL=double -DCOMPONENTS=2 $shape $(atomics PTX) -DTILE_M=2 -DTILE_N=2 -DDEPTH=1 -DWARPS=4 -DPAIRED_TILES=1"
   expect "mma.sync.aligned.m16n8k4"
 
   build mfma.cl "$gfx90a $double $shape $(atomics AMD) -DTILES_M=2 -DTILES_N=2 -DDEPTH=2"
@@ -62,6 +68,14 @@ for shape in "${shapes[@]}"; do
       expect "vfmadd...$packed.*zmm"
     done
   done
+done
+
+for transposed in 0 1; do
+  fixed="$nvptx $double $(atomics PTX) -DM=23 -DN=43 -DK=13 -DB_TRANSPOSED=$transposed -DTILE_M=2 -DTILE_N=3 -DDEPTH=2"
+  build mma_large.cl "$fixed -DWARPS_M=2 -DWARPS_N=2 -DSTAGES=3 -DPAIRED_TILES=1"
+  expect "cp.async.ca"
+  build portable_small.cl "$fixed -DITEMS=64"
+  expect "red.global.add.f64"
 done
 
 # The GEMM's files are compiled as one text.
@@ -104,8 +118,10 @@ for target in "$x86" "$nvptx" "$gfx90a"; do
   expect "pw_scatter_half"
   build fill.cl "$target"
   expect "fill_bytes"
-  build transpose.cl "$target -DWORD=ulong -DCOMPONENTS=2"
-  expect "transpose_blocks"
+  for in_local_memory in 0 1; do
+    build transpose.cl "$target -DWORD=ulong -DCOMPONENTS=2 -DIN_LOCAL_MEMORY=$in_local_memory"
+    expect "transpose_blocks"
+  done
   build norms.cl "$target $double -DSUM=double -DITEMS=64"
   expect "squared_norms"
 done

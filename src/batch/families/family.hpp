@@ -28,7 +28,8 @@ struct Tiling {
   int depth = 1;                 // along k, at a time
   int run = 1;                   // the most records that one team takes in a row
   int warps = 1;                 // mma
-  int items_m = 1, items_n = 1;  // portable
+  int items_m = 1, items_n = 1;  // of a group: work-items in portable, warps in mma-large
+  int stages = 3;                // mma-large
   int width = 2, edge = 0;       // cpu
 
   auto operator<=>(const Tiling&) const = default;
@@ -49,15 +50,17 @@ struct Family {
   const char* name;
   const char* file;
   std::span<const char* const> headers;  // that stand before it
-  const char* requirement;               // `runs_on` in words
-  bool (*runs_on)(const Hardware&);
+  const char* requirement = nullptr;     // `runs_on` in words
+  bool (*runs_on)(const Hardware&) = nullptr;
   bool has_stand_in = false;  // so that a setting can force it on any other device too
   bool (*serves)(ElementType) = [](ElementType) { return true; };
-  bool (*suits)(Shape) = [](Shape) { return true; };  // better than the portable family
+  bool (*suits)(Shape) = [](Shape) { return true; };  // better than the family that would serve otherwise
+  // It has the fixed-shape kernels for the shapes that it suits, and no others. It is not in the table.
+  const Family* specialist = nullptr;
   bool adds_atomically = true;
   MatrixInstruction instruction = MatrixInstruction::none;
   // The any-shape kernel for blocks up to this size. There are few, so that a short run compiles little.
-  Shape (*size_class)(Shape largest);
+  Shape (*size_class)(Shape largest) = nullptr;
   Tiling (*rule)(const Hardware&, const Variant&);
   std::span<const Knob> knobs;
   // Why knobs that are each within their range cannot be used together, or null.
@@ -68,6 +71,6 @@ struct Family {
 
 // The table, in table.cpp. A later family is preferred to an earlier one.
 std::span<const Family* const> families();
-extern const Family portable_family;
+extern const Family portable_family, portable_small_family, mma_large_family;
 
 }  // namespace clstream::core

@@ -1,16 +1,9 @@
 #include "batch/families/launch.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace clstream::core {
 namespace {
-
-template <class Real>
-void store_as(clstream_scalar value, std::array<std::byte, 16>& bytes) {
-  const std::array parts{static_cast<Real>(value.real), static_cast<Real>(value.imag)};
-  std::memcpy(bytes.data(), parts.data(), sizeof parts);
-}
 
 int64_t origin(const Job& job, const Array& operand) {
   return operand.start - int64_t{job.layout.index_base} * job.type.components;
@@ -26,11 +19,10 @@ int team_count(const Job& job, int part_m, int part_n) {
 }
 
 // It fills the GPU with whole waves of teams, so that none of it idles at the end.
-int balanced_run(const Hardware& hardware, const Job& job, int teams, int longest) {
+int balanced_run(const Hardware& hardware, const Job& job, int teams, int resident, int longest) {
   // A long run of unrelated blocks saves no atomics, and their unequal sizes balance worse.
   if (job.scattered && !job.is_pure()) longest = std::min(longest, 2);
-  constexpr int resident_teams_per_unit = 16;
-  const int64_t wave = int64_t{hardware.compute_units} * resident_teams_per_unit;
+  const int64_t wave = int64_t{hardware.compute_units} * resident;
   const int run = even_part(ceil_div(std::min<int64_t>(int64_t{job.count()} * teams, INT_MAX), wave), longest);
   require(int64_t{ceil_div(job.count(), run)} * teams <= INT_MAX,
           "{} products of {} are more than one launch can index: split the batch", job.count(), job.largest.name());
@@ -41,7 +33,7 @@ int balanced_run(const Hardware& hardware, const Job& job, int teams, int longes
 
 void launch_in_teams(Kernel& kernel, Stream& stream, const Job& job, Teams teams, int longest_run) {
   const int per_run = team_count(job, teams.part_m, teams.part_n);
-  const int run = balanced_run(stream.device().hardware(), job, per_run, longest_run);
+  const int run = balanced_run(stream.device().hardware(), job, per_run, teams.resident, longest_run);
   const int groups = ceil_div(int64_t{ceil_div(job.count(), run)} * per_run, teams.per_group);
   launch_batch(kernel, stream, Grid(groups, teams.items * teams.per_group), job, run, per_run);
 }
@@ -51,14 +43,13 @@ KernelArguments::KernelArguments(const Job& job, int run, int teams)
       b(origin(job, job.b)),
       c(origin(job, job.c)),
       records(job.records.start + job.layout.first_offset_field()),
+      alpha(job.type.scalar_bytes(job.alpha)),
       count(job.count()),
       stride(job.layout.stride),
       shape(job.largest),
       transposed_up_to(job.transposed_up_to),
       run(run),
       teams(teams),
-      bin_width(job.bin_width()) {
-  (job.type.precision == Precision::fp64 ? store_as<double> : store_as<float>)(job.alpha, alpha);
-}
+      bin_width(job.bin_width()) {}
 
 }  // namespace clstream::core

@@ -10,7 +10,7 @@ namespace clstream::core {
 // Matches Arguments in kernels/batch.h.
 struct KernelArguments {
   int64_t a, b, c, records;
-  std::array<std::byte, 16> alpha{};
+  std::array<std::byte, 16> alpha;
   int count, stride;
   Shape shape;
   int transposed_up_to, run, teams, bin_width;
@@ -30,6 +30,7 @@ void launch_batch(Kernel& kernel, Stream& stream, Grid grid, const Job& job, int
 struct Teams {
   int part_m, part_n;  // of C, that each holds
   int items, per_group = 1;
+  int resident = 16;  // about how many a compute unit runs at once
 };
 // In runs of at most `longest_run` records. Throws if there would be more teams than an int can count.
 void launch_in_teams(Kernel& kernel, Stream& stream, const Job& job, Teams teams, int longest_run);

@@ -6,15 +6,28 @@
 namespace clstream::core {
 namespace portable {
 
-constexpr std::array headers{"batch.h", "group_run.h"};
+constexpr std::array headers{"batch.h", "element.h", "group_run.h"};
 
 Shape size_class(Shape largest) { return std::max(largest.m, largest.n) <= 16 ? Shape{16, 16, 4} : Shape{32, 32, 4}; }
 
+constexpr int large_group = 128;
+
+// Parts of up to 64 x 64, which read half as much as those of one warp.
+Tiling large_rule(Shape shape) {
+  Tiling tiling{.depth = even_part(shape.k, 8), .run = 6, .items_m = 16, .items_n = large_group / 16};
+  tiling.tile_m = even_part(ceil_div(shape.m, tiling.items_m), 4);
+  tiling.tile_n = even_part(ceil_div(shape.n, tiling.items_n), 8);
+  return tiling;
+}
+
 Tiling rule(const Hardware& hardware, const Variant& variant) {
   const Shape shape = variant.shape;
+  const bool has_registers = variant.fixed_shape && variant.type.bytes() <= sizeof(double);
+  if (has_registers && std::min(shape.m, shape.n) > 32 && hardware.max_group_items >= large_group)
+    return large_rule(shape);
   // One warp or wavefront, for which barriers are free.
   const int items = std::min(hardware.nvidia_sm > 0 ? 32 : 64, hardware.max_group_items);
-  const int most_tile_n = variant.fixed_shape && variant.type.bytes() <= sizeof(double) ? 8 : 4;
+  const int most_tile_n = has_registers ? 8 : 4;
   const int part_m = even_part(shape.m, 32);
   Tiling tiling;
   tiling.items_m = std::min(part_m <= 5 ? part_m : 8, items);
@@ -55,6 +68,7 @@ constexpr Family portable_family{
     .headers = portable::headers,
     .requirement = "any device",
     .runs_on = [](const Hardware&) { return true; },
+    .specialist = &portable_small_family,
     .size_class = portable::size_class,
     .rule = portable::rule,
     .knobs = portable::knobs,
