@@ -5,14 +5,27 @@ module clstream_gemms
   use clstream_arrays
   implicit none
   private
-  public :: clstream_gemm, clstream_gemm_host
+  public :: clstream_gemm, clstream_gemm_host, clstream_herk
 
   ! On arrays, whose shapes give the sizes; or, for parts of matrices, on device pointers with BLAS's arguments.
   interface clstream_gemm
     module procedure gemm_of_arrays, gemm_of_pointers
   end interface
 
+  ! C = alpha op(A) op(A)^H + beta C in the triangle "L" or "U", likewise. alpha and beta are real.
+  interface clstream_herk
+    module procedure herk_of_arrays, herk_of_pointers
+  end interface
+
   interface
+    integer(c_int) function c_herk(stream, type, triangle, op, n, k, alpha, a, lda, beta, c, ldc) bind(c, &
+      name="clstream_herk")
+      import
+      type(c_ptr), value :: stream, a, c
+      integer(c_int), value :: type, n, k, lda, ldc
+      integer(c_signed_char), value :: triangle, op
+      real(c_double), value :: alpha, beta
+    end function
     integer(c_int) function c_gemm(stream, type, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc) bind(c, &
       name="clstream_gemm")
       import
@@ -39,28 +52,6 @@ contains
     letter = transfer(op, letter)
   end function
 
-  logical function is_number(value, scalar, stat)
-    class(*), intent(in) :: value
-    type(c_scalar), intent(out) :: scalar
-    integer, intent(out), optional :: stat
-    is_number = .true.
-    select type (value)
-    type is (integer)
-      scalar = c_scalar(value, 0)
-    type is (real(c_float))
-      scalar = c_scalar(value, 0)
-    type is (real(c_double))
-      scalar = c_scalar(value, 0)
-    type is (complex(c_float_complex))
-      scalar = c_scalar(real(value), aimag(value))
-    type is (complex(c_double_complex))
-      scalar = c_scalar(real(value), aimag(value))
-    class default
-      is_number = .false.
-      call refuse("clstream_gemm: alpha and beta must be default integers, or in single or double precision", stat)
-    end select
-  end function
-
   subroutine gemm_of_pointers(type, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, stream, stat)
     integer, intent(in) :: type, m, n, k, lda, ldb, ldc
     character, intent(in) :: op_a, op_b
@@ -69,8 +60,8 @@ contains
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     type(c_scalar) :: x, y
-    if (.not. is_number(alpha, x, stat)) return
-    if (.not. is_number(beta, y, stat)) return
+    if (.not. is_number("clstream_gemm", alpha, x, stat)) return
+    if (.not. is_number("clstream_gemm", beta, y, stat)) return
     call conclude(c_gemm(on(stream), type, letter(op_a), letter(op_b), m, n, k, x, a, lda, b, ldb, y, c, ldc), stat)
   end subroutine
 
@@ -101,6 +92,40 @@ contains
     end if
   end subroutine
 
+  subroutine herk_of_pointers(type, triangle, op, n, k, alpha, a, lda, beta, c, ldc, stream, stat)
+    integer, intent(in) :: type, n, k, lda, ldc
+    character, intent(in) :: triangle, op
+    class(*), intent(in) :: alpha, beta
+    type(c_ptr), intent(in) :: a, c
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    type(c_scalar) :: x, y
+    if (.not. is_number("clstream_herk", alpha, x, stat)) return
+    if (.not. is_number("clstream_herk", beta, y, stat)) return
+    if (abs(x%imag) + abs(y%imag) <= 0) then
+      call conclude(c_herk(on(stream), type, letter(triangle), letter(op), n, k, x%real, a, lda, y%real, c, ldc), stat)
+    else
+      call refuse("clstream_herk: alpha and beta must be real", stat)
+    end if
+  end subroutine
+
+  subroutine herk_of_arrays(triangle, op, alpha, a, beta, c, stream, stat)
+    character, intent(in) :: triangle, op
+    class(*), intent(in) :: alpha, beta
+    type(clstream_array), intent(in) :: a, c
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    integer(c_size_t) :: n, k
+    n = c%size(1)
+    k = a%size(merge(2, 1, index("Nn", op) > 0))
+    if (a%has(c%type(), stored(op, n, k)) .and. c%has(c%type(), [n, n]) .and. max(n, k) <= huge(0)) then
+      call herk_of_pointers(c%type(), triangle, op, int(n), int(k), alpha, a%pointer(), max(int(a%size(1)), 1), beta, &
+        c%pointer(), max(int(n), 1), stream, stat)
+    else
+      call refuse("clstream_herk: with the op "//op//", "//a%describe()//" does not give "//c%describe(), stat)
+    end if
+  end subroutine
+
   ! On ordinary arrays, with BLAS's arguments.
   subroutine clstream_gemm_host(type, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, stat)
     integer, intent(in) :: type, m, n, k, lda, ldb, ldc
@@ -109,8 +134,8 @@ contains
     type(*) :: a(*), b(*), c(*)
     integer, intent(out), optional :: stat
     type(c_scalar) :: x, y
-    if (.not. is_number(alpha, x, stat)) return
-    if (.not. is_number(beta, y, stat)) return
+    if (.not. is_number("clstream_gemm", alpha, x, stat)) return
+    if (.not. is_number("clstream_gemm", beta, y, stat)) return
     call conclude(c_gemm_host(type, letter(op_a), letter(op_b), m, n, k, x, a, lda, b, ldb, y, c, ldc), stat)
   end subroutine
 

@@ -47,5 +47,15 @@ void gemm(char op_a, char op_b, std::type_identity_t<T> alpha, std::type_identit
                       a.ld(), b.data(), b.ld(), {std::real(beta), std::imag(beta)}, c.data(), c.ld()));
 }
 
+// C = alpha op(A) op(A)^H + beta C, in the triangle 'L' or 'U'.
+template <BatchElement T>
+void herk(char triangle, char op, double alpha, std::type_identity_t<Matrix<const T>> a, double beta, Matrix<T> c,
+          StreamView stream = {}) {
+  const auto [n, k] = op == 'N' || op == 'n' ? std::pair(a.rows(), a.columns()) : std::pair(a.columns(), a.rows());
+  detail::require(n == c.rows(), "the rows of op(A) and of C differ", n, c.rows());
+  detail::require(n == c.columns(), "the rows of op(A) and the columns of C differ", n, c.columns());
+  check(clstream_herk(stream.get(), type_of<T>, triangle, op, n, k, alpha, a.data(), a.ld(), beta, c.data(), c.ld()));
+}
+
 }  // namespace v1
 }  // namespace clstream

@@ -27,6 +27,10 @@ contains
     call expect(maxval(abs(found - expected)) < 1d-13, "GEMM of arrays")
     call clstream_gemm_host(clstream_complex_double, "C", "T", 3, 5, 4, (1d0, 2d0), a, 4, b, 5, 0.5d0, c, 3)
     call expect(maxval(abs(c - expected)) < 1d-13, "GEMM on the host")
+    call clstream_herk("U", "N", 1, x, 0, z, stat=stat); call expect_refusal("does not give complex double(3, 5)")
+    call clstream_herk("U", "C", 2, x, 0, z%slice(1, 3))
+    call z%download(found)
+    call expect(abs(found(1, 3) - 2*dot_product(a(:, 1), a(:, 3))) + abs(found(3, 1) - c(3, 1)) < 1d-13, "herk")
   end subroutine
 
   function waves(n)

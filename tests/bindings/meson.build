@@ -13,10 +13,11 @@ if not have_fortran
 endif
 
 test('fortran_arrays', executable('fortran_arrays', 'arrays.f90', dependencies: checks), env: test_env, timeout: 300)
+test('fortran_vectors', executable('fortran_vectors', 'vectors.f90', dependencies: checks), suite: 'long', env: test_env, timeout: 300)
 if have_all
   fortran_libraries = executable('fortran_libraries', 'libraries.f90', dependencies: [checks, gemm_dep, fft_dep, grid_dep])
   test('fortran_libraries', fortran_libraries, suite: 'long', env: test_env, timeout: 300)
 endif
-foreach name : ['gemm', 'fft', 'grid']
+foreach name : ['vector', 'gemm', 'fft', 'grid']
   test('fortran_bindings_of_' + name, fortran_bindings, args: [headers / name + '.h', headers / name + '.f90'])
 endforeach

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "child.hpp"
 #include "support.hpp"
 
 using clstream::Buffer;
@@ -20,6 +21,17 @@ TEST_CASE("a GEMM takes its sizes from the matrices") {
   CHECK_THROWS_WITH(clstream::gemm('N', 'T', 1, Matrix(a, 2, 2), Matrix(b, 2, 1), 0, Matrix(c, 2, 1)),
                     Contains("2 and 1"));
   CHECK(c.to_vector() == std::vector{142.0, 286.0});
+  const Buffer square(std::vector(4, -1.0));
+  clstream::herk('L', 'N', 1, Matrix(b, 2, 1), 0, Matrix(square, 2, 2));
+  CHECK(square.to_vector() == std::vector{1.0, 10.0, -1.0, 100.0});
+  CHECK_THROWS_WITH(clstream::herk('L', 'T', 1, Matrix(b, 2, 1), 0, Matrix(square, 2, 2)), Contains("1 and 2"));
+}
+
+TEST_CASE("the summary shows an FFT with its size and rate") {
+  const std::string summary = run_passing_child("an FFT checks its spans", {"CLSTREAM_VERBOSE=1"});
+  const size_t row = summary.find("DFFT 4, 1 at once");
+  REQUIRE(row != std::string::npos);
+  CHECK(occurrences(summary.substr(row, summary.find('\n', row) - row), ".") == 2);
 }
 
 TEST_CASE("an FFT checks its spans") {

@@ -51,12 +51,36 @@ INLINE real2 scaled(real2 pair, real2 factor) {
   return (real2)(factor.x * pair.x - factor.y * pair.y, factor.x * pair.y + factor.y * pair.x);
 }
 
-INLINE real2 load_pair(global const real* from, bool whole) { return (real2)(from[0], whole ? from[1] : 0); }
+// Matches Triangle in problem.hpp.
+typedef struct {
+  int side, diagonal;
+} Triangle;
 
-INLINE void update_pair(global real* c, bool whole, real2 pair, real2 beta) {
-  if (beta.x != 0 || beta.y != 0) pair += scaled(load_pair(c, whole), beta);
-  c[0] = pair.x;
-  if (whole) c[1] = pair.y;
+// Above 0 inside the triangle, and 0 on its diagonal or if there is none. Rows count reals.
+INLINE int depth_in(Triangle triangle, int row, int column) {
+  return triangle.side * (row / COMPONENTS + triangle.diagonal - column);
+}
+
+// Which reals of a pair belong to C.
+typedef struct {
+  bool first, second;
+  bool is_real;  // on the diagonal of a Hermitian C
+} Wanted;
+
+INLINE Wanted wanted_at(int y, int x, int rows, Triangle triangle) {
+  const Wanted wanted = {depth_in(triangle, y, x) >= 0, y + 1 < rows && depth_in(triangle, y + 1, x) >= 0,
+                         COMPONENTS == 2 && triangle.side != 0 && depth_in(triangle, y, x) == 0};
+  return wanted;
+}
+
+INLINE real2 load_pair(global const real* from, Wanted wanted) {
+  return (real2)(wanted.first ? from[0] : 0, wanted.second ? from[1] : 0);
+}
+
+INLINE void update_pair(global real* c, Wanted wanted, real2 pair, real2 beta) {
+  if (beta.x != 0 || beta.y != 0) pair += scaled(load_pair(c, wanted), beta);
+  if (wanted.first) c[0] = pair.x;
+  if (wanted.second) c[1] = wanted.is_real ? 0 : pair.y;
 }
 
 INLINE Sums multiply_panels(global const real* a, global const real* b, int steps, int lane, local Exchange* exchange) {
@@ -78,15 +102,17 @@ INLINE Sums multiply_panels(global const real* a, global const real* b, int step
 // Data:   `rows` and `ldc` count reals.
 kernel TILE_ATTRIBUTES __attribute__((reqd_work_group_size(LANES * TEAMS_M * TEAMS_N, 1, 1))) void multiply(
     global const real* restrict a, long a_offset, global const real* restrict b, long b_offset, global real* c,
-    long c_offset, long ldc, int rows, int columns, int slab_steps, real2 alpha, real2 beta) {
+    long c_offset, long ldc, int rows, int columns, int slab_steps, real2 alpha, real2 beta, Triangle triangle) {
   const int groups_m = CEIL_DIV(rows, PART_M * TEAMS_M), groups_n = CEIL_DIV(columns, PART_N * TEAMS_N);
   const int band = get_group_id(0) / (BAND * groups_n) * BAND, in_band = get_group_id(0) % (BAND * groups_n);
   const int band_height = min(BAND, groups_m - band);
   const int team = get_local_id(0) / LANES, lane = get_local_id(0) % LANES;
   const int row = ((band + in_band % band_height) * TEAMS_M + team % TEAMS_M) * PART_M;
   const int column = (in_band / band_height * TEAMS_N + team / TEAMS_M) * PART_N;
+  const bool is_outside =
+      max(depth_in(triangle, row + PART_M - 1, column), depth_in(triangle, row, column + PART_N - 1)) < 0;
   // A team beyond the edge has to stay for a stand-in's barriers. It multiplies the first panels, and stores nothing.
-  const bool is_idle = row >= rows || column >= columns;
+  const bool is_idle = row >= rows || column >= columns || is_outside;
   if (is_idle && !STAND_IN) return;
   local Exchange exchanges[TEAMS_M * TEAMS_N];
   const long slab = get_group_id(1), depth = 4L * slab_steps * get_num_groups(1), start = 4 * slab_steps * slab;
@@ -98,19 +124,21 @@ kernel TILE_ATTRIBUTES __attribute__((reqd_work_group_size(LANES * TEAMS_M * TEA
       const int y = row + row_of_pair(i, lane), x = column + column_of(j, lane);
       if (y >= rows || x >= columns) continue;
       const real2 pair = (real2)(sums.of[j][2 * i], sums.of[j][2 * i + 1]);
-      update_pair(c + c_offset + (slab * columns + x) * ldc + y, y + 1 < rows, scaled(pair, alpha), beta);
+      update_pair(c + c_offset + (slab * columns + x) * ldc + y, wanted_at(y, x, rows, triangle), scaled(pair, alpha),
+                  beta);
     }
 }
 
 // C = beta C + the sum of `count` unpadded slabs, which may be none.
 // Launch: a work-item for each pair in dimension 0, and for each column in dimension 1.
 kernel void add_slabs(global const real* slabs, long slabs_offset, int count, global real* c, long c_offset, long ldc,
-                      int rows, int columns, real2 beta) {
+                      int rows, int columns, real2 beta, Triangle triangle) {
   const long y = 2 * get_global_id(0), x = get_global_id(1);
   if (y >= rows || x >= columns) return;
+  const Wanted wanted = wanted_at(y, x, rows, triangle);
   real2 sum = 0;
   for (long slab = 0; slab < count; ++slab) {
-    sum += load_pair(slabs + slabs_offset + (slab * columns + x) * rows + y, y + 1 < rows);
+    sum += load_pair(slabs + slabs_offset + (slab * columns + x) * rows + y, wanted);
   }
-  update_pair(c + c_offset + x * ldc + y, y + 1 < rows, sum, beta);
+  update_pair(c + c_offset + x * ldc + y, wanted, sum, beta);
 }

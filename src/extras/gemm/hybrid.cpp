@@ -132,11 +132,8 @@ double multiply_shared(const Gemm& gemm, double fixed_share) {
 }
 
 void report(const Gemm& gemm, double share, double seconds) {
-  const auto op = [](char given) { return Gemm::is_plain(given) ? 'N' : (Gemm::is_conjugate(given) ? 'C' : 'T'); };
-  const std::string what =
-      fmt::format("{}GEMM {}{} {}x{}x{}", "SDCZ"[gemm.type - 1], op(gemm.op_a), op(gemm.op_b), gemm.m, gemm.n, gemm.k);
   const std::string how = share == 0 ? "CPU" : fmt::format("{}% device", 5 * std::lround(20 * share));
-  clstream_report_work(what.c_str(), how.c_str(), gemm.flops(), seconds);
+  clstream_report_work(gemm.name().c_str(), how.c_str(), gemm.flops(), seconds);
 }
 
 }  // namespace

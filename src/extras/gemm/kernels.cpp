@@ -7,7 +7,7 @@
 namespace clstream::extras {
 namespace {
 
-GemmTiling tiling_for(std::string_view family, clstream_type type) {
+GemmTiling tiling_for(const clstream_device_info& device, std::string_view family, clstream_type type) {
   if (family.starts_with("mma"))
     return {.part_m = 32, .part_n = 32, .teams_m = 4, .teams_n = 4, .lanes = 32, .stages = 3, .depth = 4096};
   if (family == "mfma")
@@ -24,7 +24,8 @@ GemmTiling tiling_for(std::string_view family, clstream_type type) {
             .tile_n = 4,
             .depth = 512};
   }
-  const int rows = is_double(type) ? 4 : 8;
+  // Intel's compiler keeps a larger tile in memory.
+  const int rows = is_double(type) || std::string_view(device.vendor).starts_with("Intel") ? 4 : 8;
   return {.part_m = 8 * rows,
           .part_n = 64,
           .teams_m = 2,
@@ -63,7 +64,7 @@ Program program_for(clstream_device* device, clstream_type type, std::string_vie
 }
 
 GemmKernels tested_kernels(clstream_device* device, clstream_type type, std::string_view family) {
-  const GemmTiling tiling = tiling_for(family, type);
+  const GemmTiling tiling = tiling_for(device_info(device), family, type);
   const Program program = program_for(device, type, family, tiling);
   const GemmKernels kernels{tiling, program.kernel("pack_a"), program.kernel("pack_b"), program.kernel("multiply"),
                             program.kernel("add_slabs")};

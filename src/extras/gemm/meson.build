@@ -1,4 +1,3 @@
-blas = dependency('blas', 'openblas', required: get_option('gemm'))
 have_gemm = blas.found()
 if not have_gemm
   subdir_done()
@@ -22,12 +21,12 @@ gemm_engine = static_library(
 )
 
 gemm_api = static_library('gemm-api', 'api.cpp', dependencies: extras_dep, override_options: cpp_options)
-gemm_static_dep = declare_dependency(link_with: [gemm_api, gemm_engine], dependencies: blas)
+gemm_static_dep = declare_dependency(link_with: [gemm_api, gemm_engine])
 
 blas_entries = static_library('blas-entries', 'blas.cpp', 'next_blas.cpp', dependencies: extras_dep, override_options: cpp_options)
 
 gemm_libraries = {}
-foreach name, parts : {'gemm': [[], gemm_api, blas], 'blas': ['drop_in.cpp', blas_entries, dependency('dl')]}
+foreach name, parts : {'gemm': ['linked_blas.cpp', gemm_api, blas], 'blas': ['drop_in.cpp', blas_entries, dependency('dl')]}
   gemm_libraries += {
     name: shared_library(
       'clstream-' + name,

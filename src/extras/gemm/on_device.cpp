@@ -10,6 +10,21 @@ constexpr int64_t longest_depth = 1 << 19;  // keeps the grids within every driv
 constexpr int64_t least_panel_bytes = 16 << 20;
 constexpr int64_t scratch_alignment = 4096;
 
+// The work-groups whose piece of C is not skipped. At least 1.
+int working_groups(const Gemm& gemm, const GemmTiling& tiling, int all) {
+  // Counting matters only where C is small enough to leave some of the device idle.
+  constexpr int many = 1024;
+  if (gemm.triangle.side == 0 || all > many) return all;
+  const int64_t height = tiling.part_m * tiling.teams_m / components_of(gemm.type);
+  const int64_t width = tiling.part_n * tiling.teams_n;
+  int groups = 0;
+  for (int64_t j = 0; j < gemm.n; j += width) {
+    for (int64_t i = 0; i < gemm.m; i += height)
+      groups += gemm.rows(i, height).columns(j, width).triangle.reaches(height, width) ? 1 : 0;
+  }
+  return std::max(groups, 1);
+}
+
 // How a piece of a GEMM lies in the scratch memory. Lengths count reals.
 struct Layout {
   int rows, columns;
@@ -26,7 +41,8 @@ struct Layout {
     // A small C leaves most of the device idle, unless the depth is cut into slabs that are summed afterwards.
     constexpr int least_slab_steps = 64;
     const int64_t all_steps = ceil_div(gemm.k * components_of(gemm.type), 4);
-    slabs = std::max<int64_t>(std::min<int64_t>(compute_units / groups, all_steps / least_slab_steps), 1);
+    const int working = working_groups(gemm, tiling, groups);
+    slabs = std::max<int64_t>(std::min<int64_t>(compute_units / working, all_steps / least_slab_steps), 1);
     slab_steps = round_up(ceil_div(all_steps, slabs), tiling.stages);
     const int64_t real_bytes = real_bytes_of(gemm.type);
     const auto panel_bytes = [&](int64_t lines, int part) {
@@ -66,6 +82,7 @@ public:
 
 private:
   void update_piece(const Gemm& piece, Scratch& scratch) const {
+    if (!piece.triangle.reaches(piece.m, piece.n)) return;
     if (!piece.has_product()) return add_slabs(piece, nullptr, 0);
     const int64_t depth = depth_for(piece, kernels_.tiling);
     for (int64_t l = 0; l < piece.k; l += depth) multiply(piece.depths(l, depth), scratch);
@@ -85,7 +102,7 @@ private:
     const clstream_grid grid{{layout.groups * items, size_t(layout.slabs)}, {items, 1}};
     const auto multiply_into = [&](void* c, int64_t ldc, std::complex<double> beta) {
       kernels_.multiply.launch(stream_, grid, a, b, c, ldc, layout.rows, layout.columns, layout.slab_steps,
-                               std::complex<Real>(part.alpha), std::complex<Real>(beta));
+                               std::complex<Real>(part.alpha), std::complex<Real>(beta), part.triangle);
     };
     if (layout.slabs == 1) return multiply_into(part.c, part.ldc * components_, part.beta);
     multiply_into(a + layout.slabs_at, layout.rows, 0);
@@ -104,7 +121,7 @@ private:
   void add_slabs(const Gemm& part, const void* slabs, int count) const {
     const int rows = part.m * components_;
     kernels_.add_slabs.launch(stream_, square_groups(ceil_div(rows, 2), part.n), slabs, count, part.c,
-                              part.ldc * components_, rows, int(part.n), std::complex<Real>(part.beta));
+                              part.ldc * components_, rows, int(part.n), std::complex<Real>(part.beta), part.triangle);
   }
 
   static clstream_grid square_groups(size_t down, size_t across) { return {{down, across}, {16, 16}}; }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clstream/clstream.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <complex>
@@ -34,6 +35,16 @@ struct Matrix {
   }
 };
 
+// The part of C that a Hermitian update keeps to. Matches Triangle in gemm.cl.
+struct Triangle {
+  int side = 0;      // 1 for the lower one, -1 for the upper one, and 0 for all of C
+  int diagonal = 0;  // the column in which the first row meets it
+
+  [[nodiscard]] bool reaches(int64_t rows, int64_t columns) const {
+    return side == 0 || (side > 0 ? rows - 1 + diagonal >= 0 : diagonal <= columns - 1);
+  }
+};
+
 struct Gemm {
   clstream_type type;
   char op_a, op_b;
@@ -46,6 +57,7 @@ struct Gemm {
   std::complex<double> beta;
   void* c;
   int64_t ldc;
+  Triangle triangle{};
 
   static constexpr bool is_plain(char op) { return op == 'N' || op == 'n'; }
   static constexpr bool is_conjugate(char op) { return op == 'C' || op == 'c'; }
@@ -65,7 +77,15 @@ struct Gemm {
   }
   [[nodiscard]] bool has_product() const { return k > 0 && alpha != 0.0; }
   [[nodiscard]] bool changes_c() const { return m > 0 && n > 0 && (has_product() || beta != 1.0); }
-  [[nodiscard]] double flops() const { return 2.0 * components_of(type) * components_of(type) * m * n * k; }
+  [[nodiscard]] double flops() const {
+    return (triangle.side == 0 ? 2.0 : 1.0) * components_of(type) * components_of(type) * m * n * k;
+  }
+  // As the summary shows it.
+  [[nodiscard]] std::string name() const {
+    const char* routine = triangle.side == 0 ? "GEMM" : (components_of(type) == 2 ? "HERK" : "SYRK");
+    return fmt::format("{}{} {}{} {}x{}x{}", "SDCZ"[type - 1], routine, char(std::toupper(op_a)),
+                       char(std::toupper(op_b)), m, n, k);
+  }
   [[nodiscard]] double bytes() const { return (1.0 * m * k + 1.0 * k * n + 1.0 * m * n) * bytes_of(type); }
 
   // Up to `most` of the rows, columns or depths from `first` on.
@@ -74,6 +94,7 @@ struct Gemm {
     part.m = std::min(most, m - first);
     part.a = is_plain(op_a) ? stored_a().at(first, 0) : stored_a().at(0, first);
     part.c = stored_c().at(first, 0);
+    part.triangle.diagonal += static_cast<int>(first);
     return part;
   }
   [[nodiscard]] Gemm columns(int64_t first, int64_t most) const {
@@ -81,6 +102,7 @@ struct Gemm {
     part.n = std::min(most, n - first);
     part.b = is_plain(op_b) ? stored_b().at(0, first) : stored_b().at(first, 0);
     part.c = stored_c().at(0, first);
+    part.triangle.diagonal -= static_cast<int>(first);
     return part;
   }
   // Only the part that starts at depth 0 applies beta.
