@@ -41,6 +41,20 @@ inline Location locate(const void* pointer, size_t bytes, std::string_view role)
   return found;
 }
 
+// What `queue` puts on the stream is one entry of the summary and the timeline, under the name that `what` gives.
+void reported(clstream_device* device, clstream_stream* stream, const auto& what, double flops, const auto& queue) {
+  if (detail::made_by<int>(clstream_report_wanted) == 0) return queue();
+  const std::string name = what();
+  check(clstream_report_begin(device, stream));
+  try {
+    queue();
+  } catch (...) {
+    clstream_report_end(nullptr, nullptr, 0);
+    throw;
+  }
+  clstream_report_end(name.c_str(), "device", flops);  // the work is queued, even if this fails
+}
+
 // A lock that another thread held at a fork would stay held in the child, where no driver works anyway.
 class Mutex : public std::mutex {
 public:

@@ -2,7 +2,7 @@
 extras_dep = declare_dependency(
   include_directories: [public_includes, include_directories('.')],
   compile_args: ['-DFMT_HEADER_ONLY'],
-  dependencies: [opencl, threads, dependency('fmt').partial_dependency(includes: true)],
+  dependencies: [opencl, threads, fmt.partial_dependency(includes: true)],
 )
 extras_exports = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete']
 

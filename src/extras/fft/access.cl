@@ -1,6 +1,8 @@
-// How a generated kernel reaches memory. It sees one dense sheet of complex points, which it transforms forward,
+// How a kernel reaches memory. It sees one dense sheet of complex points, which it transforms forward,
 // through LOAD and STORE. Strides, real signals, index maps and the backward direction thus cost no pass of their own.
-// Defines: IS_DOUBLE, LENGTH, LINES, GENERATED_LINES, and FROM_FORM, FROM_WIDTH, TO_FORM, TO_WIDTH.
+// Defines: IS_DOUBLE, LENGTH, LINES, GENERATED_LINES, and FROM_FORM, FROM_WIDTH, TO_FORM, TO_WIDTH. With ANY_LENGTH,
+// all
+//          but the first come from the kernel's parameters `length`, `lines` and `forms`.
 // Launch:  as generated, with one work-item per sheet in the third dimension.
 // Data:    point i of a sheet is in row i / width and column i % width; sweep.hpp describes the forms.
 //          `sign` is 1, or -1 to conjugate on the way in and out, which turns forward into backward.
@@ -26,6 +28,28 @@
 #define PAIRED_HALF 7
 #define UNPAIRED 8
 
+typedef struct {
+  long sheet, row, column;
+  uint period;
+#ifdef ANY_LENGTH
+  uint length, lines;
+  uint4 forms;
+#endif
+} Steps;
+
+#ifdef ANY_LENGTH
+#define FromElement Real
+#define ToElement Real
+#define MORE_STEPS length, lines, forms
+#define LENGTH steps.length
+#define LINES steps.lines
+#define GENERATED_LINES LINES
+#define FROM_FORM steps.forms.s0
+#define FROM_WIDTH steps.forms.s1
+#define TO_FORM steps.forms.s2
+#define TO_WIDTH steps.forms.s3
+#else
+#define MORE_STEPS
 #if FROM_FORM == REAL || FROM_FORM == PAIRS
 #define FromElement Real
 #else
@@ -36,15 +60,13 @@
 #else
 #define ToElement Point
 #endif
-
-typedef struct {
-  long sheet, row, column;
-  uint period;
-} Steps;
+#endif
 
 // Interleaved lines may be fewer than the generated kernel believes. These two take its index of a point.
-static inline bool is_padding(uint i) { return GENERATED_LINES == LINES ? false : i % GENERATED_LINES >= LINES; }
-static inline uint without_padding(uint i) { return i - i / GENERATED_LINES * (GENERATED_LINES - LINES); }
+static inline bool is_padding(Steps steps, uint i) {
+  return GENERATED_LINES == LINES ? false : i % GENERATED_LINES >= LINES;
+}
+static inline uint without_padding(Steps steps, uint i) { return i - i / GENERATED_LINES * (GENERATED_LINES - LINES); }
 
 // Negative for a point that a map leaves out.
 static inline long position_of(int form, uint width, global const int* restrict map, Steps steps, uint i) {
@@ -62,24 +84,23 @@ static inline long position_of(int form, uint width, global const int* restrict 
 
 static inline Point conjugate(Point value) { return (Point)(value.x, -value.y); }
 
-#if FROM_FORM == REAL
-static inline Point stored_point(global const Real* from, global const int* restrict map, Steps steps, uint i) {
-  return (Point)(from[position_of(REAL, FROM_WIDTH, map, steps, i)], 0);
-}
-#elif FROM_FORM == PAIRS
-static inline Point stored_point(global const Real* from, global const int* restrict map, Steps steps, uint i) {
+#define SOURCE(Element) global const Element *from, global const int *restrict map, Steps steps, uint i
+
+static inline Point from_real(SOURCE(Real)) { return (Point)(from[position_of(REAL, FROM_WIDTH, map, steps, i)], 0); }
+
+static inline Point from_pairs(SOURCE(Real)) {
   from += position_of(STRIDED, LINES, map, steps, i);
   return (Point)(from[0], i % LINES + LINES < steps.row ? from[LINES] : 0);
 }
-#elif FROM_FORM == MIRRORED
-static inline Point stored_point(global const Point* from, global const int* restrict map, Steps steps, uint i) {
+
+static inline Point from_mirrored(SOURCE(Point)) {
   const int target = map[i];
   if (target == -1) return (Point)0;
   const Point value = from[get_group_id(2) * steps.sheet + (target < 0 ? -2 - target : target)];
   return target < 0 ? conjugate(value) : value;
 }
-#elif FROM_FORM == PAIRED_HALF
-static inline Point stored_point(global const Point* from, global const int* restrict map, Steps steps, uint i) {
+
+static inline Point from_paired_half(SOURCE(Point)) {
   const uint k = i / LINES, line = i % LINES;
   const int row = map[min(k, LENGTH - k)];
   if (row < 0) return (Point)0;
@@ -88,16 +109,16 @@ static inline Point stored_point(global const Point* from, global const int* res
   if (k == 0 || 2 * k == LENGTH) return (Point)(a.x, b.x);
   return 2 * k > LENGTH ? (Point)(a.x + b.y, b.x - a.y) : (Point)(a.x - b.y, b.x + a.y);
 }
-#elif FROM_FORM == UNPAIRED
-static inline Point stored_point(global const Point* from, global const int* restrict map, Steps steps, uint i) {
+
+static inline Point from_unpaired(SOURCE(Point)) {
   const uint sheet = get_group_id(2), pairs = (POINTS + 1) / 2;
   from += sheet / steps.period * steps.sheet + (i < pairs ? i : i - pairs);
   map += 2 * (sheet % steps.period);
   const Point own = from[map[0] * pairs], mirror = conjugate(from[map[1] * pairs]);
   return (Real)0.5f * (i < pairs ? own + mirror : conjugate((own - mirror).yx));
 }
-#else
-static inline Point stored_point(global const Point* from, global const int* restrict map, Steps steps, uint i) {
+
+static inline Point from_position(SOURCE(Point)) {
   const long position = position_of(FROM_FORM, FROM_WIDTH, map, steps, i);
   Point value = 0;
   if (FROM_FORM != MAPPED || position >= 0) value = from[position];
@@ -108,49 +129,60 @@ static inline Point stored_point(global const Point* from, global const int* res
   }
   return value;
 }
-#endif
+
+static inline Point stored_point(SOURCE(void)) {
+  if (FROM_FORM == REAL) return from_real(from, map, steps, i);
+  if (FROM_FORM == PAIRS) return from_pairs(from, map, steps, i);
+  if (FROM_FORM == MIRRORED) return from_mirrored(from, map, steps, i);
+  if (FROM_FORM == PAIRED_HALF) return from_paired_half(from, map, steps, i);
+  if (FROM_FORM == UNPAIRED) return from_unpaired(from, map, steps, i);
+  return from_position(from, map, steps, i);
+}
 
 static inline Point load_point(global const FromElement* from, global const int* restrict map, Steps steps, Real sign,
                                uint i) {
-  if (is_padding(i)) return (Point)0;
-  const Point value = stored_point(from, map, steps, without_padding(i));
+  if (is_padding(steps, i)) return (Point)0;
+  const Point value = stored_point(from, map, steps, without_padding(steps, i));
   return (Point)(value.x, sign * value.y);
 }
 
 static inline void store_point(global ToElement* to, global const int* restrict map, Steps steps, Real sign, uint i,
                                Point value) {
-  if (is_padding(i)) return;
-  i = without_padding(i);
+  if (is_padding(steps, i)) return;
+  i = without_padding(steps, i);
   // The self-test at planning sees a wrong point, but not one written past the sheet's end.
   if (i >= POINTS) return;
   if (TO_FORM == HALF && i % LENGTH > LENGTH / 2) return;
   value.y *= sign;
-#if TO_FORM == MIRRORED
-  const int target = map[i];
-  to += get_group_id(2) * steps.sheet;
-  if (target != -1) to[target < 0 ? -2 - target : target] = target < 0 ? conjugate(value) : value;
-#elif TO_FORM == REAL || TO_FORM == PAIRS
-  to += position_of(STRIDED, TO_WIDTH, map, steps, i);
-  to[0] = value.x;
-  if (TO_FORM == PAIRS && i % LINES + LINES < steps.row) to[LINES] = value.y;
-#else
-  const long position = position_of(TO_FORM, TO_WIDTH, map, steps, i);
-  if (TO_FORM != MAPPED || position >= 0) to[position] = value;
-#endif
+  if (TO_FORM == MIRRORED) {
+    const int target = map[i];
+    global Point* const sheet = (global Point*)to + get_group_id(2) * steps.sheet;
+    if (target != -1) sheet[target < 0 ? -2 - target : target] = target < 0 ? conjugate(value) : value;
+  } else if (TO_FORM == REAL || TO_FORM == PAIRS) {
+    global Real* const reals = (global Real*)to + position_of(STRIDED, TO_WIDTH, map, steps, i);
+    reals[0] = value.x;
+    if (TO_FORM == PAIRS && i % LINES + LINES < steps.row) reals[LINES] = value.y;
+  } else {
+    const long position = position_of(TO_FORM, TO_WIDTH, map, steps, i);
+    if (TO_FORM != MAPPED || position >= 0) ((global Point*)to)[position] = value;
+  }
 }
 
 #define ARRAY(name)                                                                                    \
   name, long name##_offset, global const int *restrict name##_map, long name##_sheet, long name##_row, \
       long name##_column
 #define ARRAYS global const FromElement *ARRAY(from), global ToElement *ARRAY(to), uint period, Real sign
-#define PLACE(name) name + name##_offset, name##_map, ((Steps){name##_sheet, name##_row, name##_column, period})
+#define PLACE(name) \
+  name + name##_offset, name##_map, ((Steps){name##_sheet, name##_row, name##_column, period, MORE_STEPS})
 #define LOAD(i) load_point(PLACE(from), sign, i)
 #define STORE(i, value) store_point(PLACE(to), sign, i, value)
 
+#ifndef ANY_LENGTH
 #if LENGTH == 1
 // A line of one point is its own transform.
 kernel void copy_points(ARRAYS, global const Point* twiddles) {
   const uint i = get_global_id(0);
   if (i < POINTS) STORE(i, LOAD(i));
 }
+#endif
 #endif

@@ -119,6 +119,8 @@ private:
 VkFFTConfiguration configuration_for(const Sheet& sheet) {
   VkFFTConfiguration configuration{};
   configuration.FFTdim = sheet.interleaved ? 2 : 1;
+  // From 1.3 on, the sizes beyond FFTdim are ignored.
+  if (!sheet.interleaved && VkFFTGetVersion() >= 10300) configuration.numberBatches = sheet.lines;
   configuration.size[0] = sheet.interleaved ? sheet.generated_lines() : sheet.length;
   configuration.size[1] = sheet.interleaved ? sheet.length : sheet.lines;
   configuration.omitDimension[0] = sheet.interleaved;

@@ -1,4 +1,3 @@
-have_fft = meson.get_compiler('cpp').has_header('vkFFT.h', required: get_option('fft'))
 if not have_fft
   subdir_done()
 endif
@@ -22,10 +21,12 @@ fft_engine = static_library(
   'sphere_real.cpp',
   'sticks.cpp',
   'sweep.cpp',
+  'sweep_any_length.cpp',
   'sweep_chirp.cpp',
+  'sweep_choice.cpp',
   'sweep_generated.cpp',
   'transform.cpp',
-  custom_target(input: [common_h, 'access.cl', 'chirp.cl'], kwargs: embed),
+  custom_target(input: [common_h, 'access.cl', 'any_length.cl', 'chirp.cl'], kwargs: embed),
   dependencies: extras_dep,
   override_options: cpp_options,
 )

@@ -11,8 +11,7 @@ namespace {
 // Stockham's algorithm, one prime factor at a time.
 std::vector<Complex> by_factors(std::vector<Complex> line) {
   const size_t n = line.size();
-  std::vector<Complex> roots(n);
-  for (size_t j = 0; j < n; ++j) roots[j] = std::polar(1.0, -2 * std::numbers::pi * double(j) / double(n));
+  const std::vector<Complex> roots = roots_of_unity(n);
   std::vector<Complex> next(n);
   for (size_t done = 1, radix = 2; done < n; done *= radix, line.swap(next)) {
     while (n / done % radix != 0) ++radix;
@@ -51,6 +50,12 @@ size_t convolution_length(size_t n) {
 }
 
 }  // namespace
+
+std::vector<Complex> roots_of_unity(size_t n) {
+  std::vector<Complex> roots(n);
+  for (size_t j = 0; j < n; ++j) roots[j] = std::polar(1.0, -2 * std::numbers::pi * double(j) / double(n));
+  return roots;
+}
 
 Chirp::Chirp(size_t n) : factors(n), filter(convolution_length(n)) {
   for (size_t j = 0; j < n; ++j) {

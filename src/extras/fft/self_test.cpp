@@ -36,12 +36,8 @@ Buffer<int> identity_map(clstream_device* device, const Sheet& sheet, Access acc
   return Buffer(rows, device);
 }
 
-std::unique_ptr<const Sweep> compiled(clstream_device* device, const Sheet& sheet, Access from, Access to) {
-  return (sheet.is_generated() ? generated_sweep : chirp_sweep)(device, sheet, from, to);
-}
-
 template <class Real>
-size_t count_wrong_points(clstream_device* device, const Sheet& sheet, Access from, Access to) {
+size_t count_wrong_points(SweepMaker* make, clstream_device* device, const Sheet& sheet, Access from, Access to) {
   const std::vector<Complex> line = random_phases(sheet.length, 1);
   const std::vector<Complex> weights = random_phases(sheet.lines, 2);
   std::vector<std::complex<Real>> points(sheet.points());
@@ -52,7 +48,7 @@ size_t count_wrong_points(clstream_device* device, const Sheet& sheet, Access fr
   const Buffer from_map = identity_map(device, sheet, from);
   const Buffer to_map = identity_map(device, sheet, to);
   Scratch call(device, stream.get());
-  compiled(device, sheet, from, to)
+  make(device, sheet, from, to)
       ->run(call, Direction::forward, {data.data(), {0, from.width, 1}, from_map.data()},
             {data.data(), {0, to.width, 1}, to_map.data()}, 1);
   data.download(points, stream);
@@ -74,12 +70,11 @@ Access holding_all(Access access) {
 }
 
 // Only the verdict is kept: a sweep holds device memory, which should go with its plan.
-void test_once(clstream_device* device, const Sheet& sheet, Access from, Access to) {
-  const std::string key = fmt::format("{} {} {} {} {} {} {} {}", sheet.length, sheet.lines, sheet.interleaved,
-                                      sheet.is_double, int(from.form), from.width, int(to.form), to.width);
+void test_once(SweepMaker* make, clstream_device* device, const Sheet& sheet, Access from, Access to) {
+  const std::string key = key_of(sheet, from, to) + (make == any_length_sweep ? " any" : "");
   extras::TestedKernels<std::string, bool>::get(device, key, [&] {
     const size_t wrong =
-        (sheet.is_double ? count_wrong_points<double> : count_wrong_points<float>)(device, sheet, from, to);
+        (sheet.is_double ? count_wrong_points<double> : count_wrong_points<float>)(make, device, sheet, from, to);
     if (wrong == 0) return true;
     extras::fail(CLSTREAM_UNSUPPORTED, "the FFT kernel for {} lines of length {} gets {} points wrong on {}",
                  sheet.lines, sheet.length, wrong, device_info(device).name);
@@ -88,10 +83,10 @@ void test_once(clstream_device* device, const Sheet& sheet, Access from, Access 
 
 }  // namespace
 
-std::shared_ptr<const Sweep> tested_sweep(clstream_device* device, Sheet sheet, Access from, Access to) {
-  if (sheet.lines == 1 || sheet.length == 1) sheet.interleaved = false;
-  test_once(device, sheet, holding_all(from), holding_all(to));
-  return compiled(device, sheet, from, to);
+std::shared_ptr<const Sweep> tested_sweep(SweepMaker* make, clstream_device* device, const Sheet& sheet, Access from,
+                                          Access to) {
+  test_once(make, device, sheet, holding_all(from), holding_all(to));
+  return make(device, sheet, from, to);
 }
 
 }  // namespace clstream::fft

@@ -33,10 +33,10 @@ public:
     const Access by_point{Form::mapped, 1};
     const Access by_line{Form::mapped, nx};
     const Access by_plane{Form::mapped, nx * ny};
-    scatter_ = tested_sweep(device, {nx, sticks.padded_count, false, target.is_double}, by_point, by_line);
-    gather_ = tested_sweep(device, {nx, sticks.padded_count, false, target.is_double}, by_line, by_point);
-    along_y_ = tested_sweep(device, {ny, nx, true, target.is_double}, by_line, by_line);
-    along_z_ = tested_sweep(device, {nz, nx * ny, true, target.is_double}, by_plane, by_plane);
+    scatter_ = sweep_for(device, {nx, sticks.padded_count, false, target.is_double}, by_point, by_line);
+    gather_ = sweep_for(device, {nx, sticks.padded_count, false, target.is_double}, by_line, by_point);
+    along_y_ = sweep_for(device, {ny, nx, true, target.is_double}, by_line, by_line);
+    along_z_ = sweep_for(device, {nz, nx * ny, true, target.is_double}, by_plane, by_plane);
   }
 
   void to_real_space(Scratch& call, const Bands& bands) const override {

@@ -144,12 +144,12 @@ private:
     const Sheet along_x{nx, stick_count, false, target_.is_double};
     const Sheet along_y{ny, nx, true, target_.is_double};
     const Sheet along_z{nz, pairs(), true, target_.is_double};
-    scatter_ = tested_sweep(target_.device, along_x, {Form::mirrored}, {});
-    gather_ = tested_sweep(target_.device, along_x, {}, {Form::mirrored});
-    y_backward_ = tested_sweep(target_.device, along_y, {Form::mapped, nx}, {Form::mapped, nx});
-    y_forward_ = tested_sweep(target_.device, along_y, {Form::unpaired, nx}, {Form::mapped, nx});
-    z_backward_ = tested_sweep(target_.device, along_z, {Form::paired_half, pairs()}, {Form::pairs, pairs()});
-    z_forward_ = tested_sweep(target_.device, along_z, {Form::pairs, pairs()}, {Form::mapped, pairs()});
+    scatter_ = sweep_for(target_.device, along_x, {Form::mirrored}, {});
+    gather_ = sweep_for(target_.device, along_x, {}, {Form::mirrored});
+    y_backward_ = sweep_for(target_.device, along_y, {Form::mapped, nx}, {Form::mapped, nx});
+    y_forward_ = sweep_for(target_.device, along_y, {Form::unpaired, nx}, {Form::mapped, nx});
+    z_backward_ = sweep_for(target_.device, along_z, {Form::paired_half, pairs()}, {Form::pairs, pairs()});
+    z_forward_ = sweep_for(target_.device, along_z, {Form::pairs, pairs()}, {Form::mapped, pairs()});
   }
 
   void in_groups(Scratch& call, const Bands& all, const std::function<void(const Bands&, const Work&)>& run) const {

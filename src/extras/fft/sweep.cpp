@@ -29,6 +29,17 @@ Program build_with_access(clstream_device* device, const Sheet& sheet, Access fr
                             {.defines = defines, .device = device});
 }
 
+Buffer<std::byte> in_precision_of(const Sheet& sheet, const std::vector<Complex>& values, clstream_device* device) {
+  if (sheet.is_double) return Buffer<std::byte>(std::as_bytes(std::span(values)), device);
+  const std::vector<std::complex<float>> rounded(values.begin(), values.end());
+  return Buffer<std::byte>(std::as_bytes(std::span(rounded)), device);
+}
+
+std::string key_of(const Sheet& sheet, Access from, Access to) {
+  return fmt::format("{} {} {} {} {} {} {} {}", sheet.length, sheet.lines, sheet.interleaved, sheet.is_double,
+                     int(from.form), from.width, int(to.form), to.width);
+}
+
 Sweep::Sweep(const Sheet& sheet, Access from, Access to, size_t scratch_per_sheet)
     : sheet_(sheet),
       scratch_per_sheet_(scratch_per_sheet),

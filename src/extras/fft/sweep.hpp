@@ -3,6 +3,7 @@
 
 #include "../scratch.hpp"
 #include "generator.hpp"
+#include "on_host.hpp"
 
 namespace clstream::fft {
 
@@ -89,12 +90,21 @@ private:
 Program build_with_access(clstream_device* device, const Sheet& sheet, Access from, Access to,
                           const std::string& kernels, std::vector<std::string> defines = {});
 
+Buffer<std::byte> in_precision_of(const Sheet& sheet, const std::vector<Complex>& values, clstream_device* device);
+std::string key_of(const Sheet& sheet, Access from, Access to);
+
 // These compile. The first is for the lengths that VkFFT serves, and the second for any.
-std::unique_ptr<const Sweep> generated_sweep(clstream_device* device, const Sheet& sheet, Access from, Access to);
-std::unique_ptr<const Sweep> chirp_sweep(clstream_device* device, const Sheet& sheet, Access from, Access to);
+using SweepMaker = std::unique_ptr<const Sweep>(clstream_device* device, const Sheet& sheet, Access from, Access to);
+SweepMaker generated_sweep, chirp_sweep;
+// Slower than a generated one, but it compiles only once. Its lines must fit in local memory.
+SweepMaker any_length_sweep;
+bool fits_any_length_sweep(clstream_device* device, const Sheet& sheet);
 
 // A sweep whose kernels have transformed a whole sheet of random points correctly on this device.
-std::shared_ptr<const Sweep> tested_sweep(clstream_device* device, Sheet sheet, Access from = {}, Access to = {});
+std::shared_ptr<const Sweep> tested_sweep(SweepMaker* make, clstream_device* device, const Sheet& sheet, Access from,
+                                          Access to);
+// The tested sweep that a plan should use.
+std::shared_ptr<const Sweep> sweep_for(clstream_device* device, Sheet sheet, Access from = {}, Access to = {});
 
 inline const void* advanced(const void* pointer, size_t bytes) {
   return static_cast<const std::byte*>(pointer) + bytes;

@@ -6,18 +6,12 @@
 namespace clstream::fft {
 namespace {
 
-Buffer<std::byte> in_precision_of(const Sheet& sheet, const std::vector<Complex>& values, clstream_device* device) {
-  if (sheet.is_double) return Buffer<std::byte>(std::as_bytes(std::span(values)), device);
-  const std::vector<std::complex<float>> rounded(values.begin(), values.end());
-  return Buffer<std::byte>(std::as_bytes(std::span(rounded)), device);
-}
-
 class ChirpSweep : public Sweep {
 public:
   ChirpSweep(clstream_device* device, const Sheet& sheet, Access from, Access to, const Chirp& chirp)
       : Sweep(sheet, from, to, chirp.filter.size() * sheet.lines * sheet.point_bytes()),
         longer_{chirp.filter.size(), sheet.lines, sheet.interleaved, sheet.is_double},
-        transform_(tested_sweep(device, longer_)),
+        transform_(sweep_for(device, longer_)),
         program_(build_with_access(
             device, sheet, from, to, kernel_files::chirp_cl,
             {fmt::format("PADDED={}u", longer_.length), fmt::format("INTERLEAVED={:d}", sheet.interleaved)})),

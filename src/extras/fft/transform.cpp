@@ -85,8 +85,8 @@ void Transform::add_lines(const Lines& lines) {
   const Access complex = is_dense ? Access{} : Access{Form::strided, interleaved ? lines.per_sheet : n};
   const Access of_signal = target_.is_real ? Access{Form::real, n} : complex;
   const Access of_spectrum = target_.is_real ? Access{Form::half, n} : complex;
-  const auto there = tested_sweep(target_.device, sheet, of_signal, of_spectrum);
-  const auto back = target_.is_real ? tested_sweep(target_.device, sheet, of_spectrum, of_signal) : there;
+  const auto there = sweep_for(target_.device, sheet, of_signal, of_spectrum);
+  const auto back = target_.is_real ? sweep_for(target_.device, sheet, of_spectrum, of_signal) : there;
   forward_.push_back({there, {input, signal, signal_start}, {output, spectrum, spectrum_start}, lines.sheets});
   backward_.push_back({back, {input, spectrum, spectrum_start}, {output, signal, signal_start}, lines.sheets});
 }
@@ -94,7 +94,7 @@ void Transform::add_lines(const Lines& lines) {
 // Forward it comes after all stages so far, and backward before them.
 void Transform::add_spectrum_axis(size_t length, size_t lines, size_t sheets) {
   if (length == 1) return;
-  const auto sweep = tested_sweep(target_.device, {length, lines, true, target_.is_double});
+  const auto sweep = sweep_for(target_.device, {length, lines, true, target_.is_double});
   const Steps steps{length * lines};
   forward_.push_back({sweep, {output, steps}, {output, steps}, sheets});
   backward_.front().from.place = work;

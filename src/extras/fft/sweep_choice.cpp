@@ -1,0 +1,103 @@
+// Which kernels a sweep gets, and when they are compiled.
+#include <atomic>
+
+#include "fft/kernel_files.hpp"
+#include "suspended_traps.hpp"
+#include "sweep.hpp"
+
+namespace clstream::fft {
+namespace {
+
+// The kernels that are written for one sheet and its forms.
+class OwnKernels {
+public:
+  OwnKernels(clstream_device* device, const Sheet& sheet, Access from, Access to)
+      : device_(device), sheet_(sheet), from_(from), to_(to) {}
+
+  // It may compile.
+  std::shared_ptr<const Sweep> get() {
+    const std::lock_guard lock(mutex_);
+    if (sweep_) return sweep_;
+    const SuspendedTraps quiet;
+    sweep_ = tested_sweep(sheet_.is_generated() ? generated_sweep : chirp_sweep, device_, sheet_, from_, to_);
+    ready_ = sweep_.get();
+    check(clstream_cache_add_note(device_, note().c_str()));
+    return sweep_;
+  }
+
+  [[nodiscard]] const Sweep* if_ready() const { return ready_; }
+  [[nodiscard]] bool are_cached() const {
+    return detail::made_by<int>(clstream_cache_has_note, device_, note().c_str()) != 0;
+  }
+
+private:
+  [[nodiscard]] std::string note() const { return key_of(sheet_, from_, to_) + std::string(kernel_files::access_cl); }
+
+  clstream_device* device_;
+  Sheet sheet_;
+  Access from_, to_;
+  extras::Mutex mutex_;
+  std::shared_ptr<const Sweep> sweep_;
+  std::atomic<const Sweep*> ready_ = nullptr;
+};
+
+bool is_fault_of_kernel(const Error& error) {
+  return error.status() == CLSTREAM_BUILD_FAILED || error.status() == CLSTREAM_UNSUPPORTED;
+}
+
+void build_in_background(std::shared_ptr<OwnKernels> own) {
+  const auto build = [](void* data) noexcept {
+    const std::unique_ptr<std::shared_ptr<OwnKernels>> held(static_cast<std::shared_ptr<OwnKernels>*>(data));
+    const clstream_status status = extras::guarded("the slower any-length FFT kernel stays", [&] { (*held)->get(); });
+    if (is_fault_of_kernel({status, ""})) std::fprintf(stderr, "clstream: %s\n", clstream_last_error());
+  };
+  auto held = std::make_unique<std::shared_ptr<OwnKernels>>(std::move(own));
+  if (clstream_compiler_queue(build, held.get()) == CLSTREAM_OK) static_cast<void>(held.release());
+}
+
+// The any-length kernel serves until a compile is likely to pay.
+class InterimSweep : public Sweep {
+public:
+  InterimSweep(clstream_device* device, const Sheet& sheet, Access from, Access to, std::shared_ptr<OwnKernels> own)
+      : Sweep(sheet, from, to, 0),
+        interim_(tested_sweep(any_length_sweep, device, sheet, from, to)),
+        own_(std::move(own)) {}
+
+private:
+  // They lose a second of one core. A compile takes three, but serves later runs too.
+  static constexpr size_t points_worth_a_compile = 50'000'000;
+
+  void run_at_once(Scratch& call, const Sheets& sheets) const override {
+    // The two round differently, so reproducible bits must not depend on which is ready.
+    const Sweep* const own = extras::is_reproducible() ? own_->get().get() : own_->if_ready();
+    (own != nullptr ? *own : *interim_)
+        .run(call, sheets.direction, sheets.from, sheets.to, sheets.count, sheets.period);
+    const size_t points = sheets.count * sheet_.points();
+    const size_t before = points_done_.fetch_add(points);
+    if (before < points_worth_a_compile && before + points >= points_worth_a_compile) build_in_background(own_);
+  }
+
+  std::shared_ptr<const Sweep> interim_;
+  std::shared_ptr<OwnKernels> own_;
+  mutable std::atomic<size_t> points_done_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<const Sweep> sweep_for(clstream_device* device, Sheet sheet, Access from, Access to) {
+  if (sheet.lines == 1 || sheet.length == 1) sheet.interleaved = false;
+  const std::string_view specialize = detail::made_by<const char*>(clstream_setting_specialize);
+  const auto own = std::make_shared<OwnKernels>(device, sheet, from, to);
+  if (specialize == "always" || !fits_any_length_sweep(device, sheet)) return own->get();
+  if (specialize == "never") return tested_sweep(any_length_sweep, device, sheet, from, to);
+  // A GPU compiles several times as fast, and the any-length kernel has not been timed on one.
+  if (device_info(device).is_gpu != 0 || extras::is_reproducible() || own->are_cached()) return own->get();
+  try {
+    return std::make_shared<InterimSweep>(device, sheet, from, to, own);
+  } catch (const Error& error) {
+    if (!is_fault_of_kernel(error)) throw;
+  }
+  return own->get();
+}
+
+}  // namespace clstream::fft
