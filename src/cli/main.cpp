@@ -90,6 +90,10 @@ void add_bench(CLI::App& app) {
       ->delimiter(',')
       ->default_str("");
   verb->add_option("--gemm", options->gemms, "GEMMs of these MxNxK, on the device and on host arrays")->default_str("");
+  verb->add_option("--herk", options->herks, "Hermitian updates of these NxNxK")->default_str("");
+  verb->add_option("--vectors", options->vector_length, "Operations on vectors of so many doubles")
+      ->check(CLI::Range(1, 1 << 30))
+      ->default_str("");
   verb->add_option("--fft", options->ffts, "3D FFTs on these grids, whole and from a sphere")->default_str("");
   verb->add_option("--pw", options->pws, "CP2K's transforms between these grids and plane waves")->default_str("");
   const auto take_waters = [chosen = options](int waters) { chosen->grid_waters = waters; };

@@ -6,11 +6,14 @@ bench_cases = static_library(
   override_options: cpp_options,
 )
 
+vector_cases = static_library('vector-cases', 'measure/bench_case_vectors.cpp', include_directories: [public_includes, '..'], override_options: 'optimization=1')
+
 extras = []
-foreach name, more_sources : {'gemm': [], 'fft': [], 'grid': 'measure/water_box.cpp', 'pw': []}
+to_libdir = '-DCLSTREAM_BINDIR_TO_LIBDIR="@0@"'.format(layout['BINDIR_TO_PREFIX'] / get_option('libdir'))
+foreach name, more_sources : {'gemm': 'measure/loaded_blas.cpp', 'fft': [], 'grid': 'measure/water_box.cpp', 'pw': []}
   if get_variable('have_' + name)
     extras += declare_dependency(
-      link_with: static_library(name + '-cases', 'measure/bench_case_' + name + '.cpp', more_sources, include_directories: '..', dependencies: extras_dep),
+      link_with: static_library(name + '-cases', 'measure/bench_case_' + name + '.cpp', more_sources, include_directories: '..', cpp_args: to_libdir, dependencies: extras_dep),
       dependencies: get_variable(name + '_static_dep'),
       compile_args: '-DCLSTREAM_HAVE_' + name.to_upper(),
     )
@@ -22,7 +25,7 @@ if have_grid
     sources: files('verbs/run.cpp', 'verbs/run_reporter.cpp'),
     include_directories: '../extras',
     link_with: ledger,
-    compile_args: '-DCLSTREAM_BINDIR_TO_LIBDIR="@0@"'.format(layout['BINDIR_TO_PREFIX'] / get_option('libdir')),
+    compile_args: to_libdir,
   )
 endif
 
@@ -45,8 +48,8 @@ command = executable(
   'verbs/inventory.cpp',
   'verbs/options.cpp',
   'verbs/tune.cpp',
-  link_with: [bench_cases, libclstream.get_static_lib()],
-  dependencies: [internals_dep, cli11, extras],
+  link_with: [bench_cases, vector_cases, libclstream.get_static_lib()],
+  dependencies: [internals_dep, cli11, extras, dependency('dl')],
   override_options: cpp_options + ['optimization=1', 'unity_size=6'],
   install: true,
 )

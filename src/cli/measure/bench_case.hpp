@@ -19,7 +19,8 @@ struct BenchCase {
 // Throws NotServed if the backend lacks what it takes.
 BenchCase make_case(const Backend& backend, const Description& description);
 
-// Of the extras, where they are built.
+// Of the native API, and of the extras where they are built.
+BenchCase vector_case(clstream_stream* stream, const Description& description);
 BenchCase gemm_case(clstream_stream* stream, const Description& description);
 BenchCase fft_case(clstream_stream* stream, const Description& description);
 BenchCase grid_case(const Description& description);

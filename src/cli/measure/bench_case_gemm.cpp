@@ -5,6 +5,7 @@
 
 #include "batch/shape.hpp"
 #include "cli/measure/bench_case.hpp"
+#include "cli/measure/loaded_blas.hpp"
 #include "gemm/on_host.hpp"
 
 namespace clstream::cli {
@@ -62,6 +63,8 @@ BenchCase typed_gemm_case(clstream_stream* stream, const Description& descriptio
     held->on_a = Buffer(held->a);
     held->on_b = Buffer(held->b);
     held->on_c = Buffer<Element>(held->c.size());
+  } else {
+    load_blas();
   }
   constexpr clstream_type type = type_of<Element>;
   const core::Shape s = held->shape;
@@ -83,11 +86,44 @@ BenchCase typed_gemm_case(clstream_stream* stream, const Description& descriptio
   return {queue, is_right, gemm.flops(), gemm.bytes()};
 }
 
+// The lower triangle of A A^H, whose first and last columns are checked.
+template <class Element>
+BenchCase herk_case(clstream_stream* stream, core::Shape s) {
+  const auto a = std::make_shared<std::vector<Element>>(whole_numbers<Element>(size_t{1} * s.m * s.k, 1));
+  const auto on_a = std::make_shared<Buffer<Element>>(*a);
+  const auto c = std::make_shared<Buffer<Element>>(size_t{1} * s.m * s.m);
+  const auto queue = [=] {
+    check(clstream_herk(stream, type_of<Element>, 'L', 'N', s.m, s.k, 1, on_a->data(), s.m, 1, c->data(), s.m));
+  };
+  const auto is_right_column = [=](size_t j) {
+    std::vector<std::complex<double>> expected(s.m);
+    for (size_t at = 0; at < a->size(); at += s.m) {
+      for (size_t i = j; i < expected.size(); ++i)
+        expected[i] += std::complex<double>((*a)[at + i]) * std::conj(std::complex<double>((*a)[at + j]));
+    }
+    return std::ranges::equal(c->subspan(j * s.m, s.m).to_vector(stream), expected, {},
+                              [](Element found) { return std::complex<double>(found); });
+  };
+  const auto is_right = [=] {
+    c->zero(stream);
+    queue();
+    return is_right_column(0) && is_right_column(s.m - 1);
+  };
+  return {queue, is_right, (std::is_floating_point_v<Element> ? 1.0 : 4.0) * s.m * s.m * s.k,
+          1.0 * sizeof(Element) * (a->size() + c->size())};
+}
+
+template <class Element>
+BenchCase typed_case(clstream_stream* stream, const Description& description) {
+  if (description.operation != "herk") return typed_gemm_case<Element>(stream, description);
+  return herk_case<Element>(stream, core::parse_shape(description.sizes).value());
+}
+
 }  // namespace
 
 BenchCase gemm_case(clstream_stream* stream, const Description& description) {
-  constexpr std::array by_type{typed_gemm_case<float>, typed_gemm_case<double>, typed_gemm_case<std::complex<float>>,
-                               typed_gemm_case<std::complex<double>>};
+  constexpr std::array by_type{typed_case<float>, typed_case<double>, typed_case<std::complex<float>>,
+                               typed_case<std::complex<double>>};
   return by_type.at(description.type - 1)(stream, description);
 }
 

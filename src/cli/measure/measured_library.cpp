@@ -27,6 +27,7 @@ OurLibrary::OurLibrary() {
 void OurLibrary::prepare(const Description& description) {
   case_ = {};  // so that the two cases' memory is never needed at once
   [[maybe_unused]] auto* const stream = static_cast<clstream_stream*>(backend_.stream);
+  if (description.is_vector()) case_ = vector_case(stream, description);
 #ifdef CLSTREAM_HAVE_GEMM
   if (description.is_gemm()) case_ = gemm_case(stream, description);
 #endif

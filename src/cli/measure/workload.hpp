@@ -24,12 +24,21 @@ struct Description {
   int count = 0;
 
   [[nodiscard]] bool is_batch() const { return order != "-"; }
-  [[nodiscard]] bool is_gemm() const { return operation.starts_with("gemm") || operation == "blas"; }
+  [[nodiscard]] bool is_gemm() const {
+    return operation.starts_with("gemm") || operation == "blas" || operation == "herk";
+  }
+  [[nodiscard]] bool is_vector() const { return operation.starts_with("vector"); }
   [[nodiscard]] bool is_fft() const { return operation.starts_with("fft"); }
   [[nodiscard]] bool is_grid() const { return operation.starts_with("grid"); }
   [[nodiscard]] bool is_pw() const { return operation.starts_with("pw"); }
-  [[nodiscard]] bool is_of_an_extra() const { return is_gemm() || is_fft() || is_grid() || is_pw(); }
+  [[nodiscard]] bool is_of_an_extra() const { return is_vector() || is_gemm() || is_fft() || is_grid() || is_pw(); }
 
+  static std::vector<Description> of_vectors(int length) {
+    std::vector<Description> list;
+    for (const char* call : {"memcpy", "copy", "scale", "axpy", "dot", "norm", "sum", "largest"})
+      list.push_back({std::string("vector-") + call, "-", std::to_string(length), CLSTREAM_DOUBLE, length});
+    return list;
+  }
   // An operation of GRID on a box of water.
   static Description of_grid(const char* call, int waters, bool skew) {
     return {std::string("grid-") + call, "-", std::to_string(waters) + (skew ? "H2O-skew" : "H2O"), CLSTREAM_DOUBLE,

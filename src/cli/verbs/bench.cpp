@@ -30,11 +30,14 @@ void add_extras(const BenchOptions& options, std::vector<Description>& list) {
   const bool single = options.parsed_type().precision == Precision::fp32;
   const clstream_type complex = single ? CLSTREAM_COMPLEX_FLOAT : CLSTREAM_COMPLEX_DOUBLE;
   add("gemm", options.gemms, options.public_type(), 1);
+  add("herk", options.herks, options.public_type(), 1);
   add("gemm-host", options.gemms, options.public_type(), 1);
   add("fft", options.ffts, complex, 1);
   add("fft-sphere", options.ffts, complex, bands);
   add("fft-half-sphere", options.ffts, CLSTREAM_DOUBLE, bands);
   add("pw-grid", options.pws, CLSTREAM_DOUBLE, 1);
+  if (options.vector_length > 0)
+    std::ranges::copy(Description::of_vectors(options.vector_length), std::back_inserter(list));
   if (!options.grid_waters) return;
   const int usual_waters = default_device().hardware().is_gpu() ? 64 : 8;
   const int waters = *options.grid_waters > 0 ? *options.grid_waters : usual_waters;
@@ -55,7 +58,8 @@ BenchOptions with_usual_extras(BenchOptions options) {
 
 std::vector<Description> cases_wanted(const BenchOptions& options) {
   const bool everything = options.shapes.empty() && options.sizes.empty() && options.gemms.empty() &&
-                          options.ffts.empty() && options.pws.empty() && !options.grid_waters;
+                          options.herks.empty() && options.vector_length == 0 && options.ffts.empty() &&
+                          options.pws.empty() && !options.grid_waters;
   const auto shapes = everything || !options.shapes.empty() ? options.parsed_shapes() : std::vector<Shape>();
   std::vector<std::string> size_sets{"4", "5,13", "23", "1-32", "1-128"};
   if (!everything) size_sets = options.sizes;

@@ -29,8 +29,11 @@ std::vector<Description> spread_of_checks() {
 #ifdef CLSTREAM_HAVE_PW
       {"pw-grid", "-", "12x10x9"},
 #endif
+      {"vector-axpy", "-", "100003", CLSTREAM_DOUBLE, 100'003},
+      {"vector-dot", "-", "100003", CLSTREAM_DOUBLE, 100'003},
 #ifdef CLSTREAM_HAVE_GEMM
       {"gemm", "-", "150x70x90", CLSTREAM_DOUBLE, 1},
+      {"herk", "-", "150x150x90", CLSTREAM_DOUBLE, 1},
 #endif
 #ifdef CLSTREAM_HAVE_FFT
       {"fft", "-", "12x10x9", CLSTREAM_COMPLEX_DOUBLE, 1},

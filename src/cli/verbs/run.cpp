@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/settings.hpp"
 #include "base/text.hpp"
+#include "cli/own_library.hpp"
 #include "cli/verbs/run_reporter.hpp"
 #include "cli/verbs/verbs.hpp"
 
@@ -34,16 +35,6 @@ std::string forced_parts(const std::vector<std::string>& lists) {
   return fmt::format("{}", fmt::join(parts, ","));
 }
 
-std::filesystem::path preloaded_library() {
-  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
-  const auto within = [&](const char* path) { return (folder / path / "libclstream-preload.so").lexically_normal(); };
-  auto built = within("../extras/preload");
-  if (std::filesystem::exists(built)) return built;
-  auto installed = within(CLSTREAM_BINDIR_TO_LIBDIR);
-  require(std::filesystem::exists(installed), "{} is missing", installed.string());
-  return installed;
-}
-
 // Last, so that what the user has chosen keeps its place.
 void append_to_variable(const char* name, const std::string& item) {
   const char* const before = std::getenv(name);
@@ -67,7 +58,7 @@ int run(const RunOptions& options) {
   const std::string parts = forced_parts(options.parts);
   require(!options.command.empty(), "run: the command is missing");
   require(!options.command[0].starts_with('-'), "run has no option {}", options.command[0]);
-  preload_into_command(preloaded_library());
+  preload_into_command(own_library("preload", "libclstream-preload.so"));
   const SharedLedger shared = report_when_this_process_ends(world_rank().value_or(0));
   setenv(preload::run_variable, (parts + shared.path).c_str(), 1);
 

@@ -50,7 +50,8 @@ void start_reporter(int command, int memory, preload::Ledger& ledger) {
 }  // namespace
 
 SharedLedger report_when_this_process_ends(int rank) {
-  const auto command = static_cast<int>(syscall(SYS_pidfd_open, getpid(), 0));
+  constexpr long pidfd_open_call = 434;  // on every architecture, and missing from older headers
+  const auto command = static_cast<int>(syscall(pidfd_open_call, getpid(), 0));
   const int memory = memfd_create(preload::ledger_name, MFD_CLOEXEC);
   const bool is_ready = command >= 0 && ftruncate(memory, sizeof(preload::Ledger)) == 0;
   preload::Ledger* const ledger = is_ready ? preload::map_ledger(memory) : nullptr;

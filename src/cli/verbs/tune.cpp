@@ -121,7 +121,7 @@ public:
   void tune(Shape shape, double until) {
     const bool transposed = !options_.b_untransposed && std::max(shape.n, shape.k) <= dbcsr_transposes_up_to;
     const Variant variant{options_.parsed_type(), true, shape, transposed};
-    const Family& family = family_for(device_, variant.type, shape);
+    const Family& family = family_of_kernel(device_, family_for(device_, variant.type, shape), variant);
     Workbench workbench(device_, variant,
                         {"stack", options_.order, shape.name(), options_.public_type(), options_.count});
     const BatchKernel by_rule(device_, family, variant, family.rule(device_.hardware(), variant));

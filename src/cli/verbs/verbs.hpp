@@ -50,7 +50,8 @@ int compile(const CompileOptions& options);
 struct BenchOptions : BatchOptions {
   std::vector<std::string> sizes;
   std::vector<std::string> orders;
-  std::vector<std::string> gemms, ffts, pws;
+  std::vector<std::string> gemms, herks, ffts, pws;
+  int vector_length = 0;
   std::optional<int> grid_waters;  // 0 for a number that suits the device
   bool skew = false;
   std::string against;
