@@ -8,8 +8,7 @@ project(
 )
 
 fs = import('fs')
-opencl = dependency('OpenCL')
-threads = dependency('threads')
+subdir('dependencies')
 public_includes = include_directories('include')
 compat_includes = include_directories('compat')
 # Most of a compile goes into the header-only dependencies, so files are compiled several at a time.
@@ -34,14 +33,13 @@ test_env = {'XDG_CACHE_HOME': meson.current_build_dir() / 'tests/cache'}
 have_fortran = add_languages('fortran', required: get_option('fortran'), native: false)
 if have_fortran
   modules = []
-  foreach name : ['clstream', 'arrays', 'gemm', 'fft', 'grid']
+  foreach name : ['clstream', 'arrays', 'vector', 'gemm', 'fft', 'grid']
     modules += 'include/clstream' / name + '.f90'
   endforeach
   fortran_module = static_library('clstream-fortran', modules, override_options: ['fortran_std=f2018'])
   fortran_dep = declare_dependency(link_with: fortran_module, dependencies: clstream_dep)
 endif
 
-cli11 = dependency('CLI11', required: get_option('command').enabled() or get_option('samples').enabled())
 if get_option('command').allowed() and cli11.found()
   subdir('src/cli')
 endif
@@ -49,6 +47,6 @@ if get_option('samples').allowed() and cli11.found()
   subdir('samples')
 endif
 
-if get_option('tests').allowed() and meson.get_compiler('cpp').has_header('doctest/doctest.h', required: get_option('tests'))
+if have_tests
   subdir('tests')
 endif
