@@ -1,4 +1,5 @@
 // Cases that are small enough for a simulator, which .ci/drivers runs under Oclgrind's race detector.
+#include <clstream/fft.h>
 #include <clstream/gemm.h>
 
 #include <algorithm>
@@ -67,6 +68,18 @@ TEST_CASE("clean: the GEMM's plain tile") {
   const OnDevice c(std::vector(size_t{m} * n, 1.0));
   OK(clstream_gemm(nullptr, CLSTREAM_DOUBLE, 'N', 'T', m, n, k, {1, 0}, a.get(), m, b.get(), n, {1, 0}, c.get(), m));
   CHECK(c.read() == std::vector(size_t{m} * n, 1 + 6.0 * k));
+}
+
+TEST_CASE("FFT: the any-length kernel, in place and with a last group that is not full") {
+  constexpr int length = 60;
+  constexpr int lines = 11;
+  clstream_fft_plan* plan = nullptr;
+  OK(clstream_fft_plan_1d(nullptr, CLSTREAM_COMPLEX_DOUBLE, length, lines, {lines, 1}, {lines, 1}, &plan));
+  const OnDevice data(std::vector<std::complex<double>>(size_t{length} * lines, 1));
+  OK(clstream_fft_forward(nullptr, plan, data.get(), data.get()));
+  const auto spectra = data.read();
+  for (int i = 0; i < length * lines; ++i) CHECK(std::abs(spectra[i] - (i < lines ? 1.0 * length : 0)) < 1e-12);
+  OK(clstream_fft_destroy(plan));
 }
 
 TEST_CASE("GRID: each way to find the Gaussian, with masks, forces and the virial") {

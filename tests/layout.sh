@@ -15,7 +15,7 @@ may_include() {
 }
 
 below='kernels'
-for layer in base runtime programs batch api; do
+for layer in base runtime programs batch vectors api; do
   below+="|$layer"
   may_include $layer "($below)(/[a-z_]+)+\.hpp"
 done

@@ -42,16 +42,18 @@ suite = executable(
   'programs/test_user_kernels.cpp',
   'runtime/test_jobs.cpp',
   'runtime/test_memory.cpp',
+  'runtime/test_pitched_and_pinned.cpp',
   'runtime/test_streams.cpp',
+  'vectors/test_vectors.cpp',
   dependencies: [support_dep, static_core_dep],
-  override_options: ['optimization=1', 'unity=on', 'unity_size=6'],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
 )
 
 foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 # The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
-foreach name : ['portable_fixed', 'mfma_fixed', 'mfma_any', 'grouping', 'plans', 'includes', 'same_bits', 'background', 'reproducible']
+foreach name : ['portable_fixed', 'mfma_fixed', 'mfma_any', 'grouping', 'plans', 'includes', 'same_bits', 'background', 'reproducible', 'vectors']
   test(name, suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 
@@ -61,6 +63,8 @@ clang = find_program('clang', required: get_option('clang'))
 if clang.found()
   test('offline_kernels', find_program('kernels/offline_kernels.sh'), args: [clang.full_path(), kernel_dir], suite: 'long', timeout: 300)
 endif
+
+specializing_env = test_env + {'CLSTREAM_SPECIALIZE': 'always'}
 
 subdir('programs')
 subdir('api')
@@ -84,7 +88,8 @@ if have_gemm and have_pw and have_grid
   executable(
     'gpu-sources',
     'kernels/gpu_sources.cpp',
-    dependencies: [static_core_dep, extras_dep.partial_dependency(includes: true), gemm_static_dep, grid_static_dep, pw_static_dep],
+    '../src/extras/gemm/linked_blas.cpp',
+    dependencies: [static_core_dep, extras_dep.partial_dependency(includes: true), gemm_static_dep, blas, grid_static_dep, pw_static_dep],
     override_options: ['optimization=0'],
     build_by_default: false,
   )
