@@ -18,9 +18,16 @@ static_core_dep = declare_dependency(link_with: libclstream.get_static_lib(), de
 
 test_driver = shared_library(
   'test-driver',
-  files('driver/entries.cpp', 'driver/faults.cpp', 'driver/habits.cpp', 'driver/holding.cpp', 'driver/pose.cpp'),
+  files(
+    'driver/entries.cpp',
+    'driver/faults.cpp',
+    'driver/habits.cpp',
+    'driver/holding.cpp',
+    'driver/pose.cpp',
+    'driver/staging.cpp',
+  ),
   dependencies: opencl,
-  override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=6'],
 )
 
 suite = executable(

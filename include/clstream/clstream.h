@@ -125,12 +125,13 @@ clstream_status clstream_memory_free(void* pointer);
 clstream_status clstream_pinned_allocate(clstream_device* device, size_t bytes, void** out_pointer);
 /* First waits for all queued work, which may still use the memory. Null succeeds. */
 clstream_status clstream_pinned_free(void* pointer);
-/* Makes writable memory of the host's own count as pinned. None of it may be pinned yet, or change during the call. */
+/* Makes writable memory of the host's own count as pinned. None of it may be pinned yet, or change during the call.
+ * On a GPU whose driver does not pin it, its copies stay synchronous. */
 clstream_status clstream_host_pin(clstream_device* device, void* pointer, size_t bytes);
 /* Before that memory is freed. First waits for all queued work. Null succeeds. */
 clstream_status clstream_host_unpin(void* pointer);
 
-/* Copies to or from pinned memory are asynchronous. Other host memory is done with when the call returns. */
+/* Copies to or from memory pinned for the device are asynchronous. Other memory is done with when the call returns. */
 clstream_status clstream_memory_upload(clstream_stream* stream, void* to_device, const void* from_host, size_t bytes);
 clstream_status clstream_memory_download(clstream_stream* stream, void* to_host, const void* from_device, size_t bytes);
 /* Copies within one device, asynchronously. The ranges may overlap. */

@@ -36,10 +36,9 @@ struct Hardware {
 
   [[nodiscard]] bool is_gpu() const { return kind == Kind::gpu; }
   [[nodiscard]] bool is_cpu() const { return kind == Kind::cpu; }
+  [[nodiscard]] bool is_intel_gpu() const { return is_gpu() && vendor.starts_with("Intel"); }
   // Buffers above 4 GiB need a flag there, and without a build option kernels would wrap around in them.
-  [[nodiscard]] bool is_large_intel_gpu() const {
-    return is_gpu() && vendor.starts_with("Intel") && memory_bytes > size_t{4} << 30;
-  }
+  [[nodiscard]] bool is_large_intel_gpu() const { return is_intel_gpu() && memory_bytes > size_t{4} << 30; }
   // Max and Battlemage, where a kernel may ask for twice the registers.
   [[nodiscard]] bool has_large_register_file() const { return is_large_intel_gpu() && discrete && fp64; }
   // PoCL's device that runs each command in the thread that queues it. It was renamed in version 4.

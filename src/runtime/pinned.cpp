@@ -48,6 +48,22 @@ void require_unpinned(const Registry& registry, const std::byte* start, size_t b
           bytes, fmt::ptr(start), before.bytes(), fmt::ptr(before.data()));
 }
 
+// Null unless all of the range is pinned. The caller holds the registry's lock.
+const PinnedBuffer* buffer_holding(const Registry& registry, const void* pointer, size_t bytes, std::string_view role) {
+  require(pointer != nullptr, "{} is null", role);
+  require(!is_device_address(pointer), "{} {} is a device pointer, but must be host memory", role, pointer);
+  const auto after = registry.live.upper_bound(pointer);
+  if (after == registry.live.begin()) return nullptr;
+  const PinnedBuffer& buffer = *std::prev(after)->second;
+  const size_t offset = reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(buffer.data());
+  if (offset >= buffer.bytes()) return nullptr;
+  const bool fits = bytes <= buffer.bytes() - offset;
+  require(fits || buffer.is_borrowed(),
+          "{} {} is out of range: {} bytes at offset {} of a pinned allocation of {} bytes", role, pointer, bytes,
+          offset, buffer.bytes());
+  return fits ? &buffer : nullptr;
+}
+
 constexpr size_t huge_page_bytes = 2 << 20;
 
 // NVIDIA's driver pins huge pages of ours twice as fast as it provides its own, and frees them five times as fast.
@@ -77,7 +93,8 @@ cl::Buffer create_host_buffer(Device& device, size_t bytes) {
 
 }  // namespace
 
-PinnedBuffer::PinnedBuffer(Device& device, size_t bytes) : queue_(device.service_queue()()), bytes_(bytes) {
+PinnedBuffer::PinnedBuffer(Device& device, size_t bytes)
+    : device_(&device), queue_(device.service_queue()()), bytes_(bytes) {
   const cl::CommandQueue& queue = device.service_queue();
   data_ = static_cast<std::byte*>(reclaiming_if_short([&] {
     try {
@@ -92,7 +109,11 @@ PinnedBuffer::PinnedBuffer(Device& device, size_t bytes) : queue_(device.service
 
 // Other drivers pin for each copy, and may keep such a buffer's contents on the device as well.
 PinnedBuffer::PinnedBuffer(Device& device, void* borrowed, size_t bytes)
-    : queue_(device.service_queue()()), bytes_(bytes), data_(static_cast<std::byte*>(borrowed)), is_borrowed_(true) {
+    : device_(&device),
+      queue_(device.service_queue()()),
+      bytes_(bytes),
+      data_(static_cast<std::byte*>(borrowed)),
+      is_borrowed_(true) {
   if (device.hardware().nvidia_sm == 0) return;
   try {
     const cl::Buffer buffer(device.context(), CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, borrowed);
@@ -135,20 +156,16 @@ void pin(Device& device, void* pointer, size_t bytes) {
 void unpin(void* pointer) { release_pinned(pointer, true); }
 
 bool check_host_range(const void* pointer, size_t bytes, std::string_view role) {
-  require(pointer != nullptr, "{} is null", role);
-  require(!is_device_address(pointer), "{} {} is a device pointer, but must be host memory", role, pointer);
   auto& registry = immortal<Registry>();
   const std::shared_lock lock(registry.mutex);
-  auto after = registry.live.upper_bound(pointer);
-  if (after == registry.live.begin()) return false;
-  const PinnedBuffer& buffer = *(--after)->second;
-  const size_t offset = reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(buffer.data());
-  if (offset >= buffer.bytes()) return false;
-  if (buffer.is_borrowed()) return bytes <= buffer.bytes() - offset;
-  require(bytes <= buffer.bytes() - offset,
-          "{} {} is out of range: {} bytes at offset {} of a pinned allocation of {} bytes", role, pointer, bytes,
-          offset, buffer.bytes());
-  return true;
+  return buffer_holding(registry, pointer, bytes, role) != nullptr;
+}
+
+bool can_copy_later(const Device& device, const void* pointer, size_t bytes, std::string_view role) {
+  auto& registry = immortal<Registry>();
+  const std::shared_lock lock(registry.mutex);
+  const PinnedBuffer* buffer = buffer_holding(registry, pointer, bytes, role);
+  return buffer != nullptr && (device.hardware().is_cpu() || buffer->is_mapped_for(device));
 }
 
 }  // namespace clstream::core

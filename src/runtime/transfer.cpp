@@ -29,6 +29,10 @@ void enqueue_copy(Stream& stream, const Region& to, const Region& from, size_t b
 
 }  // namespace
 
+void await_turn_to_upload(Stream& stream) {
+  if (!stream.device().hardware().is_cpu()) stream.sync();
+}
+
 void write_now(Stream& stream, const Region& to, const void* from, size_t bytes) {
   await(stream.device(), [&] {
     enqueue_write(stream, to, from, bytes, true);
@@ -38,15 +42,18 @@ void write_now(Stream& stream, const Region& to, const void* from, size_t bytes)
 }
 
 void read_now(Stream& stream, void* to, const Region& from, size_t bytes) {
+  // Intel's staged read waits only for what the card has got, which is nothing that is queued behind a host function.
+  if (stream.device().hardware().is_intel_gpu()) stream.sync();
   await(stream.device(), [&] { enqueue_read(stream, to, from, bytes, true); });
 }
 
 void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes) {
   const Region to = locate(stream.device(), to_device, bytes, "the destination");
-  const bool pinned = check_host_range(from_host, bytes, "the source");
+  const bool later = can_copy_later(stream.device(), from_host, bytes, "the source");
   add_to_total(Total::bytes_uploaded, bytes);
-  if (!pinned) return write_now(stream, to, from_host, bytes);
-  enqueue_write(stream, to, from_host, bytes, false);
+  if (later) return enqueue_write(stream, to, from_host, bytes, false);
+  await_turn_to_upload(stream);
+  write_now(stream, to, from_host, bytes);
 }
 
 void download(Stream& stream, void* to_host, const void* from_device, size_t bytes) {
@@ -54,10 +61,10 @@ void download(Stream& stream, void* to_host, const void* from_device, size_t byt
 }
 
 void download(Stream& stream, void* to_host, const Region& from, size_t bytes) {
-  const bool pinned = check_host_range(to_host, bytes, "the destination");
+  const bool later = can_copy_later(stream.device(), to_host, bytes, "the destination");
   add_to_total(Total::bytes_downloaded, bytes);
-  if (!pinned) return read_now(stream, to_host, from, bytes);
-  enqueue_read(stream, to_host, from, bytes, false);
+  if (later) return enqueue_read(stream, to_host, from, bytes, false);
+  read_now(stream, to_host, from, bytes);
 }
 
 void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes) {

@@ -10,6 +10,9 @@ void download(Stream& stream, void* to_host, const void* from_device, size_t byt
 void download(Stream& stream, void* to_host, const Region& from, size_t bytes);
 void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes);
 
+// Before an upload that cannot be left for later: earlier work may still write its source.
+void await_turn_to_upload(Stream& stream);
+
 // Blocking copies for the library's own data.
 void write_now(Stream& stream, const Region& to, const void* from, size_t bytes);
 void read_now(Stream& stream, void* to, const Region& from, size_t bytes);

@@ -51,8 +51,8 @@ void require_valid(const Rows& to, const Rows& from) {
 }
 
 // Pageable memory is done with when the call returns, also if that fails.
-void transfer(Stream& stream, const char* name, size_t bytes, bool is_pinned, const auto& enqueue) {
-  if (is_pinned) return stream.submit_transfer(labelled(name, "copy", bytes), enqueue);
+void transfer(Stream& stream, const char* name, size_t bytes, bool later, const auto& enqueue) {
+  if (later) return stream.submit_transfer(labelled(name, "copy", bytes), enqueue);
   await(stream.device(), [&] {
     stream.submit_transfer(labelled(name, "copy", bytes), enqueue);
     stream.queue().finish();
@@ -64,10 +64,11 @@ void transfer(Stream& stream, const char* name, size_t bytes, bool is_pinned, co
 void upload(Stream& stream, const Rows& to_device, const Rows& from_host) {
   require_valid(to_device, from_host);
   const Rectangle to(stream, to_device, "the destination");
-  const bool is_pinned = check_host_range(from_host.start, from_host.reach(), "the source");
+  const bool later = can_copy_later(stream.device(), from_host.start, from_host.reach(), "the source");
   if (is_done_linearly(stream, to_device, from_host, upload)) return;
   add_to_total(Total::bytes_uploaded, to_device.bytes());
-  transfer(stream, "upload", to_device.bytes(), is_pinned, [&](const cl::CommandQueue& queue, cl::Event* event) {
+  if (!later) await_turn_to_upload(stream);
+  transfer(stream, "upload", to_device.bytes(), later, [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueWriteBufferRect(to.region.buffer(), CL_FALSE, to.origin(), Triple{}, extent_of(to_device), to.pitch, 0,
                                  from_host.pitch, 0, from_host.start, nullptr, event);
   });
@@ -76,10 +77,10 @@ void upload(Stream& stream, const Rows& to_device, const Rows& from_host) {
 void download(Stream& stream, const Rows& to_host, const Rows& from_device) {
   require_valid(to_host, from_device);
   const Rectangle from(stream, from_device, "the source");
-  const bool is_pinned = check_host_range(to_host.start, to_host.reach(), "the destination");
+  const bool later = can_copy_later(stream.device(), to_host.start, to_host.reach(), "the destination");
   if (is_done_linearly(stream, to_host, from_device, download)) return;
   add_to_total(Total::bytes_downloaded, to_host.bytes());
-  transfer(stream, "download", to_host.bytes(), is_pinned, [&](const cl::CommandQueue& queue, cl::Event* event) {
+  transfer(stream, "download", to_host.bytes(), later, [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueReadBufferRect(from.region.buffer(), CL_FALSE, from.origin(), Triple{}, extent_of(to_host), from.pitch,
                                 0, to_host.pitch, 0, const_cast<void*>(to_host.start), nullptr, event);
   });

@@ -214,6 +214,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset, size_t bytes,
                            void* to, cl_uint count, const cl_event* waits, cl_event* event) {
   return submit({queue, event, {buffer}, blocking != CL_FALSE, {waits, count}}, [&](cl_event* made) {
+    if (is_staged(queue, to)) return read_out_of_turn(queue, buffer, offset, bytes, to), enqueue_marker(queue, made);
     return REAL(clEnqueueReadBuffer)(queue, buffer, CL_FALSE, offset, bytes, to, count, waits, made);
   });
 }
@@ -224,7 +225,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
   const bool staged = blocking != CL_FALSE && holds();
   const cl_int code =
       submit({queue, event, {buffer}, blocking != CL_FALSE && !staged, {waits, count}}, [&](cl_event* made) {
-        const void* source = staged ? lasting_copy(from, bytes) : from;
+        const void* source = staged || is_staged(queue, from) ? staged_copy(from, bytes) : from;
         return REAL(clEnqueueWriteBuffer)(queue, buffer, CL_FALSE, offset, bytes, source, count, waits, made);
       });
   if (staged) note_flush(queue);
@@ -256,6 +257,7 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
         return result;
       });
   if (error != nullptr) *error = code;
+  note_mapping(queue, mapped, bytes);
   return mapped;
 }
 
@@ -265,6 +267,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void* mapp
   size_t bytes = 0;
   clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
   if (holds()) std::memset(mapped, 0xff, bytes);
+  forget_mapping(mapped);
   return submit({queue, event, {}, false, {waits, count}, false}, [&](cl_event* made) {
     return REAL(clEnqueueUnmapMemObject)(queue, buffer, mapped, count, waits, made);
   });

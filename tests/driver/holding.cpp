@@ -2,7 +2,6 @@
 // them to. So a queue falls behind the others as far as it may, and work that nobody waits for has not happened.
 #include <cstdio>
 #include <cstdlib>
-#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -27,7 +26,6 @@ struct Gates {
   std::mutex mutex;
   std::map<cl_command_queue, std::shared_ptr<Gate>> of_queues;
   std::map<cl_event, std::weak_ptr<Gate>> of_events;
-  std::list<std::string> copies;
 };
 
 Gates& gates() {
@@ -83,10 +81,6 @@ cl_int hold(cl_command_queue queue, std::span<const cl_event> waits, cl_event* e
 }
 
 // Called by `enqueue`, and so under the lock.
-const void* lasting_copy(const void* data, size_t bytes) {
-  return gates().copies.emplace_back(static_cast<const char*>(data), bytes).data();
-}
-
 void note_flush(cl_command_queue queue) {
   const std::lock_guard lock(gates().mutex);
   if (const auto& gate = gates().of_queues[queue]) gate->flushed = true;

@@ -5,6 +5,7 @@
 // TEST_DRIVER_BUILDS   if set, each build's options are printed
 // TEST_DRIVER_DROPS    if set, launches report success and do nothing
 // TEST_DRIVER_HOLDS    if set, no command runs before it has been flushed and something waits for it
+// TEST_DRIVER_STAGES   if set, copies to and from host memory that is not mapped do not wait for their turn
 // TEST_DRIVER_REFUSES_BUILDS, TEST_DRIVER_REFUSES_LAUNCHES
 //                      of the programs that have this text among their options; each refusal is printed
 // TEST_DRIVER_STALLS_BUILDS, TEST_DRIVER_GATE
@@ -68,12 +69,18 @@ void count_buffer(cl_mem_flags flags, size_t bytes);
 Costs costs();
 bool keeps_source(cl_program program, const char* options);
 
+// staging.cpp
+void note_mapping(cl_command_queue queue, const void* start, size_t bytes);
+void forget_mapping(const void* start);
+bool is_staged(cl_command_queue queue, const void* host);
+const void* staged_copy(const void* data, size_t bytes);
+void read_out_of_turn(cl_command_queue queue, cl_mem buffer, size_t offset, size_t bytes, void* to);
+
 // holding.cpp
 bool holds();
 // Queues a command behind a gate. `enqueue` must not block, and must yield an event.
 cl_int hold(cl_command_queue queue, std::span<const cl_event> waits, cl_event* event,
             const std::function<cl_int(cl_event*)>& enqueue);
-const void* lasting_copy(const void* data, size_t bytes);
 void note_flush(cl_command_queue queue);
 void note_wait(cl_event event);
 void note_poll(cl_event event);

@@ -1,5 +1,7 @@
 // The habits of AMD's and Intel's drivers, on simulated machines.
+#include <chrono>
 #include <clstream/clstream.hpp>
+#include <thread>
 
 #include "../driver/control.hpp"
 #include "child.hpp"
@@ -20,6 +22,25 @@ void check_refusal(const std::function<void()>& call, std::initializer_list<std:
     CHECK(error.status() == CLSTREAM_INVALID_ARGUMENT);
     check_mentions(error.what(), parts);
   }
+}
+
+// Each copy is queued while the host function before it still sleeps.
+void check_copies_keep_their_turn(std::span<int> host) {
+  const auto sleep = [] { std::this_thread::sleep_for(std::chrono::milliseconds(100)); };
+  const clstream::Stream stream;
+  const clstream::Buffer memory(std::vector{0});
+  const clstream::Buffer nine(std::vector{9});
+  host[0] = 0;
+  stream.call([&] { sleep(), host[0] = 7; });
+  OK(clstream_memory_upload(stream.get(), memory.data(), host.data(), sizeof(int)));
+  stream.sync();
+  CHECK(memory.to_vector()[0] == 7);
+
+  stream.call(sleep);
+  OK(clstream_memory_copy(stream.get(), memory.data(), nine.data(), sizeof(int)));
+  OK(clstream_memory_download(stream.get(), host.data(), memory.data(), sizeof(int)));
+  stream.sync();
+  CHECK(host[0] == 9);
 }
 
 }  // namespace
@@ -76,6 +97,23 @@ CHILD_CASE("pinning more than one allocation may hold") {
   OK(clstream_pinned_free(pinned));
 }
 
+CHILD_CASE("copying every kind of host memory behind a host function") {
+  std::vector own{0};
+  SUBCASE("pageable") { check_copies_keep_their_turn(own); }
+  SUBCASE("pinned afterwards") {
+    const clstream::Pin pin(own);
+    check_copies_keep_their_turn(own);
+  }
+  for (const int index : {0, 1}) {
+    SUBCASE(index == 0 ? "allocated for this device" : "allocated for another") {
+      clstream_device* device = nullptr;
+      OK(clstream_device_get(index, &device));
+      const clstream::Pinned<int> allocated(1, device);
+      check_copies_keep_their_turn(allocated);
+    }
+  }
+}
+
 TEST_SUITE_BEGIN("machines");
 
 TEST_CASE("on AMD, only a kernel that states its group may have a large one, and no dimension passes 32 bits") {
@@ -92,6 +130,11 @@ TEST_CASE("queuing batches hardly ever flushes, or asks about a command that has
 
 TEST_CASE("pinned memory takes none of an Intel card's") {
   run_passing_child("pinning more than one allocation may hold", posing_as("intel_max"));
+}
+
+TEST_CASE("copies keep their turn on a driver that stages unmapped memory at once") {
+  run_passing_child("copying every kind of host memory behind a host function",
+                    posing_as("intel_max,intel_max", {"TEST_DRIVER_STAGES=1"}));
 }
 
 TEST_SUITE_END();

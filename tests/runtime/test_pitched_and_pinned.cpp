@@ -137,10 +137,11 @@ TEST_CASE("pinning keeps the contents, and makes copies asynchronous where they 
   CHECK(host == contents);
   const OnDevice memory(host);
   std::promise<void> release;
-  const bool has_threads = !std::string(device_info().name).starts_with("basic");
-  if (has_threads) clstream::StreamView().call([gate = release.get_future()] { gate.wait(); });
+  const bool pins = device_info().is_gpu == 0 || std::string(device_info().vendor).starts_with("NVIDIA");
+  const bool defers = pins && !std::string(device_info().name).starts_with("basic");
+  if (defers) clstream::StreamView().call([gate = release.get_future()] { gate.wait_for(std::chrono::seconds(20)); });
   OK(clstream_memory_download(nullptr, &host[1], memory.get() + 2, 2'000'000));
-  CHECK((host == contents) == has_threads);
+  CHECK((host == contents) == defers);
   release.set_value();
   OK(clstream_host_unpin(&host[2'000'001]));
   CHECK(std::equal(&host[1], &host[2'000'001], &contents[2]));
@@ -153,6 +154,10 @@ TEST_CASE("pinning keeps the contents, and makes copies asynchronous where they 
 
 TEST_CASE("so it does on NVIDIA, whose driver is asked to pin") {
   run_passing_child("pinning keeps the contents*", posing_as("sm_70"));
+}
+
+TEST_CASE("on other GPUs, those copies are complete on return") {
+  run_passing_child("pinning keeps the contents*", posing_as("gfx906"));
 }
 
 TEST_CASE("memory is pinned only once, and released by the call that belongs to it") {

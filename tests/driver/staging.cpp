@@ -1,0 +1,75 @@
+// Which host memory a context has mapped. Intel's driver stages all other memory as soon as a copy is queued.
+#include <algorithm>
+#include <cstdlib>
+#include <list>
+#include <mutex>
+
+#include "layer.hpp"
+
+namespace layer {
+namespace {
+
+struct Mapping {
+  cl_context context;
+  const char* start;
+  size_t bytes;
+};
+
+struct Staging {
+  std::mutex mutex;
+  std::list<Mapping> mappings;
+  std::list<std::string> copies;
+};
+
+// Never destroyed, as copies may still be queued at exit.
+Staging& staging() {
+  static auto* const state = new Staging;
+  return *state;
+}
+
+bool stages() { return std::getenv("TEST_DRIVER_STAGES") != nullptr; }
+
+template <class Value>
+Value property_of(cl_command_queue queue, cl_command_queue_info query) {
+  Value value = nullptr;
+  clGetCommandQueueInfo(queue, query, sizeof(void*), &value, nullptr);
+  return value;
+}
+
+cl_context context_of(cl_command_queue queue) { return property_of<cl_context>(queue, CL_QUEUE_CONTEXT); }
+
+}  // namespace
+
+void note_mapping(cl_command_queue queue, const void* start, size_t bytes) {
+  if (!stages()) return;
+  const std::lock_guard lock(staging().mutex);
+  staging().mappings.push_back({context_of(queue), static_cast<const char*>(start), bytes});
+}
+
+void forget_mapping(const void* start) {
+  if (!stages()) return;
+  const std::lock_guard lock(staging().mutex);
+  std::erase_if(staging().mappings, [&](const Mapping& mapping) { return mapping.start == start; });
+}
+
+bool is_staged(cl_command_queue queue, const void* host) {
+  if (!stages()) return false;
+  const std::lock_guard lock(staging().mutex);
+  return std::ranges::none_of(staging().mappings, [&](const Mapping& mapping) {
+    return mapping.context == context_of(queue) && host >= mapping.start && host < mapping.start + mapping.bytes;
+  });
+}
+
+const void* staged_copy(const void* data, size_t bytes) {
+  const std::lock_guard lock(staging().mutex);
+  return staging().copies.emplace_back(static_cast<const char*>(data), bytes).data();
+}
+
+void read_out_of_turn(cl_command_queue queue, cl_mem buffer, size_t offset, size_t bytes, void* to) {
+  cl_command_queue other =
+      REAL(clCreateCommandQueue)(context_of(queue), property_of<cl_device_id>(queue, CL_QUEUE_DEVICE), 0, nullptr);
+  REAL(clEnqueueReadBuffer)(other, buffer, CL_TRUE, offset, bytes, to, 0, nullptr, nullptr);
+  REAL(clReleaseCommandQueue)(other);
+}
+
+}  // namespace layer
