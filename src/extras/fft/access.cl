@@ -1,8 +1,7 @@
 // How a kernel reaches memory. It sees one dense sheet of complex points, which it transforms forward,
 // through LOAD and STORE. Strides, real signals, index maps and the backward direction thus cost no pass of their own.
-// Defines: IS_DOUBLE, LENGTH, LINES, GENERATED_LINES, and FROM_FORM, FROM_WIDTH, TO_FORM, TO_WIDTH. With ANY_LENGTH,
-// all
-//          but the first come from the kernel's parameters `length`, `lines` and `forms`.
+// Defines: IS_DOUBLE, LENGTH, LINES, GENERATED_LINES, and FROM_FORM, FROM_WIDTH, TO_FORM, TO_WIDTH.
+//          With ANY_LENGTH, all but the first come from the kernel's parameters `length`, `lines` and `forms`.
 // Launch:  as generated, with one work-item per sheet in the third dimension.
 // Data:    point i of a sheet is in row i / width and column i % width; sweep.hpp describes the forms.
 //          `sign` is 1, or -1 to conjugate on the way in and out, which turns forward into backward.
