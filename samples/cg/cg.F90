@@ -26,7 +26,7 @@ program cg
 
 contains
 
-  ! x and r are the columns of one array, and so are p and q = -A p, so that one axpy moves both.
+  ! x and r are the columns of one array, and so are p and q = -A p, so that one launch moves both.
   subroutine solve(iterations)
     integer, intent(in) :: iterations
     type(clstream_program) :: program
@@ -38,20 +38,19 @@ contains
     call matrix(1)%allocate_from(columns)
     call matrix(2)%allocate_from(values)
     call xr%allocate_from(reshape([0*b, b], [n, 2]))
-    call pq%allocate_from(reshape([b, 0*b], [n, 2]))
-    call rr(0)%allocate_from(dot_product(b, b))
-    call rr(1)%allocate_from(0d0)
+    call pq%allocate_from(reshape([0*b, 0*b], [n, 2]))
+    call rr(0)%allocate_from(1d0)
+    call rr(1)%allocate_from(1d0)
     call p_dot_q%allocate_from(0d0)
     x = xr%slice(1, 1); r = xr%slice(2, 2); p = pq%slice(1, 1); q = pq%slice(2, 2)
     call system_clock(began, rate)
     do i = 1, iterations
       associate (old => rr(mod(i - 1, 2)), new => rr(mod(i, 2)))
-        call clstream_kernel_launch(apply, n, [clstream_arg(n), clstream_arg(matrix(1)), clstream_arg(matrix(2)), &
-          clstream_arg(pq)], group=256)
-        call clstream_dot(p, q, p_dot_q)
-        call clstream_axpy(clstream_ratio(old, p_dot_q, value=-1), pq, xr)
         call clstream_dot(r, r, new)
-        call clstream_axpby(1, r, clstream_ratio(new, old), p)
+        call clstream_kernel_launch(apply, n, [clstream_arg(n), clstream_arg(matrix(1)), clstream_arg(matrix(2)), &
+          clstream_arg(r), clstream_arg(new), clstream_arg(old), clstream_arg(pq)], group=256)
+        call clstream_dot(p, q, p_dot_q)
+        call clstream_axpy(clstream_ratio(new, p_dot_q, value=-1), pq, xr)
       end associate
     end do
     call clstream_stream_sync()
