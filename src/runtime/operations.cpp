@@ -74,9 +74,8 @@ void time_ended_operations() noexcept try {
   while (!operations.empty() && operations.front().last.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE) {
     const Operation ended = std::move(operations.front());
     operations.pop_front();
-    const cl_ulong nanoseconds = ended.last.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
-                                 ended.first.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-    note_time(ended.what, ended.how, ended.flops, 1e-9 * static_cast<double>(nanoseconds));
+    if (const auto times = device_times(ended.first, ended.last))
+      note_time(ended.what, ended.how, ended.flops, 1e-9 * static_cast<double>(times->end - times->start));
   }
 } catch (...) {
   return;  // a failed command has no times, and the wait reports it

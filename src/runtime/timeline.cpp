@@ -143,14 +143,14 @@ private:
   // A device has a clock of its own. Its first command ties that to the host's.
   void write_command(int track, const Pending& command) try {
     const cl::Event& first = command.label.first() != nullptr ? command.label.first : command.event;
-    const cl_ulong start = first.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-    const cl_ulong end = command.event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+    const std::optional<DeviceTimes> times = device_times(first, command.event);
+    if (!times) return;
     const auto tie =
         std::pair(command.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), microseconds(command.queued));
     const auto [device_origin, host_origin] = clocks_.try_emplace(devices_of_tracks_[track], tie).first->second;
     write_span(track, command.label,
-               host_origin + 1e-3 * static_cast<double>(static_cast<cl_long>(start - device_origin)),
-               1e-3 * static_cast<double>(end - start));
+               host_origin + 1e-3 * static_cast<double>(static_cast<cl_long>(times->start - device_origin)),
+               1e-3 * static_cast<double>(times->end - times->start));
   } catch (const cl::Error&) {
     return;  // a failed command has no times, and must not hold up those behind it
   }
@@ -177,6 +177,12 @@ private:
 };
 
 }  // namespace
+
+std::optional<DeviceTimes> device_times(const cl::Event& first, const cl::Event& last) {
+  const DeviceTimes times{first.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
+                          last.getProfilingInfo<CL_PROFILING_COMMAND_END>()};
+  return times.start != 0 && times.start <= times.end ? std::optional(times) : std::nullopt;
+}
 
 bool has_timeline() {
   struct IsOpen : Once<bool> {};

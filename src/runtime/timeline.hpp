@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 
 #include "runtime/opencl.hpp"
@@ -20,6 +21,15 @@ struct TimelineLabel {
 inline auto labelled(const char* name, const char* category, size_t bytes = 0) {
   return [=] { return TimelineLabel{.name = name, .category = category, .bytes = bytes}; };
 }
+
+// In nanoseconds of the device's clock.
+struct DeviceTimes {
+  cl_ulong start, end;
+};
+
+// Of the commands from `first` to `last`, which have ended. For a wait that had nothing to wait for, NVIDIA's driver
+// tells zeros, or an end before the start. Then there are none.
+std::optional<DeviceTimes> device_times(const cl::Event& first, const cl::Event& last);
 
 // Whether there is a timeline. The first call opens its file, and throws if it cannot.
 bool has_timeline();

@@ -107,7 +107,6 @@ COUNTED(Kernel, cl_kernel, Kind::kernel)
 QUERY(clGetPlatformInfo, cl_platform_id)
 QUERY(clGetProgramInfo, cl_program)
 QUERY(clGetKernelInfo, cl_kernel)
-QUERY(clGetEventProfilingInfo, cl_event)
 
 #define QUERY_OF_PART(function, Type, Part)                                                        \
   cl_int function(Type object, Part part, cl_uint query, size_t room, void* place, size_t* size) { \
@@ -126,6 +125,12 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices,
                       cl_uint* count) {
   return call(REAL(clGetDeviceIDs), platform, type, room, devices, count);
+}
+
+cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t room, void* place, size_t* size) {
+  const cl_int code = call(REAL(clGetEventProfilingInfo), event, query, room, place, size);
+  if (code == CL_SUCCESS && place != nullptr) garble_time_of_wait(event, query, *static_cast<cl_ulong*>(place));
+  return code;
 }
 
 cl_int clRetainDevice(cl_device_id device) { return call(REAL(clRetainDevice), device); }

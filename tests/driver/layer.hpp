@@ -49,6 +49,8 @@ std::optional<std::string> posed_options(cl_program program, std::string options
 bool cannot_describe(cl_program program);
 // AMD's driver refuses more than 256 work-items to a group, unless the kernel states its size.
 bool refuses_group(cl_kernel kernel, std::span<const size_t> group);
+// NVIDIA's driver gives a barrier no times, or an end before its start.
+void garble_time_of_wait(cl_event event, cl_profiling_info query, cl_ulong& time);
 std::string posed_source(cl_context context, std::string source);
 
 // faults.cpp. Counts an occasion for the fault, and says whether it strikes.

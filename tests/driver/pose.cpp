@@ -1,5 +1,6 @@
 // Makes PoCL's devices pose as other hardware.
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <numeric>
@@ -181,6 +182,17 @@ bool refuses_group(cl_kernel kernel, std::span<const size_t> group) {
   std::array<size_t, 3> stated{};
   REAL(clGetKernelWorkGroupInfo)(kernel, nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof stated, &stated, nullptr);
   return stated[0] == 0;
+}
+
+void garble_time_of_wait(cl_event event, cl_profiling_info query, cl_ulong& time) {
+  cl_context context = nullptr;
+  cl_command_type type = 0;
+  REAL(clGetEventInfo)(event, CL_EVENT_CONTEXT, sizeof(cl_context), &context, nullptr);
+  REAL(clGetEventInfo)(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
+  if (type != CL_COMMAND_BARRIER || pose_of(context) == nullptr || pose_of(context)->nvidia_sm == 0) return;
+  static std::atomic<int> ends_told;
+  if (query == CL_PROFILING_COMMAND_START && ends_told % 2 == 0) time = 0;
+  if (query == CL_PROFILING_COMMAND_END) time = ends_told++ % 2 == 0 ? 0 : 1;
 }
 
 std::string posed_source(cl_context context, std::string source) {

@@ -1,6 +1,7 @@
-// The habits of AMD's and Intel's drivers, on simulated machines.
+// The habits of GPUs' drivers, on simulated machines.
 #include <chrono>
 #include <clstream/clstream.hpp>
+#include <nlohmann/json.hpp>
 #include <thread>
 
 #include "../driver/control.hpp"
@@ -114,7 +115,34 @@ CHILD_CASE("copying every kind of host memory behind a host function") {
   }
 }
 
+CHILD_CASE("two streams that take turns") {
+  const clstream::Buffer<int> data(64);
+  const std::array<clstream::Stream, 2> streams;
+  clstream::Event event;
+  for (int turn = 0; turn < 5; ++turn) {
+    streams[turn % 2].wait(event);
+    data.zero(streams[turn % 2]);
+    event.record(streams[turn % 2]);
+  }
+  CHECK(data.to_vector(streams[0]) == std::vector(64, 0));
+  streams[1].sync();
+}
+
 TEST_SUITE_BEGIN("machines");
+
+TEST_CASE("the timeline has no impossible span, though NVIDIA's driver gives such times to waits") {
+  const TemporaryFolder folder;
+  const std::string trace = folder.path() / "trace.json";
+  run_passing_child("two streams that take turns", posing_as("sm_70", {"CLSTREAM_TRACE=" + trace}));
+  constexpr double microseconds_in_an_hour = 3.6e9;
+  int fills = 0;
+  for (const auto& event : nlohmann::json::parse(read_file(trace))) {
+    fills += event["name"] == "fill" ? 1 : 0;
+    CHECK(std::abs(event.value("ts", 0.0)) < microseconds_in_an_hour);
+    CHECK(event.value("dur", 0.0) < microseconds_in_an_hour);
+  }
+  CHECK(fills == 5);
+}
 
 TEST_CASE("on AMD, only a kernel that states its group may have a large one, and no dimension passes 32 bits") {
   run_passing_child("large groups on AMD", posing_as("gfx906"));
