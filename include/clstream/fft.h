@@ -7,7 +7,7 @@
  * k = 0 to n / 2 along the first axis; the rest follows from X[-k] = conj(X[k]).
  *
  * Any length is served, but one with a prime factor above 13 takes several times as long. Planning blocks: it compiles
- * kernels, and compares what they compute with the host's result. On a CPU device, faster kernels may follow later
+ * kernels, and compares what they compute with the host's result. With an empty cache, faster kernels follow later
  * (see CLSTREAM_SPECIALIZE). Any number of threads and streams may use a plan at once. Transforms are asynchronous and
  * take device pointers, a whole number of elements into their allocations. One that fails for lack of memory, or in the
  * driver, leaves its output undefined. */

@@ -22,6 +22,11 @@ void require(bool holds, fmt::format_string<Values...> message, Values&&... valu
   if (!holds) extras::fail(CLSTREAM_INVALID_ARGUMENT, message, std::forward<Values>(values)...);
 }
 
+// As opposed to a failure that may pass, such as a lack of memory.
+inline bool is_fault_of_kernel(clstream_status status) {
+  return status == CLSTREAM_BUILD_FAILED || status == CLSTREAM_UNSUPPORTED;
+}
+
 inline bool is_reproducible() { return detail::made_by<int>(clstream_reproducible_get) != 0; }
 
 // Where a device pointer leads.

@@ -19,7 +19,7 @@ inline Program program_of(std::initializer_list<std::string_view> files, const B
 template <class Key, class Kernels>
 class TestedKernels {
 public:
-  // That a kernel does not build or is wrong is remembered. A failure that may pass, such as a lack of memory, is not.
+  // That a kernel does not build or is wrong is remembered. Other failures are not.
   static const Kernels& get(clstream_device* device, const Key& key, const auto& build_and_test) {
     Verdict& verdict = verdict_on(device, key);
     const std::lock_guard lock(verdict.mutex);
@@ -27,7 +27,7 @@ public:
     try {
       return verdict.kernels ? *verdict.kernels : verdict.kernels.emplace(build_and_test());
     } catch (const Error& error) {
-      if (error.status() == CLSTREAM_BUILD_FAILED || error.status() == CLSTREAM_UNSUPPORTED) verdict.failure = error;
+      if (is_fault_of_kernel(error.status())) verdict.failure = error;
       throw;
     }
   }

@@ -1,6 +1,7 @@
 // Which kernels a sweep gets, and when they are compiled.
 #include <atomic>
 
+#include "background.hpp"
 #include "fft/kernel_files.hpp"
 #include "suspended_traps.hpp"
 #include "sweep.hpp"
@@ -41,20 +42,6 @@ private:
   std::atomic<const Sweep*> ready_ = nullptr;
 };
 
-bool is_fault_of_kernel(const Error& error) {
-  return error.status() == CLSTREAM_BUILD_FAILED || error.status() == CLSTREAM_UNSUPPORTED;
-}
-
-void build_in_background(std::shared_ptr<OwnKernels> own) {
-  const auto build = [](void* data) noexcept {
-    const std::unique_ptr<std::shared_ptr<OwnKernels>> held(static_cast<std::shared_ptr<OwnKernels>*>(data));
-    const clstream_status status = extras::guarded("the slower any-length FFT kernel stays", [&] { (*held)->get(); });
-    if (is_fault_of_kernel({status, ""})) std::fprintf(stderr, "clstream: %s\n", clstream_last_error());
-  };
-  auto held = std::make_unique<std::shared_ptr<OwnKernels>>(std::move(own));
-  if (clstream_compiler_queue(build, held.get()) == CLSTREAM_OK) static_cast<void>(held.release());
-}
-
 // The any-length kernel serves until a compile is likely to pay.
 class InterimSweep : public Sweep {
 public:
@@ -64,7 +51,8 @@ public:
         own_(std::move(own)) {}
 
 private:
-  // They lose a second of one core. A compile takes three, but serves later runs too.
+  // On a CPU they lose a second of one core. A compile takes three, but serves later runs too. A GPU loses far less,
+  // but there the compile takes a core that is idle.
   static constexpr size_t points_worth_a_compile = 50'000'000;
 
   void run_at_once(Scratch& call, const Sheets& sheets) const override {
@@ -74,7 +62,8 @@ private:
         .run(call, sheets.direction, sheets.from, sheets.to, sheets.count, sheets.period);
     const size_t points = sheets.count * sheet_.points();
     const size_t before = points_done_.fetch_add(points);
-    if (before < points_worth_a_compile && before + points >= points_worth_a_compile) build_in_background(own_);
+    if (before < points_worth_a_compile && before + points >= points_worth_a_compile)
+      extras::build_in_background("the slower any-length FFT kernel stays", [own = own_] { own->get(); });
   }
 
   std::shared_ptr<const Sweep> interim_;
@@ -90,12 +79,11 @@ std::shared_ptr<const Sweep> sweep_for(clstream_device* device, Sheet sheet, Acc
   const auto own = std::make_shared<OwnKernels>(device, sheet, from, to);
   if (specialize == "always" || !fits_any_length_sweep(device, sheet)) return own->get();
   if (specialize == "never") return tested_sweep(any_length_sweep, device, sheet, from, to);
-  // A GPU compiles several times as fast, and the any-length kernel has not been timed on one.
-  if (device_info(device).is_gpu != 0 || extras::is_reproducible() || own->are_cached()) return own->get();
+  if (extras::is_reproducible() || own->are_cached()) return own->get();
   try {
     return std::make_shared<InterimSweep>(device, sheet, from, to, own);
   } catch (const Error& error) {
-    if (!is_fault_of_kernel(error)) throw;
+    if (!extras::is_fault_of_kernel(error.status())) throw;
   }
   return own->get();
 }

@@ -5,8 +5,8 @@
 #include <chrono>
 
 #include "grid/cell.hpp"
+#include "grid/choice.hpp"
 #include "grid/mapping.hpp"
-#include "grid/self_test.hpp"
 #include "handles.hpp"
 
 using namespace clstream::grid;
@@ -36,7 +36,7 @@ std::shared_ptr<const TaskList> checked(const clstream_grid_list* handle, size_t
 template <class Work>
 void serve(const TaskList& list, const std::string& what, const Work& work) {
   const auto start = std::chrono::steady_clock::now();
-  work([&](const std::vector<Variant>& variants) { return tested_kernels(list.device, variants); });
+  work([&](const std::vector<Variant>& variants) { return chosen_kernels(list, variants); });
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   clstream_report_work(what.c_str(), name_of(family_of(list.device)), list.flops, time.count());
 }

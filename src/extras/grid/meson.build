@@ -19,6 +19,7 @@ grid_engine = static_library(
   'api.cpp',
   'basis.cpp',
   'cell.cpp',
+  'choice.cpp',
   'cp2k_list.cpp',
   'direct_sum.cpp',
   'func.cpp',

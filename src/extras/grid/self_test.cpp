@@ -49,9 +49,15 @@ bool is_right(clstream_device* device, const Kernels& kernels, const Sample& sam
          (!with_forces || (agree(found.forces, expected.forces) && agree(found.virial, expected.virial)));
 }
 
+std::string note_on(clstream_device* device, Variant variant) {
+  return fmt::format("GRID {} {} {} {}", name_of(family_of(device)), variant.method, variant.degree,
+                     variant.reproducible);
+}
+
 Kernels build_and_test(clstream_device* device, Variant variant) {
   constexpr int general_degree = 9;  // the lowest that only the general kernels serve
   const Kernels kernels = build_kernels(device, variant);
+  check(clstream_cache_add_note(device, note_on(device, variant).c_str()));
   const int degree = variant.padded(general_degree);
   // The virial takes two of the degrees.
   if (is_right(device, kernels, sample_for(degree, variant.method != METHOD_SEPARABLE), false) &&
@@ -89,6 +95,11 @@ std::vector<Kernels> tested_kernels(clstream_device* device, const std::vector<V
   all.reserve(variants.size());
   for (const Variant variant : variants) all.push_back(builds[variant].get());
   return all;
+}
+
+bool is_at_hand(clstream_device* device, Variant variant) {
+  return Tested::is_decided(device, variant) ||
+         detail::made_by<int>(clstream_cache_has_note, device, note_on(device, variant).c_str()) != 0;
 }
 
 }  // namespace clstream::grid

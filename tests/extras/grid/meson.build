@@ -7,6 +7,7 @@ grid_test_support = static_library(
 )
 grid_suite = executable(
   'grid-tests',
+  'test_choice.cpp',
   'test_faults.cpp',
   'test_input.cpp',
   'test_reproducible.cpp',
