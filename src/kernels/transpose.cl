@@ -11,10 +11,23 @@ typedef struct {
 #define EACH_ELEMENT(i) for (uint i = get_local_id(0); i < m * n; i += get_local_size(0))
 
 #if IN_LOCAL_MEMORY
+// A work-item loads so many elements before it stores one, since memory needs many loads in flight.
+#define ROUND 5
+#define EACH_OF_ROUND(statement)                     \
+  UNROLLED(step, ROUND) {                            \
+    const uint i = first + step * get_local_size(0); \
+    if (i < m * n)                                   \
+      UNROLLED(w, COMPONENTS) statement;             \
+  }
+
 // `copy` holds the block with an odd number of rows, so that a row's elements lie in different banks.
 kernel void transpose_blocks(BLOCK_PARAMETERS, local Element* copy) {
   global Element* block = BLOCK(get_group_id(0));
-  EACH_ELEMENT(i) copy[m % 2 == 1 ? i : i + i / m] = block[i];
+  for (uint first = get_local_id(0); first < m * n; first += ROUND * get_local_size(0)) {
+    WORD held[ROUND][COMPONENTS];
+    EACH_OF_ROUND(held[step][w] = block[i].word[w]);
+    EACH_OF_ROUND(copy[m % 2 == 1 ? i : i + i / m].word[w] = held[step][w]);
+  }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   EACH_ELEMENT(i) block[i] = copy[i % n * (m | 1) + i / n];
 }
