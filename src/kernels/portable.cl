@@ -3,7 +3,7 @@
 // A and B through local memory, fetching the next while it multiplies the present one.
 // Defines: those of group_run.h and element.h;
 //          ITEMS_M, ITEMS_N  the work-group, as a grid over the part of C
-//          TILE_M, TILE_N    elements of C per work-item, ITEMS_M and ITEMS_N apart
+//          TILE_M, TILE_N    elements of C per work-item, spread evenly over the part
 //          DEPTH             the length of a slice along k
 
 #define ITEMS (ITEMS_M * ITEMS_N)
@@ -13,6 +13,20 @@
 #define SHARE_OF_A CEIL_DIV(PART_M* DEPTH, ITEMS)
 #define SHARE_OF_B CEIL_DIV(PART_N* DEPTH, ITEMS)
 
+// NVIDIA's local memory serves a warp in one pass and not two if neighbouring items read the same element. So the items
+// go down the part two abreast: each shares its rows with one neighbour, and its columns with another.
+#define ABREAST (ITEMS_N % 2 == 0 ? 2 : 1)
+#define ITEM_M (ITEM / ABREAST % ITEMS_M)
+#define ITEM_N (ITEM / (ABREAST * ITEMS_M) * ABREAST + ITEM % ABREAST)
+
+// Lines of a tile that lie side by side, so that one load reads them.
+#define ADJACENT (FIXED_SHAPE && COMPONENTS == 1 && TILE_M % 2 == 0 && TILE_N % 2 == 0 ? 2 : 1)
+
+// Which row or column of the part is number `index` of an item's tile.
+INLINE int line_of(int index, int item, int items) {
+  return (index / ADJACENT * items + item) * ADJACENT + index % ADJACENT;
+}
+
 typedef Element Sums[TILE_M][TILE_N];
 
 // What one work-item carries of a slice, from global to local memory.
@@ -20,7 +34,7 @@ typedef struct {
   Element a[SHARE_OF_A], b[SHARE_OF_B];
 } Share;
 
-typedef struct Shared {
+typedef struct __attribute__((aligned(16))) Shared {
   Element a[DEPTH * PART_M], b[DEPTH * PART_N];
 } Slice;
 
@@ -58,8 +72,8 @@ INLINE void publish(local Slice* slice, const Share* share) {
 INLINE void multiply_slice(Sums sums, local const Slice* slice) {
   UNROLLED(l, DEPTH) {
     Element left[TILE_M], right[TILE_N];
-    UNROLLED(i, TILE_M) left[i] = slice->a[l * PART_M + i * ITEMS_M + ITEM % ITEMS_M];
-    UNROLLED(j, TILE_N) right[j] = slice->b[l * PART_N + j * ITEMS_N + ITEM / ITEMS_M];
+    UNROLLED(i, TILE_M) left[i] = slice->a[l * PART_M + line_of(i, ITEM_M, ITEMS_M)];
+    UNROLLED(j, TILE_N) right[j] = slice->b[l * PART_N + line_of(j, ITEM_N, ITEMS_N)];
     UNROLLED(i, TILE_M)
       UNROLLED(j, TILE_N) multiply_add(&sums[i][j], left[i], right[j]);
   }
@@ -68,7 +82,7 @@ INLINE void multiply_slice(Sums sums, local const Slice* slice) {
 INLINE void add_to_c(Sums sums, const Batch* batch, const Product* p, int row, int column) {
   UNROLLED(j, TILE_N)
     UNROLLED(i, TILE_M) {
-      add_element(batch, p, row + i * ITEMS_M + ITEM % ITEMS_M, column + j * ITEMS_N + ITEM / ITEMS_M, sums[i][j]);
+      add_element(batch, p, row + line_of(i, ITEM_M, ITEMS_M), column + line_of(j, ITEM_N, ITEMS_N), sums[i][j]);
     }
 }
 

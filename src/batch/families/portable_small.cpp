@@ -8,7 +8,11 @@ namespace portable_small {
 
 constexpr std::array headers{"batch.h", "element.h"};
 
-bool suits(Shape shape) { return std::max(shape.m, shape.n) <= 24; }
+// A block that nearly fills 16 x 16 is faster through local memory.
+bool suits(Shape shape) {
+  const auto [shorter, longer] = std::minmax(shape.m, shape.n);
+  return longer <= 24 && (shorter < 15 || longer > 16);
+}
 
 // A product gets up to 32 work-items: enough to hide the wait for memory, and few enough to use each load twice.
 Tiling tile_for(Shape shape) {
