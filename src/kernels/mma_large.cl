@@ -7,12 +7,14 @@
 //          STAGES            slices in local memory
 
 #define WARPS (WARPS_M * WARPS_N)
+#define ITEMS (32 * WARPS)
 #define WARP (int)(get_local_id(0) / 32)
 #define PIECE_M (WARPS_M * PART_M)
 #define PIECE_N (WARPS_N * PART_N)
 #define WIDEST LARGER(PIECE_M, PIECE_N)
 #define SLICE (4 * DEPTH)
 #define PADDING 4
+#define NARROW 48
 
 // Lines beyond the block hold anything, since they reach only sums that are dropped. Depths beyond it are 0.
 typedef struct {
@@ -57,6 +59,24 @@ INLINE void copy_across(local double* to, int width, global const double* from, 
     }
 }
 
+// The same for all lines of a narrow block, which would leave many lanes idle. Here the items take its elements in
+// turn.
+INLINE void copy_in_turn(local double* to, int width, global const double* from, int lines, int depth) {
+  UNROLLED(i, CEIL_DIV(SLICE * NARROW, ITEMS)) {
+    const uint at = i * ITEMS + get_local_id(0);
+    if (i * ITEMS >= SLICE * lines || ((i + 1) * ITEMS > SLICE * lines && at >= SLICE * lines)) continue;
+    start_copy(to + (at + at / lines * (width + PADDING - lines)), from + at, at < depth * lines);
+  }
+}
+
+INLINE void copy_lines(local double* to, int width, global const double* from, int ld, int lines, int depth) {
+  if (ld <= width && ld <= NARROW) {
+    copy_in_turn(to, width, from, ld, depth);
+  } else {
+    copy_across(to, width, from, ld, lines, depth);
+  }
+}
+
 // From a B whose depths are neighbours in memory. A warp takes 8 depths of 4 columns at a time.
 INLINE void copy_down(local Slice* slice, global const double* from, int ld, int columns, int depth) {
   const int own_l = LANE / 16 * 4 + LANE % 4, own_x = WARP * 4 + LANE / 4 % 4;
@@ -76,9 +96,9 @@ INLINE void fetch(local Slice* slice, Cursor* at, const Batch* batch, int stop, 
     const int rows = extent_of_part(M, row, PIECE_M), columns = extent_of_part(N, column, PIECE_N);
     const int depth = extent_of_part(K, at->start, SLICE);
     global const double* b = p->b + (column * p->b_column_step + at->start * p->b_depth_step);
-    copy_across(slice->a[0], PIECE_M, p->a + (row + at->start * M), M, rows, depth);
+    copy_lines(slice->a[0], PIECE_M, p->a + (row + at->start * M), M, rows, depth);
     if (B_TRANSPOSED) {
-      copy_across(slice->b[0], PIECE_N, b, N, columns, depth);
+      copy_lines(slice->b[0], PIECE_N, b, N, columns, depth);
     } else {
       copy_down(slice, b, K, columns, depth);
     }
@@ -129,7 +149,7 @@ INLINE void multiply_part(const Batch* batch, int first, int stop, int row, int 
   if (THROUGH_STRIPS) barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-kernel __attribute__((reqd_work_group_size(32 * WARPS, 1, 1))) void multiply_batch(BATCH_PARAMETERS) {
+kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void multiply_batch(BATCH_PARAMETERS) {
   local Shared shared;
   const Batch batch = BATCH_FROM_PARAMETERS;
   multiply_run(&batch, PIECE_M, PIECE_N, &shared);

@@ -70,6 +70,7 @@ CHILD_CASE("kernels: tiny and odd and large shapes") {
   check_shape(CLSTREAM_DOUBLE, 2, 300, 3, true);
   check_shape(CLSTREAM_DOUBLE, 47, 9, 5, true);
   check_shape(CLSTREAM_DOUBLE, 64, 25, 7, true);
+  check_shape(CLSTREAM_DOUBLE, 41, 45, 19, true);
 }
 
 CHILD_CASE("kernels: random shapes of every type") {
