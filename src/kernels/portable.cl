@@ -19,8 +19,13 @@
 #define ITEM_M (ITEM / ABREAST % ITEMS_M)
 #define ITEM_N (ITEM / (ABREAST * ITEMS_M) * ABREAST + ITEM % ABREAST)
 
-// Lines of a tile that lie side by side, so that one load reads them.
-#define ADJACENT (FIXED_SHAPE && COMPONENTS == 1 && TILE_M % 2 == 0 && TILE_N % 2 == 0 ? 2 : 1)
+// Lines of a tile that lie side by side, so that one load reads them. That spreads each atomic add over more memory,
+// which only a deep product makes up for.
+#if FIXED_SHAPE && COMPONENTS == 1 && TILE_M % 2 == 0 && TILE_N % 2 == 0
+#define ADJACENT (K >= 16 ? 2 : 1)
+#else
+#define ADJACENT 1
+#endif
 
 // Which row or column of the part is number `index` of an item's tile.
 INLINE int line_of(int index, int item, int items) {

@@ -8,10 +8,10 @@ namespace portable_small {
 
 constexpr std::array headers{"batch.h", "element.h"};
 
-// A block that nearly fills 16 x 16 is faster through local memory.
+// A block that fills a warp's tiles exactly is faster through local memory.
 bool suits(Shape shape) {
-  const auto [shorter, longer] = std::minmax(shape.m, shape.n);
-  return longer <= 24 && (shorter < 15 || longer > 16);
+  const auto fills_tiles = [](int side) { return side >= 16 && side % 8 == 0; };
+  return std::max(shape.m, shape.n) <= 24 && !(fills_tiles(shape.m) && fills_tiles(shape.n));
 }
 
 // A product gets up to 32 work-items: enough to hide the wait for memory, and few enough to use each load twice.
