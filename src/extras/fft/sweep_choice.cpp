@@ -42,19 +42,22 @@ private:
   std::atomic<const Sweep*> ready_ = nullptr;
 };
 
+// On so many, the any-length kernel loses a CPU's core 1 s against 3 s for a compile, and a GPU 30 ms against 250 ms.
+// The compile serves later runs too.
+size_t points_worth_a_compile(clstream_device* device) {
+  return device_info(device).is_gpu != 0 ? 1'000'000'000 : 50'000'000;
+}
+
 // The any-length kernel serves until a compile is likely to pay.
 class InterimSweep : public Sweep {
 public:
   InterimSweep(clstream_device* device, const Sheet& sheet, Access from, Access to, std::shared_ptr<OwnKernels> own)
       : Sweep(sheet, from, to, 0),
         interim_(tested_sweep(any_length_sweep, device, sheet, from, to)),
-        own_(std::move(own)) {}
+        own_(std::move(own)),
+        price_(points_worth_a_compile(device)) {}
 
 private:
-  // On a CPU they lose a second of one core. A compile takes three, but serves later runs too. A GPU loses far less,
-  // but there the compile takes a core that is idle.
-  static constexpr size_t points_worth_a_compile = 50'000'000;
-
   void run_at_once(Scratch& call, const Sheets& sheets) const override {
     // The two round differently, so reproducible bits must not depend on which is ready.
     const Sweep* const own = extras::is_reproducible() ? own_->get().get() : own_->if_ready();
@@ -62,12 +65,13 @@ private:
         .run(call, sheets.direction, sheets.from, sheets.to, sheets.count, sheets.period);
     const size_t points = sheets.count * sheet_.points();
     const size_t before = points_done_.fetch_add(points);
-    if (before < points_worth_a_compile && before + points >= points_worth_a_compile)
+    if (before < price_ && before + points >= price_)
       extras::build_in_background("the slower any-length FFT kernel stays", [own = own_] { own->get(); });
   }
 
   std::shared_ptr<const Sweep> interim_;
   std::shared_ptr<OwnKernels> own_;
+  size_t price_;
   mutable std::atomic<size_t> points_done_ = 0;
 };
 
