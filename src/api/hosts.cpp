@@ -29,9 +29,12 @@ void initialize_for_dbcsr() {
   initialize();
   if (!is_default_device_chosen()) return;  // a guess might open another rank's GPU
   Device* const device = &default_device();
-  const Variant small_blocks{.type = {}, .shape = {1, 1, 1}, .b_transposed = true};
-  in_background([=] { build_any_shape_kernel(*device, small_blocks); });
+  const auto build_for_blocks_of = [=](int size) {
+    build_any_shape_kernel(*device, {.type = {}, .shape = {size, size, size}, .b_transposed = true});
+  };
+  in_background([=] { build_for_blocks_of(1); });
   in_background([=] { build_block_kernels(*device, {}); });
+  in_background([=] { build_for_blocks_of(32); });  // as CP2K cuts its dense matrices
 }
 
 // CP2K frees its memory after DBCSR has finalized, and may start again, so nothing is released.
