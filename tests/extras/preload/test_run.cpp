@@ -106,7 +106,8 @@ TEST_CASE("the summary and the timeline show the calls") {
 TEST_CASE("by default, only a long job gets a device, and never the CPU itself") {
   check_one_line(run_job({}, {"CLSTREAM_VERBOSE=1"}), {"served by HHHH", "too little work", "--offload=grid"});
   check_one_line(run_job({}, posing_as("gpu", {"MOCK_CP2K_IS_SLOW=1"})), {"served by HDDD", "3 of 4", "Posed GPU"});
-  check_one_line(run_job({}, posing_as("cpu", {"MOCK_CP2K_IS_SLOW=1"})), {"served by HHHH", "the CPU itself"});
+  check_one_line(run_job({}, posing_as("cpu", {"MOCK_CP2K_IS_SLOW=1", "CLSTREAM_DEVICE=cpu"})),
+                 {"served by HHHH", "the CPU itself"});
 }
 
 TEST_CASE("an unknown CP2K is left alone, unless GRID is forced") {
