@@ -71,6 +71,9 @@ CHILD_CASE("kernels: tiny and odd and large shapes") {
   check_shape(CLSTREAM_DOUBLE, 47, 9, 5, true);
   check_shape(CLSTREAM_DOUBLE, 64, 25, 7, true);
   check_shape(CLSTREAM_DOUBLE, 41, 45, 19, true);
+  // For the portable kernel: a tile whose lines come in pairs, and a group with an odd number of columns.
+  check_shape(CLSTREAM_DOUBLE, 30, 31, 17, true);
+  check_shape(CLSTREAM_DOUBLE, 30, 3, 5, false);
 }
 
 CHILD_CASE("kernels: random shapes of every type") {
