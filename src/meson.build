@@ -1,4 +1,5 @@
 subdir('kernels')
+subdir('programs/compiler')
 
 core_sources = files(
   'api/boundary.cpp',
@@ -13,6 +14,7 @@ core_sources = files(
   'api/native_kernels.cpp',
   'api/native_runtime.cpp',
   'api/native_vectors.cpp',
+  'base/hidden_process.cpp',
   'base/settings.cpp',
   'base/thread.cpp',
   'batch/batch.cpp',
@@ -35,8 +37,10 @@ core_sources = files(
   'batch/tuning.cpp',
   'programs/atomics.cpp',
   'programs/background.cpp',
+  'programs/build.cpp',
   'programs/cache.cpp',
   'programs/compile_turn.cpp',
+  'programs/compiler_process.cpp',
   'programs/fill.cpp',
   'programs/include_links.cpp',
   'programs/include_stamp.cpp',
@@ -46,23 +50,30 @@ core_sources = files(
   'programs/signature.cpp',
   'programs/source.cpp',
   'programs/user_kernel.cpp',
+  'runtime/backlog.cpp',
   'runtime/command_errors.cpp',
   'runtime/compiler_use.cpp',
   'runtime/cpu_workers.cpp',
   'runtime/device.cpp',
+  'runtime/driver_start.cpp',
   'runtime/hardware.cpp',
-  'runtime/host_calls.cpp',
+  'runtime/host_signals.cpp',
+  'runtime/lent_variables.cpp',
+  'runtime/marker.cpp',
   'runtime/memory.cpp',
   'runtime/opencl.cpp',
   'runtime/operations.cpp',
   'runtime/pinned.cpp',
+  'runtime/queues.cpp',
   'runtime/reclaim.cpp',
   'runtime/selection.cpp',
   'runtime/stream.cpp',
+  'runtime/stream_pool.cpp',
   'runtime/summary.cpp',
   'runtime/timeline.cpp',
   'runtime/transfer.cpp',
   'runtime/transfer_rows.cpp',
+  'runtime/unpack_folder.cpp',
   'runtime/workspace.cpp',
   'vectors/combine.cpp',
   'vectors/reduce.cpp',
@@ -78,7 +89,7 @@ endforeach
 internals_dep = declare_dependency(
   include_directories: [public_includes, compat_includes, include_directories('.')],
   compile_args: ['-DFMT_HEADER_ONLY', '-DXXH_INLINE_ALL', '-DCLSTREAM_VERSION_TEXT="@0@"'.format(meson.project_version())],
-  dependencies: [opencl, threads, header_only],
+  dependencies: [opencl, threads, dependency('dl'), header_only],
 )
 
 exports = files('api/exports.map')
@@ -86,6 +97,7 @@ libclstream = both_libraries(
   'clstream',
   core_sources,
   core_kernels,
+  compiler_image,
   dependencies: internals_dep,
   # nodelete: the drivers' threads outlive a dlclose, and so must the state that they use.
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'api/exports.map', '-Wl,-z,nodelete'],

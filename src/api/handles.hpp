@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/boundary.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/stream_pool.hpp"
 
 namespace clstream::core {
 
@@ -19,7 +19,7 @@ std::shared_ptr<Stream> stream_of(void* handle, const void* memory = nullptr);
 void* create_event();
 void destroy_event(void* handle);
 std::shared_ptr<Event> event_of(void* handle);
-inline void record_event(void* event, void* stream) { event_of(event)->record(*stream_of(stream)); }
+inline void record_event(void* event, void* stream) { event_of(event)->record(stream_of(stream)->mark()); }
 inline void wait_for_event(void* stream, void* event) { stream_of(stream)->wait_for(event_of(event)->marker()); }
 inline void sync_event(void* event) { event_of(event)->marker().wait(); }
 inline void query_event(void* event, int* done) {

@@ -111,7 +111,7 @@ clstream_status clstream_report_work(const char* what, const char* how, double f
 }
 
 clstream_status clstream_report_begin(clstream_device* device, clstream_stream* stream) {
-  return guarded(__func__, [&] { begin_operation(*stream_on(device, stream)); });
+  return guarded(__func__, [&] { begin_operation(stream_on(device, stream)); });
 }
 
 clstream_status clstream_report_end(const char* what, const char* how, double flops) {

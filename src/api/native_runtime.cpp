@@ -93,7 +93,7 @@ clstream_status clstream_stream_query(clstream_stream* stream, int* out_idle) {
 clstream_status clstream_stream_call(clstream_stream* stream, void (*function)(void*), void* data) {
   return guarded(__func__, [&] {
     require(function != nullptr, "the function is null");
-    call_in_order(*stream_of(stream), [=] { function(data); });
+    stream_of(stream)->call([=] { function(data); });
   });
 }
 
@@ -103,7 +103,7 @@ clstream_status clstream_stream_call_and_release(clstream_stream* stream, void (
     require(release != nullptr, "the function that releases the data is null");
     std::shared_ptr<void> owned(data, release);
     require(function != nullptr, "the function is null");
-    call_in_order(*stream_of(stream), [function, owned = std::move(owned)] { function(owned.get()); });
+    stream_of(stream)->call([function, owned = std::move(owned)] { function(owned.get()); });
   });
 }
 

@@ -17,7 +17,7 @@ Source source_of(Device& device, const Family& family, const Variant& variant, c
   }
   if (family.instruction == MatrixInstruction::m8n8k4 || family.instruction == MatrixInstruction::m16n8k4)
     source.define("PAIRED_TILES", family.instruction == MatrixInstruction::m16n8k4);
-  if (device.hardware().vendor.starts_with("Intel")) source.define("INTEL_DRIVER", 1);
+  if (device.hardware().intel) source.define("INTEL_DRIVER", 1);
   if (family.adds_atomically) use_atomics(source, device, variant.type.precision);
   return source;
 }

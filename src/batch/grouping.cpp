@@ -32,7 +32,7 @@ public:
     const std::lock_guard lock(mutex_);
     if (arrival_.device != nullptr) {
       if (arrival_.reached()) judge_sample();
-    } else if (launches_++ % launches_between_samples == 0 && job.count() >= sample_count) {
+    } else if (launches_++ % launches_between_samples == 0 && job.count() >= sample_count && !stream.is_held()) {
       fetch_sample(stream, job);
     }
     return scattered_;

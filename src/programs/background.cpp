@@ -6,11 +6,12 @@
 #include "base/once.hpp"
 #include "base/thread.hpp"
 #include "runtime/compiler_use.hpp"
+#include "runtime/device.hpp"
 
 namespace clstream::core {
 namespace {
 
-struct Backlog {
+struct Pieces {
   Mutex mutex;
   std::condition_variable_any emptied;
   std::deque<std::function<void()>> pieces;
@@ -19,45 +20,56 @@ struct Backlog {
 
 // Empty if there is none, and then the thread must end.
 std::function<void()> take_piece() {
-  auto& backlog = immortal<Backlog>();
-  const std::lock_guard lock(backlog.mutex);
-  if (backlog.pieces.empty()) {
-    backlog.has_thread = false;
-    backlog.emptied.notify_all();
+  auto& waiting = immortal<Pieces>();
+  const std::lock_guard lock(waiting.mutex);
+  if (waiting.pieces.empty()) {
+    waiting.has_thread = false;
+    waiting.emptied.notify_all();
     return {};
   }
-  auto piece = std::move(backlog.pieces.front());
-  backlog.pieces.pop_front();
+  auto piece = std::move(waiting.pieces.front());
+  waiting.pieces.pop_front();
   return piece;
 }
 
 void attempt(const std::function<void()>& piece) try {
-  const CompilerUse until_its_end(false);
+  const CompilerUse until_its_end;
   piece();
 } catch (const std::exception&) {
   return;  // if the cause lasts, the host meets it in a call of its own
 }
 
-void work_off_backlog() {
+void work_off_pieces() {
   while (const auto piece = take_piece()) attempt(piece);
+}
+
+// Such a driver gets no second thread from us.
+bool must_wait_to_be_asked() {
+  return std::ranges::any_of(visible_devices(),
+                             [](const Device& device) { return device.hardware().serves_one_thread(); });
 }
 
 }  // namespace
 
 void in_background(std::function<void()> work) noexcept try {
-  auto& backlog = immortal<Backlog>();
-  const std::lock_guard lock(backlog.mutex);
-  backlog.pieces.push_back(std::move(work));
-  if (!backlog.has_thread) start_thread(work_off_backlog);
-  backlog.has_thread = true;
+  const bool may_start = !must_wait_to_be_asked();
+  auto& waiting = immortal<Pieces>();
+  const std::lock_guard lock(waiting.mutex);
+  waiting.pieces.push_back(std::move(work));
+  if (!waiting.has_thread && may_start) start_thread(work_off_pieces), waiting.has_thread = true;
 } catch (const std::exception&) {
   return;
 }
 
 void wait_for_background() {
-  auto& backlog = immortal<Backlog>();
-  std::unique_lock lock(backlog.mutex);
-  backlog.emptied.wait(lock, [&] { return !backlog.has_thread; });
+  auto& waiting = immortal<Pieces>();
+  std::unique_lock lock(waiting.mutex);
+  if (!waiting.has_thread && !waiting.pieces.empty()) {
+    waiting.has_thread = true;
+    lock.unlock();
+    return work_off_pieces();
+  }
+  waiting.emptied.wait(lock, [&] { return !waiting.has_thread; });
 }
 
 }  // namespace clstream::core

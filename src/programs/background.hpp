@@ -8,6 +8,7 @@ namespace clstream::core {
 // Queues work that nothing depends on: it may fail unseen, or never run. An exit waits for the piece that has begun.
 void in_background(std::function<void()> work) noexcept;
 
+// Takes the work over if no thread has it, as under Oclgrind.
 void wait_for_background();
 
 }  // namespace clstream::core

@@ -3,21 +3,12 @@
 
 #include <string>
 
+#include "base/descriptor.hpp"
+
 namespace clstream::core {
 
 // Takes the turn for a cache entry or, if another process has it, waits a limited time for that one to end.
-// Either way, look in the cache afterwards, and compile if the entry is not there.
-class CompileTurn {
-public:
-  explicit CompileTurn(const std::string& key);
-  ~CompileTurn() { give_up(); }
-  CompileTurn(const CompileTurn&) = delete;
-  CompileTurn& operator=(const CompileTurn&) = delete;
-
-private:
-  void give_up();
-
-  int socket_ = -1;
-};
+// Either way, look in the cache afterwards, and compile if the entry is not there. The turn ends with the result.
+Descriptor take_compile_turn(const std::string& key);
 
 }  // namespace clstream::core

@@ -16,26 +16,26 @@ constexpr size_t group_bytes = 1 << 15;
 
 struct FillKernel : TriedOnce<Kernel*> {};
 
-void enqueue_fill(Stream& stream, const cl::Buffer& buffer, auto pattern, size_t begin, size_t end) {
+void enqueue_fill(Stream& stream, const Region& to, auto pattern, size_t begin, size_t end) {
   if (begin == end) return;
-  stream.submit(labelled("fill", "fill", end - begin), [&](const cl::CommandQueue& queue, cl::Event* event) {
-    queue.enqueueFillBuffer(buffer, pattern, begin, end - begin, nullptr, event);
+  stream.submit(labelled("fill", "fill", end - begin), [=](const cl::CommandQueue& queue, cl::Event* event) {
+    queue.enqueueFillBuffer(to.buffer(), pattern, begin, end - begin, nullptr, event);
   });
 }
 
 // A wide pattern fills seven times as fast, but needs alignment. Short fills are not worth three commands.
-void fill_by_driver(Stream& stream, const cl::Buffer& buffer, cl_uchar value, size_t begin, size_t end) {
+void fill_by_driver(Stream& stream, const Region& to, cl_uchar value, size_t begin, size_t end) {
   constexpr size_t short_fill_bytes = 1 << 16;
-  if (end - begin < short_fill_bytes) return enqueue_fill(stream, buffer, value, begin, end);
+  if (end - begin < short_fill_bytes) return enqueue_fill(stream, to, value, begin, end);
   const size_t wide_begin = (begin + wide_bytes - 1) / wide_bytes * wide_bytes;
   const size_t wide_end = end / wide_bytes * wide_bytes;
   cl_uchar16 wide;
   std::ranges::fill(wide.s, value);
-  enqueue_fill(stream, buffer, wide, wide_begin, wide_end);
+  enqueue_fill(stream, to, wide, wide_begin, wide_end);
   // The memory has changed by now, which an ordinary failure would deny.
   stream.device().settle([&] {
-    enqueue_fill(stream, buffer, value, begin, wide_begin);
-    enqueue_fill(stream, buffer, value, wide_end, end);
+    enqueue_fill(stream, to, value, begin, wide_begin);
+    enqueue_fill(stream, to, value, wide_end, end);
   });
 }
 
@@ -65,7 +65,7 @@ Kernel* tested_fill_kernel(Device& device) {
 void fill(Stream& stream, void* to_device, unsigned char value, size_t bytes) {
   const Region to = locate(stream.device(), to_device, bytes, "the destination");
   const size_t end = to.offset + bytes;
-  if (end <= reach_of_drivers) return fill_by_driver(stream, to.buffer(), value, to.offset, end);
+  if (end <= reach_of_drivers) return fill_by_driver(stream, to, value, to.offset, end);
   Kernel& kernel = *state_of<FillKernel>(stream.device()).get([&] { return tested_fill_kernel(stream.device()); });
   fill_by_kernel(kernel, stream, to.buffer(), value, to.offset, end);
 }

@@ -16,12 +16,12 @@ IncludeLinks::Folder::~Folder() {
   std::filesystem::remove_all(path, ignored);
 }
 
-IncludeLinks::IncludeLinks(const Includes& includes, std::string_view process) try {
+IncludeLinks::IncludeLinks(const Includes& includes, std::string_view process, std::optional<int> descriptor) try {
   if (!includes.has_atomics && !includes.has_others) return;
-  folder_.path = std::filesystem::temp_directory_path() / "clstream-XXXXXX";
+  folder_.path = absolute(std::filesystem::temp_directory_path() / "clstream-XXXXXX");
   if (mkdtemp(folder_.path.data()) != nullptr) folder_.descriptor = open(folder_.path.c_str(), O_PATH | O_CLOEXEC);
   if (folder_.descriptor < 0) throw std::system_error(errno, std::generic_category(), folder_.path);
-  plain_path_ = fmt::format("/proc/{}/fd/{}", process, folder_.descriptor);
+  plain_path_ = fmt::format("/proc/{}/fd/{}", process, descriptor.value_or(folder_.descriptor));
   fill(includes);
 } catch (const std::system_error& error) {
   fail(CLSTREAM_DRIVER_ERROR, "a source with includes needs a temporary folder, which TMPDIR can name: {}",

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <list>
 
 #include "base/log.hpp"
 #include "programs/program.hpp"
@@ -29,6 +30,24 @@ std::string launch_problem(cl_int code) {
 
 }  // namespace
 
+// A copy for a launch that has to wait behind a host function.
+class Kernel::KeptArguments {
+public:
+  explicit KeptArguments(std::span<const Argument> given) : all_(given.begin(), given.end()) {
+    for (Argument& argument : all_) {
+      if (argument.value == nullptr) continue;
+      if (argument.is_buffer) buffers_.emplace_back(*static_cast<const cl_mem*>(argument.value), true);
+      argument.value = values_.emplace_back(static_cast<const char*>(argument.value), argument.bytes).data();
+    }
+  }
+  [[nodiscard]] std::span<const Argument> all() const { return all_; }
+
+private:
+  std::vector<Argument> all_;
+  std::list<std::string> values_;
+  std::vector<cl::Buffer> buffers_;
+};
+
 Kernel& Kernel::get(Device& device, const Source& source, const std::string& name) {
   const cl::Program& program = program_for(device, source);
   return *state_of<Kernels>(device)[{program(), name}].get([&] { return std::make_unique<Kernel>(program, name); });
@@ -43,6 +62,13 @@ void Kernel::enqueue(Stream& stream, const Range& range, std::span<const Argumen
   require(!stream.device().hardware().amd || std::ranges::max(range.items) <= UINT32_MAX,
           "kernel {} cannot run {} items: AMD's GPUs count each dimension in 32 bits", name_,
           fmt::join(range.items, "x"));
+  if (!stream.is_held()) return enqueue_now(stream, range, arguments);
+  stream.hold([this, &stream, range, kept = std::make_shared<KeptArguments>(arguments)] {
+    enqueue_now(stream, range, kept->all());
+  });
+}
+
+void Kernel::enqueue_now(Stream& stream, const Range& range, std::span<const Argument> arguments) {
   if (!stream.device().hardware().is_cpu()) return submit(stream, range, arguments);
   std::shared_lock among_others(immortal<CpuLaunches>());
   const auto known = widest_grids_.find(group_class(range));
@@ -54,7 +80,7 @@ void Kernel::enqueue(Stream& stream, const Range& range, std::span<const Argumen
 
 void Kernel::submit(Stream& stream, const Range& range, std::span<const Argument> arguments) {
   const auto label = [&] { return TimelineLabel{name_, "kernel", range.shape}; };
-  stream.submit(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit_now(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
     const std::lock_guard lock(mutex_);
     for (cl_uint i = 0; i < arguments.size(); ++i) kernel_.setArg(i, arguments[i].bytes, arguments[i].value);
     const cl_int code = clEnqueueNDRangeKernel(queue(), kernel_(), range.dimensions, nullptr, range.items.data(),
@@ -64,18 +90,18 @@ void Kernel::submit(Stream& stream, const Range& range, std::span<const Argument
   });
 }
 
-// PoCL loads a kernel anew, and may compile it, for each group size and each grid that is wider than all before. It
-// aborts if the kernel is running elsewhere meanwhile, even on another device, and crashes if the process exits.
+// PoCL loads a kernel anew for each group size and each grid that is wider than all before. It aborts if the kernel
+// is running elsewhere meanwhile, even on another device, and may crash if the process exits.
 void Kernel::submit_alone(Stream& stream, const Range& range, std::span<const Argument> arguments) {
   const std::lock_guard alone(immortal<CpuLaunches>());
   size_t& widest = widest_grids_[group_class(range)];
   for (Device& device : visible_devices()) {
-    if (device.hardware().is_cpu() && !device.is_lost()) sync_all_streams(device);
+    if (device.hardware().is_cpu() && !device.is_lost()) UnconfirmedCommands::finish_all(device);
   }
-  const CompilerUse use(true);
+  const CompilerUse use;
   submit(stream, range, arguments);
   widest = std::max(widest, std::ranges::max(range.items));
-  stream.sync();
+  UnconfirmedCommands::finish_all(stream.device());
 }
 
 }  // namespace clstream::core

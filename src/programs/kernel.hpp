@@ -32,6 +32,7 @@ public:
   struct Argument {
     const void* value = nullptr;  // null for local memory
     size_t bytes = 0;
+    bool is_buffer = false;  // the value is a cl_mem
   };
 
   struct LocalMemory {
@@ -53,7 +54,7 @@ public:
     return kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.hardware().handle);
   }
 
-  // Unless this throws CLSTREAM_DEVICE_LOST, a failure queues nothing.
+  // Unless this throws CLSTREAM_DEVICE_LOST, a failure queues nothing. Never waits for a host function.
   void enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments);
 
   // The same, with cl::Buffers, LocalMemory and plain values.
@@ -68,10 +69,13 @@ private:
   static Argument argument(const Value& value) {
     return {&value, sizeof(Value)};
   }
-  static Argument argument(const cl::Buffer& buffer) { return {&buffer(), sizeof(cl_mem)}; }
-  static Argument argument(const cl_mem& buffer) { return {&buffer, sizeof(cl_mem)}; }
+  static Argument argument(const cl::Buffer& buffer) { return {&buffer(), sizeof(cl_mem), true}; }
+  static Argument argument(const cl_mem& buffer) { return {&buffer, sizeof(cl_mem), true}; }
   static Argument argument(const LocalMemory& memory) { return {nullptr, memory.bytes}; }
 
+  class KeptArguments;
+
+  void enqueue_now(Stream& stream, const Range& range, std::span<const Argument> arguments);
   void submit(Stream& stream, const Range& range, std::span<const Argument> arguments);
   void submit_alone(Stream& stream, const Range& range, std::span<const Argument> arguments);
 

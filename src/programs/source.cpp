@@ -122,4 +122,9 @@ std::string Source::with_own_places(std::string log) const {
   return log;
 }
 
+void Source::fail_to_build(std::string_view device, int opencl_error, std::string log) const {
+  fail(CLSTREAM_BUILD_FAILED, "{}{} does not build for {} (OpenCL error {}):\n{}", name, options, device, opencl_error,
+       with_own_places(std::move(log)));
+}
+
 }  // namespace clstream::core

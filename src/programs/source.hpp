@@ -39,6 +39,7 @@ struct Source {
   [[nodiscard]] bool is_cacheable() const { return !includes.has_others; }
   // NVIDIA's log ignores #line and counts through the whole text. This gives its places the user's name and lines.
   [[nodiscard]] std::string with_own_places(std::string log) const;
+  [[noreturn]] void fail_to_build(std::string_view device, int opencl_error, std::string log) const;
 
   template <class Value>
   Source& define(std::string_view macro, const Value& value) {

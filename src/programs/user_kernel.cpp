@@ -112,6 +112,7 @@ private:
     Region& memory = slots_[index].memory;
     if (pointer != nullptr) memory = locate(kernel_.device_, pointer, 0, "the pointer");
     set_value(index, reinterpret_cast<uintptr_t>(pointer != nullptr ? memory.buffer()() : nullptr));
+    arguments_[index].is_buffer = true;
     if (!carries_offset(kernel_.parameters_, index)) {
       require(memory.offset == 0,
               "the pointer is {0} bytes inside its allocation. To take that, follow {1} with a parameter "

@@ -1,6 +1,9 @@
 #include "runtime/command_errors.hpp"
 
+#include <algorithm>
 #include <set>
+
+#include "runtime/marker.hpp"
 
 namespace clstream::core {
 namespace {
@@ -46,6 +49,17 @@ void UnconfirmedCommands::drop_all_ended(const Device& device) noexcept {
     const std::lock_guard own_lock(commands->mutex_);
     commands->drop_ended();
   }
+}
+
+void UnconfirmedCommands::finish_all(Device& device) {
+  std::vector<cl::Event> latest;
+  std::shared_lock lock(state_of<OfAllStreams>(device).mutex);
+  for (UnconfirmedCommands* commands : state_of<OfAllStreams>(device).all) {
+    const std::lock_guard own_lock(commands->mutex_);
+    if (!commands->events_.empty()) device.settle([&] { latest.push_back(commands->events_.back()); });
+  }
+  lock.unlock();
+  confirm(device, [&] { std::ranges::for_each(latest, &cl::Event::wait); });
 }
 
 // The caller holds the lock, so that no other thread finds all well before the device is marked as lost.

@@ -21,6 +21,8 @@ public:
   void add(cl::Event event) noexcept;
   // Of every stream, since one may have waited for another.
   static void drop_all_ended(const Device& device) noexcept;
+  // Waits for the commands that the driver has got, on all streams of a device that keeps their events.
+  static void finish_all(Device& device);
 
 private:
   void drop_ended();

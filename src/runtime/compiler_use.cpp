@@ -3,11 +3,9 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <condition_variable>
-#include <csignal>
 
 #include "base/once.hpp"
 
@@ -24,9 +22,7 @@ struct Uses {
   Mutex mutex;
   std::condition_variable_any ended;
   int count = 0;
-  int with_children = 0;
   pid_t exiting_thread = 0;
-  struct sigaction hosts_action {};
 
   [[nodiscard]] bool are_closed() const { return exiting_thread != 0 && exiting_thread != thread_id(); }
 };
@@ -59,31 +55,6 @@ void put_wait_first() {
   if (uses.count > 0) std::atexit(wait_for_uses_at_exit);
 }
 
-bool takes_children_away(const struct sigaction& action) {
-  return action.sa_handler != SIG_DFL || (action.sa_flags & SA_NOCLDWAIT) != 0;
-}
-
-// A host that ignores SIGCHLD, or reaps every child, would take the linker's status, and then PoCL aborts.
-void suspend_action_on_children(struct sigaction& hosts) {
-  const struct sigaction none {};
-  sigaction(SIGCHLD, nullptr, &hosts);
-  if (takes_children_away(hosts)) sigaction(SIGCHLD, &none, nullptr);
-}
-
-// It is then owed for the host's own children that have ended meanwhile.
-void resume_action_on_children(const struct sigaction& hosts) {
-  struct sigaction present {};
-  sigaction(SIGCHLD, nullptr, &present);
-  if (!takes_children_away(hosts) || takes_children_away(present)) return;
-  sigaction(SIGCHLD, &hosts, nullptr);
-  siginfo_t ended{};
-  if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || ended.si_pid == 0) return;
-  const bool wants_no_status = hosts.sa_handler == SIG_IGN || (hosts.sa_flags & SA_NOCLDWAIT) != 0;
-  while (wants_no_status && waitpid(-1, nullptr, WNOHANG) > 0) {
-  }
-  kill(getpid(), SIGCHLD);
-}
-
 bool is_limited(int resource) {
   rlimit limit{};
   return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
@@ -98,8 +69,10 @@ void expect_exit_from_this_thread() noexcept {
   thread_local const Herald herald;
 }
 
+bool is_address_space_capped() { return is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA); }
+
 bool fits_in_address_space(size_t bytes) {
-  if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA)) return true;
+  if (!is_address_space_capped()) return true;
   void* const room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return room != MAP_FAILED && munmap(room, bytes) == 0;
 }
@@ -116,14 +89,13 @@ bool is_compiler_closed() {
   return uses.are_closed();
 }
 
-CompilerUse::CompilerUse(bool may_start_children) : may_start_children_(may_start_children) {
+CompilerUse::CompilerUse() {
   require_address_space(bytes_for_a_compile, "compiling");
   Uses& uses = immortal<Uses>();
   const std::lock_guard lock(uses.mutex);
   if (uses.are_closed())
     fail(CLSTREAM_DRIVER_ERROR, "the driver cannot compile any more, because the process is exiting");
   ++uses.count, ++own_uses;
-  if (may_start_children && uses.with_children++ == 0) suspend_action_on_children(uses.hosts_action);
 }
 
 CompilerUse::~CompilerUse() {
@@ -131,7 +103,6 @@ CompilerUse::~CompilerUse() {
   Uses& uses = immortal<Uses>();
   const std::lock_guard lock(uses.mutex);
   --uses.count, --own_uses;
-  if (may_start_children_ && --uses.with_children == 0) resume_action_on_children(uses.hosts_action);
   uses.ended.notify_all();
 }
 

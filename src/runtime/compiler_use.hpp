@@ -1,11 +1,12 @@
-// A driver's compiler runs inside the host's process, and does not survive all that a host may do.
+// A driver that starts, compiles or loads a kernel survives neither an exit nor a lack of address space.
 #pragma once
 
 #include "runtime/opencl.hpp"
 
 namespace clstream::core {
 
-// Whether that much more fits under the process's limits, such as `ulimit -v`.
+// By `ulimit -v` or `-d`.
+bool is_address_space_capped();
 bool fits_in_address_space(size_t bytes);
 // A driver that runs out of it aborts.
 void require_address_space(size_t bytes, const char* purpose);
@@ -19,13 +20,11 @@ bool is_compiler_closed();
 // Hold one while a driver starts or may compile. An exit waits for it. Throws if an exit has begun, or room is short.
 class CompilerUse {
 public:
-  // Drivers for CPUs run a linker, and must be the ones to see it end.
-  explicit CompilerUse(bool may_start_children);
+  CompilerUse();
   ~CompilerUse();
 
 private:
   TrapsSuspended quiet_;
-  bool may_start_children_;
 };
 
 }  // namespace clstream::core

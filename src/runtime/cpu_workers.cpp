@@ -35,7 +35,7 @@ std::optional<int> workers_by_users_choice() {
 
 }  // namespace
 
-CpuWorkersFitted::CpuWorkersFitted() {
+CpuWorkersFitted::CpuWorkersFitted(LentVariables& variables) {
   const auto on_node = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
   const bool knows_cores = sched_getaffinity(0, sizeof own_cores_, &own_cores_) == 0;
   const cpu_set_t cores = cores_of_all_threads(own_cores_);
@@ -43,14 +43,12 @@ CpuWorkersFitted::CpuWorkersFitted() {
   int workers = chosen.value_or(knows_cores ? CPU_COUNT(&cores) : on_node);
   while (!chosen && workers > 1 && !fits_in_address_space(bytes_to_start(workers))) --workers;
   require_address_space(bytes_to_start(workers), "starting an OpenCL driver");
-  if (!chosen && workers < on_node) variables_set_.assign(worker_variables.begin(), worker_variables.end());
-  for (const char* name : variables_set_) setenv(name, std::to_string(workers).c_str(), 0);
+  if (!chosen && workers < on_node) {
+    for (const char* name : worker_variables) variables.set(name, std::to_string(workers));
+  }
   sched_setaffinity(0, sizeof cores, &cores);
 }
 
-CpuWorkersFitted::~CpuWorkersFitted() {
-  for (const char* name : variables_set_) unsetenv(name);
-  sched_setaffinity(0, sizeof own_cores_, &own_cores_);
-}
+CpuWorkersFitted::~CpuWorkersFitted() { sched_setaffinity(0, sizeof own_cores_, &own_cores_); }
 
 }  // namespace clstream::core

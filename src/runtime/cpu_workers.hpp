@@ -4,7 +4,7 @@
 
 #include <sched.h>
 
-#include <vector>
+#include "runtime/lent_variables.hpp"
 
 namespace clstream::core {
 
@@ -12,12 +12,11 @@ namespace clstream::core {
 // Throws if the address space has no room for a driver.
 class CpuWorkersFitted {
 public:
-  CpuWorkersFitted();
+  explicit CpuWorkersFitted(LentVariables& variables);
   ~CpuWorkersFitted();
 
 private:
   cpu_set_t own_cores_{};
-  std::vector<const char*> variables_set_;
 };
 
 }  // namespace clstream::core

@@ -1,6 +1,7 @@
 #include "runtime/device.hpp"
 
 #include "base/log.hpp"
+#include "runtime/host_signals.hpp"
 #include "runtime/selection.hpp"
 #include "runtime/summary.hpp"
 
@@ -12,7 +13,7 @@ thread_local Device* thread_default = nullptr;
 
 std::deque<Device> find_visible_devices() {
   const DeviceWish& wish = settings().device;
-  const std::vector<Hardware> present = discover_hardware();
+  const std::vector<Hardware> present = discover_hardware([&](const auto& head) { return is_met_by(head, wish); });
   std::deque<Device> devices;
   for (const int index : select_devices(present, wish)) {
     devices.emplace_back(present[index], static_cast<int>(devices.size()));
@@ -34,6 +35,11 @@ cl::Context create_context(const Hardware& hardware) {
 }
 
 int device_count_or_fail() {
+  if (visible_devices().empty() && has_pocl()) {
+    fail(CLSTREAM_NO_DEVICE,
+         "no OpenCL device was found. PoCL is installed, but offers none: it needs a folder with space for its cache, "
+         "which TMPDIR can name, and POCL_DEVICES unset or naming one of its drivers");
+  }
   if (visible_devices().empty()) {
     fail(CLSTREAM_NO_DEVICE,
          "no OpenCL device was found. Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU "
@@ -65,6 +71,8 @@ const Device::Connection& Device::connection() {
   require_alive();
   return connection_.get([&] {
     const TrapsSuspended quiet;
+    const SignalsBlocked blocked;
+    const HandlersKept handlers;
     const cl::Context context = create_context(hardware_);
     if (wants(Detail::summary)) say("device {}: {} ({})", index(), hardware_.name, hardware_.platform);
     note_memory_in_use(0);  // so that even an idle rank has a summary

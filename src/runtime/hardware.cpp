@@ -7,8 +7,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "runtime/compiler_use.hpp"
-#include "runtime/cpu_workers.hpp"
+#include "runtime/driver_start.hpp"
 
 namespace clstream::core {
 namespace {
@@ -38,6 +37,7 @@ Hardware inspect(const cl::Platform& platform, const cl::Device& device) {
   found.max_allocation_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   found.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   found.amd = found.has("cl_amd_device_attribute_query");
+  found.intel = found.vendor.starts_with("Intel(R)");
   constexpr cl_device_info max_work_group_size_amd = 0x4031;
   const size_t usual = found.max_group_items;
   found.max_required_group_items =
@@ -64,22 +64,42 @@ std::vector<cl::Platform> platforms() {
   return found;
 }
 
+bool is_pocl(const cl::Platform& platform) try {
+  return platform.getInfo<CL_PLATFORM_NAME>() == "Portable Computing Language";
+} catch (const cl::Error&) {
+  return false;
+}
+
 // One broken driver must not hide the devices of the others.
-void add_devices(const cl::Platform& platform, std::vector<Hardware>& found) {
+void add_devices(const cl::Platform& platform, cl_device_type type, std::vector<Hardware>& found) {
   try {
     std::vector<cl::Device> devices;
-    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    platform.getDevices(type, &devices);
     for (const cl::Device& device : devices) found.push_back(inspect(platform, device));
   } catch (const cl::Error& error) {
-    if (error.err() != CL_DEVICE_NOT_FOUND) say("skipping an OpenCL platform: {}", current_failure().what());
+    if (error.err() != CL_DEVICE_NOT_FOUND && type == CL_DEVICE_TYPE_ALL)
+      say("skipping an OpenCL platform: {}", current_failure().what());
   }
 }
 
-// Less is better. Names break ties, because the order of platforms means nothing and differs between nodes.
+// Less is better. Drivers count compute units in different ways, so those say nothing about two drivers for one card.
+// Names break ties, because the order of platforms means nothing and differs between nodes.
 auto standing(const Hardware& device) {
   const bool gpu = device.is_gpu();
-  return std::tuple(device.kind == Hardware::Kind::other, !device.fp64, !gpu, gpu && !device.discrete,
-                    gpu ? -device.compute_units : 0, std::string_view(device.platform));
+  return std::tuple(device.kind == Hardware::Kind::other, device.is_too_old(), !device.fp64, !gpu,
+                    gpu && !device.discrete, gpu && !device.is_under_vendors_driver(), gpu ? -device.compute_units : 0,
+                    std::string_view(device.platform));
+}
+
+// PoCL starts at any question about its devices.
+std::vector<Hardware> first_class_gpus() {
+  std::vector<Hardware> found;
+  for (const cl::Platform& platform : platforms()) {
+    if (!is_pocl(platform)) add_devices(platform, CL_DEVICE_TYPE_GPU, found);
+  }
+  std::erase_if(found, [](const Hardware& device) { return !device.is_first_class(); });
+  std::ranges::stable_sort(found, {}, standing);
+  return found;
 }
 
 }  // namespace
@@ -93,11 +113,15 @@ bool Hardware::has(std::string_view extension) const {
   return std::ranges::find(names, extension) != names.end();
 }
 
-std::vector<Hardware> discover_hardware() {
-  const CpuWorkersFitted workers;
-  const CompilerUse use(false);
+bool has_pocl() { return std::ranges::any_of(platforms(), is_pocl); }
+
+std::vector<Hardware> discover_hardware(const Enough& are_enough) {
+  const DriverStart start;
+  if (are_enough) {
+    if (auto best = first_class_gpus(); !best.empty() && are_enough(best)) return best;
+  }
   std::vector<Hardware> found;
-  for (const cl::Platform& platform : platforms()) add_devices(platform, found);
+  for (const cl::Platform& platform : platforms()) add_devices(platform, CL_DEVICE_TYPE_ALL, found);
   std::ranges::stable_sort(found, {}, standing);
   return found;
 }

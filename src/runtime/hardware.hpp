@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,7 +25,8 @@ struct Hardware {
   Kind kind = Kind::other;
   bool discrete = false;
   bool fp64 = false;
-  bool amd = false;  // under AMD's own driver
+  bool amd = false;    // under AMD's own driver
+  bool intel = false;  // under Intel's own; PoCL and Mesa spell the vendor otherwise
   int compute_units = 1;
   int vector_bytes = 0;
   int max_group_items = 1;
@@ -36,7 +38,16 @@ struct Hardware {
 
   [[nodiscard]] bool is_gpu() const { return kind == Kind::gpu; }
   [[nodiscard]] bool is_cpu() const { return kind == Kind::cpu; }
-  [[nodiscard]] bool is_intel_gpu() const { return is_gpu() && vendor.starts_with("Intel"); }
+  [[nodiscard]] bool is_intel_gpu() const { return is_gpu() && intel; }
+  [[nodiscard]] bool is_under_vendors_driver() const { return amd || intel || nvidia_sm > 0; }
+  // As Mesa's Clover is.
+  [[nodiscard]] bool is_too_old() const {
+    return version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1");
+  }
+  // Nothing on a CPU or under PoCL can rank above it.
+  [[nodiscard]] bool is_first_class() const {
+    return is_gpu() && discrete && fp64 && is_under_vendors_driver() && !is_too_old();
+  }
   // Buffers above 4 GiB need a flag there, and without a build option kernels would wrap around in them.
   [[nodiscard]] bool is_large_intel_gpu() const { return is_intel_gpu() && memory_bytes > size_t{4} << 30; }
   // Max and Battlemage, where a kernel may ask for twice the registers.
@@ -45,6 +56,8 @@ struct Hardware {
   [[nodiscard]] bool is_threadless() const {
     return is_cpu() && (name.starts_with("basic") || name.starts_with("cpu-minimal"));
   }
+  // Oclgrind crashes if two threads call it at once.
+  [[nodiscard]] bool serves_one_thread() const { return platform == "Oclgrind"; }
   // The largest power of two that a work-group may have, up to `wanted`.
   [[nodiscard]] int group_items(int wanted) const {
     return static_cast<int>(std::bit_floor<unsigned>(std::min(wanted, max_group_items)));
@@ -61,7 +74,12 @@ struct Hardware {
 // AMD names a device by its target, and may add features: gfx90a:xnack-.
 bool is_amd_target_among(std::string_view device_name, std::initializer_list<std::string_view> targets);
 
-// Every device of every platform, best first. CLSTREAM_DEVICE's indices count through this list.
-std::vector<Hardware> discover_hardware();
+// Every device of every platform, best first. CLSTREAM_DEVICE's indices count through this list. If the first-class
+// GPUs at its head are enough, the list ends there, and PoCL and the drivers for CPUs are not started.
+using Enough = std::function<bool(const std::vector<Hardware>&)>;
+std::vector<Hardware> discover_hardware(const Enough& are_enough = {});
+
+// Whether PoCL is installed, with or without a device.
+bool has_pocl();
 
 }  // namespace clstream::core

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "runtime/reclaim.hpp"
+#include "runtime/stream_pool.hpp"
 #include "runtime/summary.hpp"
 
 namespace clstream::core {
@@ -61,6 +62,7 @@ private:
 
 struct Usage {
   std::atomic<size_t> bytes = 0;
+  std::atomic<bool> was_freed_during_backlog = false;
 };
 
 [[noreturn]] void out_of_memory(const Device& device, size_t bytes, std::string_view cause) {
@@ -85,6 +87,17 @@ cl::Buffer create_buffer(Device& device, size_t bytes) {
   } catch (const cl::Error&) {
     out_of_memory(device, bytes, current_failure().what());
   }
+}
+
+// Work behind a host function keeps what was freed after it was queued. To wait for that is better than to fail.
+Region allocate_behind_backlogs(Device& device, size_t bytes) try {
+  return Region::allocate(device, bytes);
+} catch (const Failure& failure) {
+  if (failure.status() != CLSTREAM_OUT_OF_MEMORY || bytes > device.hardware().memory_bytes ||
+      Backlog::is_any_on_this_thread() || !state_of<Usage>(device).was_freed_during_backlog.exchange(false))
+    throw;
+  sync_all_streams(device);
+  return Region::allocate(device, bytes);
 }
 
 }  // namespace
@@ -116,7 +129,7 @@ size_t available_bytes(const Device& device) {
 }
 
 void* allocate_memory(Device& device, size_t bytes) {
-  const uintptr_t address = immortal<AddressSpace>().add(Region::allocate(device, bytes).allocation);
+  const uintptr_t address = immortal<AddressSpace>().add(allocate_behind_backlogs(device, bytes).allocation);
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr): it is only ever a number
 }
 
@@ -127,6 +140,7 @@ void free_memory(void* pointer) {
   require(region.offset == 0, "the pointer {} is {} bytes inside its allocation: free the start", pointer,
           region.offset);
   require(immortal<AddressSpace>().remove(address_of(pointer)), "the pointer {} was already freed", pointer);
+  if (Backlog::is_any_pending()) state_of<Usage>(region.allocation->device()).was_freed_during_backlog = true;
 }
 
 bool is_device_address(const void* pointer) {

@@ -4,8 +4,8 @@
 
 #include "base/log.hpp"
 #include "base/once.hpp"
+#include "runtime/stream.hpp"
 #include "runtime/summary.hpp"
-#include "runtime/timeline.hpp"
 
 namespace clstream::core {
 namespace {
@@ -20,50 +20,72 @@ struct Operation {
   double flops = 0;
 };
 
+struct OpenOperation : Operation {
+  std::shared_ptr<Stream> stream;
+};
+
+// The first has no destructor, so that it can still be asked while the thread ends.
 thread_local const Stream* operations_stream = nullptr;
-thread_local Operation open_operation;
+thread_local std::shared_ptr<OpenOperation> open_operation;
 
 struct UntimedOperations {
   Mutex mutex;
   std::deque<Operation> oldest_first;
 };
 
+void continue_operation(std::shared_ptr<OpenOperation> operation) {
+  operations_stream = operation->stream.get();
+  open_operation = std::move(operation);
+}
+
+void report_operation(Operation operation) {
+  if (operation.last() == nullptr) return;
+  const auto& [track, first, last, what, how, flops] = operation;
+  note_work(what, how, 1, flops);
+  if (track)
+    add_to_timeline(*track, {.name = what, .category = "call", .shape = how, .flops = flops, .first = first}, last);
+  auto& untimed = immortal<UntimedOperations>();
+  const std::lock_guard lock(untimed.mutex);
+  if (untimed.oldest_first.size() < most_untimed_operations) untimed.oldest_first.push_back(std::move(operation));
+}
+
 }  // namespace
 
-void begin_operation(const Stream& stream) {
+void begin_operation(std::shared_ptr<Stream> stream) {
   abandon_operation();
-  if (wants(Detail::summary) || has_timeline()) operations_stream = &stream;
+  if (wants(Detail::summary) || has_timeline())
+    continue_operation(std::make_shared<OpenOperation>(OpenOperation{{}, std::move(stream)}));
 }
 
 void abandon_operation() noexcept {
-  if (std::exchange(operations_stream, nullptr) != nullptr) open_operation = {};
+  if (std::exchange(operations_stream, nullptr) != nullptr) open_operation = nullptr;
 }
 
 bool is_in_operation(const Stream& stream) { return operations_stream == &stream; }
 
 void add_to_operation(const Stream& stream, std::optional<int> track, const cl::Event& command) noexcept try {
   if (!is_in_operation(stream)) return;
-  open_operation.track = track;
-  if (open_operation.first() == nullptr) open_operation.first = cl::Event(command);
-  open_operation.last = cl::Event(command);
+  open_operation->track = track;
+  if (open_operation->first() == nullptr) open_operation->first = cl::Event(command);
+  open_operation->last = cl::Event(command);
 } catch (const cl::Error&) {
-  operations_stream = nullptr;  // the command is queued, so only the report may suffer
+  abandon_operation();  // the command is queued, so only the report may suffer
+}
+
+std::function<void()> as_part_of_operation(const Stream& stream, std::function<void()> step) {
+  if (!is_in_operation(stream)) return step;
+  return [operation = open_operation, step = std::move(step)] {
+    continue_operation(operation);
+    step();
+    abandon_operation();
+  };
 }
 
 void end_operation(const std::string& what, const std::string& how, double flops) {
   if (std::exchange(operations_stream, nullptr) == nullptr) return;
-  Operation operation = std::exchange(open_operation, {});
-  if (operation.last() == nullptr) return;
-  note_work(what, how, 1, flops);
-  if (operation.track) {
-    add_to_timeline(*operation.track,
-                    {.name = what, .category = "call", .shape = how, .flops = flops, .first = operation.first},
-                    operation.last);
-  }
-  operation.what = what, operation.how = how, operation.flops = flops;
-  auto& untimed = immortal<UntimedOperations>();
-  const std::lock_guard lock(untimed.mutex);
-  if (untimed.oldest_first.size() < most_untimed_operations) untimed.oldest_first.push_back(std::move(operation));
+  const auto operation = std::move(open_operation);
+  operation->what = what, operation->how = how, operation->flops = flops;
+  operation->stream->in_turn([operation] { report_operation(std::move(*operation)); });
 }
 
 void time_ended_operations() noexcept try {

@@ -8,7 +8,7 @@
 
 #include "runtime/memory.hpp"
 #include "runtime/reclaim.hpp"
-#include "runtime/stream.hpp"
+#include "runtime/stream_pool.hpp"
 
 namespace clstream::core {
 namespace {
@@ -30,11 +30,24 @@ std::unique_ptr<PinnedBuffer> take_from_registry(void* pointer, bool is_borrowed
   return std::move(registry.live.extract(found).mapped());
 }
 
+// For a host function, or the release of its data, which cannot wait for any stream that is held: its own is one.
+// If a stream cannot take the memory, a leak is the lesser harm.
+void release_behind_all_work(std::unique_ptr<PinnedBuffer> buffer) {
+  auto* const owner = new std::shared_ptr<PinnedBuffer>(std::move(buffer));
+  for (const Device& device : visible_devices()) {
+    for (const auto& stream : all_streams(device)) {
+      if (device.is_lost() && stream->drain()) continue;
+      stream->in_turn([kept = *owner, &on = *stream] { on.finish_commands(); });
+    }
+  }
+  delete owner;
+}
+
+// The driver does not know that a queued copy's host pointer is this buffer, so it would not keep it alive.
 void release_pinned(void* pointer, bool is_borrowed) {
   if (pointer == nullptr || is_forked()) return;
-  refuse_wait_in_host_function();
   auto buffer = take_from_registry(pointer, is_borrowed);
-  // The driver does not know that a queued copy's host pointer is this buffer, so it would not keep it alive.
+  if (Backlog::is_any_on_this_thread()) return release_behind_all_work(std::move(buffer));
   // If the copies cannot be waited for, a leak is the lesser harm.
   if (!std::ranges::all_of(visible_devices(), drain_all_streams)) static_cast<void>(buffer.release());
 }

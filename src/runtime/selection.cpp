@@ -69,10 +69,19 @@ std::vector<int> select_devices(const std::vector<Hardware>& present, const Devi
   return selected;
 }
 
+bool is_met_by(const std::vector<Hardware>& head, const DeviceWish& wish) {
+  const std::vector<int> indices = indices_in(wish.text);
+  const auto is_in_head = [&](int index) { return index >= 0 && index < std::ssize(head); };
+  if (!indices.empty()) return std::ranges::all_of(indices, is_in_head);
+  const auto matching = std::ranges::count_if(head, [&](const Hardware& device) { return matches(device, wish); });
+  return wish.position.value_or(0) < matching;
+}
+
 std::string why_not_selected(const Hardware& device, const Hardware& best_selected, const DeviceWish& wish) {
   const bool by_number = wish.position || !indices_in(wish.text).empty();
   if (by_number || !matches(device, wish)) return wish.as_written + " leaves it out";
   if (device.kind == Hardware::Kind::other) return "it is neither a GPU nor a CPU";
+  if (device.is_too_old()) return "its driver has only " + device.version;
   if (best_selected.fp64 && !device.fp64) return "it has no double precision";
   return "it ranks below " + best_selected.name + ", and the visible devices should be alike";
 }

@@ -1,100 +1,9 @@
 #include "runtime/stream.hpp"
 
-#include <algorithm>
-#include <array>
-#include <set>
 #include <thread>
 #include <vector>
 
-#include "base/log.hpp"
-#include "runtime/reclaim.hpp"
-
 namespace clstream::core {
-namespace {
-
-constexpr size_t max_idle_streams = 64;
-
-struct Streams {
-  Mutex mutex;
-  std::set<std::shared_ptr<Stream>> all;
-  std::vector<std::shared_ptr<Stream>> idle;
-  Once<std::shared_ptr<Stream>> default_stream;
-};
-
-// Null where the driver has no priorities.
-cl_command_queue create_queue_with_priority(Device& device, Priority priority, cl_command_queue_properties flags) {
-  const Hardware& hardware = device.hardware();
-  if (priority == Priority::normal || !hardware.has("cl_khr_priority_hints")) return nullptr;
-  using Create = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, const cl_ulong*, cl_int*);
-  const auto create = reinterpret_cast<Create>(
-      clGetExtensionFunctionAddressForPlatform(hardware.platform_handle, "clCreateCommandQueueWithPropertiesKHR"));
-  const cl_ulong level = priority == Priority::high ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR;
-  const std::array<cl_ulong, 5> properties{CL_QUEUE_PRIORITY_KHR, level, CL_QUEUE_PROPERTIES, flags, 0};
-  return create != nullptr ? create(device.context()(), hardware.handle(), properties.data(), nullptr) : nullptr;
-}
-
-cl::CommandQueue create_queue(Device& device, StreamKind kind) {
-  const TrapsSuspended quiet;
-  const cl_command_queue_properties flags =
-      kind.timed || has_timeline() || wants(Detail::summary) ? CL_QUEUE_PROFILING_ENABLE : 0;
-  if (cl_command_queue queue = create_queue_with_priority(device, kind.priority, flags)) return cl::CommandQueue(queue);
-  return {device.context(), device.hardware().handle, flags};
-}
-
-std::shared_ptr<Stream> take_idle(Streams& streams, StreamKind kind) {
-  const std::lock_guard lock(streams.mutex);
-  const auto found = std::ranges::find(streams.idle, kind, &Stream::kind);
-  if (found == streams.idle.end()) return nullptr;
-  auto stream = std::move(*found);
-  streams.idle.erase(found);
-  return stream;
-}
-
-bool keep_idle(Streams& streams, const std::shared_ptr<Stream>& stream) {
-  const std::lock_guard lock(streams.mutex);
-  if (streams.idle.size() >= max_idle_streams) return false;
-  streams.idle.push_back(stream);
-  return true;
-}
-
-std::vector<std::shared_ptr<Stream>> all_streams(const Device& device) {
-  auto& streams = state_of<Streams>(device);
-  const std::lock_guard lock(streams.mutex);
-  return {streams.all.begin(), streams.all.end()};
-}
-
-// Waiting also lets the driver take back what was freed while queued work still used it.
-void empty_workspaces() {
-  for (Device& device : visible_devices()) {
-    if (device.is_lost()) continue;
-    sync_all_streams(device);
-    for (const auto& stream : all_streams(device)) stream->workspace().empty();
-  }
-}
-
-}  // namespace
-
-bool Marker::reached() const {
-  if (event() == nullptr) return true;
-  bool ended = false;
-  await(*device, [&] { ended = has_ended(event); });
-  return ended;
-}
-
-void Marker::wait() const {
-  if (event() != nullptr) await(*device, [&] { event.wait(); });
-}
-
-double Marker::seconds_since(const Marker& start) const {
-  require(device != nullptr && start.device == device, "both events must have been recorded, and on one device");
-  require(timed && start.timed,
-          "both events must be recorded on streams made with CLSTREAM_STREAM_TIMED, or on the default one");
-  start.wait();
-  wait();
-  const cl_ulong nanoseconds =
-      event.getProfilingInfo<CL_PROFILING_COMMAND_END>() - start.event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
-  return 1e-9 * static_cast<double>(static_cast<cl_long>(nanoseconds));
-}
 
 void KnownEnd::set(uint64_t commands, Marker marker) {
   const std::lock_guard lock(mutex_);
@@ -108,9 +17,7 @@ std::optional<Marker> KnownEnd::get() {
 }
 
 Stream::Stream(Device& device, StreamKind kind, std::string name)
-    : device_(device), kind_(kind), name_(std::move(name)), queue_(create_queue(device, kind)) {
-  add_reclaimer(empty_workspaces);
-}
+    : device_(device), kind_(kind), name_(std::move(name)), queues_(device, kind) {}
 
 // A recycled stream keeps its track if it keeps its name, or CP2K would get thousands.
 void Stream::rename(std::string name) {
@@ -118,36 +25,93 @@ void Stream::rename(std::string name) {
   name_ = std::move(name);
 }
 
+const cl::CommandQueue& Stream::queue_of_this_thread() const {
+  return backlog_->is_on_this_thread() ? queues_.of_backlog() : queues_.of_callers();
+}
+
 const cl::CommandQueue& Stream::queue() {
   device_.require_alive();
-  return queue_;
+  return queue_of_this_thread();
 }
 
 const cl::CommandQueue& Stream::lend_queue() {
-  is_lent_ = true;
-  return queue();
+  device_.require_alive();
+  if (device_.hardware().is_threadless()) await_in_turn([] {});
+  const std::lock_guard lock(holding_mutex_);
+  if (auto stop = queues_.lend(is_held())) add_step([] {}, 0, std::move(stop));
+  return queues_.of_callers();
+}
+
+// On a device without threads, clFinish returns while commands still wait for a user event.
+bool Stream::can_hold() const {
+  const Hardware& hardware = device_.hardware();
+  return !hardware.serves_one_thread() && !(hardware.is_threadless() && is_lent());
+}
+
+void Stream::hold(std::function<void()> step, size_t bytes) {
+  device_.require_alive();
+  if (!can_hold()) return take_step(step, nullptr);
+  backlog_->keep_pace();
+  const std::lock_guard lock(holding_mutex_);
+  add_step(as_part_of_operation(*this, std::move(step)), bytes, queues_.stop_strangers());
+}
+
+void Stream::add_step(std::function<void()> step, size_t bytes, std::shared_ptr<QueueStop> stop) {
+  backlog_->add([this, step = std::move(step),
+                 stop = std::move(stop)]() mutable { take_step(std::exchange(step, nullptr), stop.get()); },
+                bytes);
+}
+
+void Stream::take_step(const std::function<void()>& step, const QueueStop* stop) noexcept {
+  try {
+    device_.require_alive();
+    if (stop != nullptr) stop->await_earlier_commands();
+    step();
+    if (stop != nullptr) finish_commands();
+  } catch (...) {
+    device_.mark_lost(current_failure());
+    drain();  // the step may own memory that earlier commands use
+  }
+}
+
+void Stream::call(std::function<void()> function) {
+  hold([this, function = std::move(function)] {
+    finish_commands();
+    try {
+      function();
+    } catch (...) {
+      fail(CLSTREAM_INVALID_ARGUMENT, "a host function threw an exception");
+    }
+  });
 }
 
 void Stream::flush() {
-  device_.settle([&] { queue_.flush(); });
+  device_.settle([&] { queue_of_this_thread().flush(); });
+}
+
+void Stream::finish_commands() {
+  const uint64_t before = end_.commands();
+  confirm(device_, [&] { queue_of_this_thread().finish(); });
+  end_.set(before, {&device_, {}});
 }
 
 void Stream::sync() {
-  const uint64_t before = end_.commands();
-  await(device_, [&] { queue_.finish(); });
+  uint64_t before = 0;
+  await_in_turn([&] { before = end_.commands(), queue().finish(); });
   end_.set(before, {&device_, {}});
 }
 
 // A new marker is not reached at once, so a host that polls must get to see the same one again.
 bool Stream::is_idle() {
   device_.require_alive();
-  if (const auto known = is_lent_ ? std::nullopt : end_.get()) {
+  if (is_held()) return false;
+  if (const auto known = is_lent() ? std::nullopt : end_.get()) {
     flush();  // a copy's own event may be the end
     return known->reached();
   }
   const Marker marker = mark();
   // Of a lent queue nothing is known, so it gets the time that a marker takes on an idle one.
-  const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(is_lent_ ? 1 : 0);
+  const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(is_lent() ? 1 : 0);
   while (!marker.reached()) {
     if (std::chrono::steady_clock::now() >= patience) return false;
     std::this_thread::yield();
@@ -155,9 +119,19 @@ bool Stream::is_idle() {
   return true;
 }
 
+bool Stream::is_known_to_be_idle() {
+  const auto known = is_held() || is_lent() ? std::nullopt : end_.get();
+  bool has_no_work = known.has_value();
+  if (known && known->event() != nullptr) device_.settle([&] { has_no_work = has_ended(known->event); });
+  return has_no_work;
+}
+
+// One stream's thread must not wait for another's, which may be waiting for it.
 bool Stream::drain() noexcept {
+  if (!Backlog::is_any_on_this_thread()) backlog_->wait();
+  if (is_held() && Backlog::is_any_on_this_thread() && !backlog_->is_on_this_thread()) return false;
   for (int attempt = 0; attempt < 2; ++attempt) {
-    const cl_int code = clFinish(queue_());
+    const cl_int code = clFinish(queue_of_this_thread()());
     if (code == CL_SUCCESS) {
       note_ended_commands(device_);
       return true;
@@ -168,66 +142,48 @@ bool Stream::drain() noexcept {
 }
 
 Marker Stream::mark() {
+  if (!is_held()) return mark_now();
+  // Whether the step is taken or left out, its end gives the marker its event.
+  struct Later {
+    std::promise<cl::Event> promise;
+    cl::Event event;
+    ~Later() { promise.set_value(std::move(event)); }
+  };
+  auto later = std::make_shared<Later>();
+  Marker marker{&device_, {}, kind_.timed, later->promise.get_future()};
+  hold([this, later = std::move(later)] { later->event = mark_now().event; });
+  return marker;
+}
+
+Marker Stream::mark_now() {
   device_.require_alive();
   const uint64_t before = end_.commands();
   const std::optional<Marker> known = avoids_markers() ? end_.get() : std::nullopt;
   Marker marker = known.value_or(Marker{&device_, {}, kind_.timed});
-  if (!known) queue_.enqueueMarkerWithWaitList(nullptr, &marker.event);
+  if (!known) queue().enqueueMarkerWithWaitList(nullptr, &marker.event);
   // Another queue may only wait for a flushed command, and hosts poll events with no other call.
   flush();
   end_.set(before, marker);
   return marker;
 }
 
+// An OpenCL event means nothing in another device's context, so there a thread has to wait.
 void Stream::wait_for(const Marker& marker) {
-  if (marker.event() == nullptr) return;
-  // An OpenCL event means nothing in another device's context, so there the host has to wait.
-  if (marker.device != &device_) return marker.wait();
-  const std::vector<cl::Event> events{marker.event};
-  submit(labelled("wait", "wait"),
-         [&](const cl::CommandQueue& queue, cl::Event* event) { queue.enqueueBarrierWithWaitList(&events, event); });
+  if (marker.device == nullptr) return;
+  marker.device->require_alive();
+  if (is_held() || marker.is_held() || marker.device != &device_) return hold([this, marker] { wait_now(marker); });
+  wait_now(marker);
 }
 
-void Event::record(Stream& stream) {
-  Marker latest = stream.mark();
-  const std::lock_guard lock(mutex_);
-  std::swap(marker_, latest);
+void Stream::wait_now(const Marker& marker) {
+  const cl::Event& awaited = marker.final_event();
+  marker.device->require_alive();
+  if (awaited() == nullptr) return;
+  if (marker.device != &device_) return confirm(*marker.device, [&] { awaited.wait(); });
+  const std::vector<cl::Event> events{awaited};
+  submit_now(labelled("wait", "wait"), [&](const cl::CommandQueue& queue, cl::Event* event) {
+    queue.enqueueBarrierWithWaitList(&events, event);
+  });
 }
-
-Marker Event::marker() {
-  const std::lock_guard lock(mutex_);
-  return marker_;
-}
-
-std::shared_ptr<Stream> open_stream(Device& device, std::string name, StreamKind kind) {
-  auto& streams = state_of<Streams>(device);
-  auto stream = take_idle(streams, kind);
-  if (!stream) stream = std::make_shared<Stream>(device, kind, name);
-  stream->rename(std::move(name));
-  const std::lock_guard lock(streams.mutex);
-  streams.all.insert(stream);
-  return stream;
-}
-
-void close_stream(const std::shared_ptr<Stream>& stream) {
-  auto& streams = state_of<Streams>(stream->device());
-  if (!stream->device().is_lost()) stream->flush();
-  // One that cannot be drained stays, as its commands may still read its pinned memory.
-  if (keep_idle(streams, stream) || !stream->drain()) return;
-  const std::lock_guard lock(streams.mutex);
-  streams.all.erase(stream);
-}
-
-const std::shared_ptr<Stream>& default_stream(Device& device) {
-  return state_of<Streams>(device).default_stream.get([&] { return open_stream(device, "default", {.timed = true}); });
-}
-
-void sync_all_streams(Device& device) {
-  const auto snapshot = all_streams(device);
-  for (const auto& stream : snapshot) stream->flush();
-  for (const auto& stream : snapshot) stream->sync();
-}
-
-bool drain_all_streams(const Device& device) { return std::ranges::all_of(all_streams(device), &Stream::drain); }
 
 }  // namespace clstream::core

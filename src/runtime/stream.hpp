@@ -1,60 +1,20 @@
-// A stream is an in-order queue; an event is the latest marker recorded into one.
+// A stream is an in-order queue of the driver's, and a backlog in front of it. While a host function is pending, the
+// stream is held: later work stays in the backlog, so that nothing in the driver ever waits for the host.
 #pragma once
 
 #include <atomic>
 #include <memory>
 #include <string>
 
+#include "runtime/backlog.hpp"
 #include "runtime/command_errors.hpp"
-#include "runtime/device.hpp"
-#include "runtime/host_calls.hpp"
+#include "runtime/marker.hpp"
 #include "runtime/operations.hpp"
+#include "runtime/queues.hpp"
 #include "runtime/timeline.hpp"
 #include "runtime/workspace.hpp"
 
 namespace clstream::core {
-
-enum class Priority { normal, low, high };
-
-struct StreamKind {
-  Priority priority = Priority::normal;
-  bool timed = false;  // not by default, as profiling queues keep a core busy on some drivers
-
-  bool operator==(const StreamKind&) const = default;
-};
-
-// Also on a lost device, whose timeline should show what led up to the loss.
-inline void note_ended_commands(Device& device) noexcept {
-  UnconfirmedCommands::drop_all_ended(device);
-  write_ended_commands();
-  time_ended_operations();
-}
-
-// Closed streams included. Unless it returns true, commands may still be running.
-bool drain_all_streams(const Device& device);
-
-// Runs a driver call that waits for queued work, and throws if any work that has ended has failed.
-void await(Device& device, const auto& wait) try {
-  refuse_wait_in_host_function();
-  device.settle(wait);
-  note_ended_commands(device);
-  device.require_alive();
-} catch (const Failure&) {
-  // The caller may go on to free host memory that queued copies still use.
-  if (device.is_lost() && !is_forked()) drain_all_streams(device);
-  throw;
-}
-
-// A point in a stream. One without an event has been reached from the start.
-struct Marker {
-  Device* device = nullptr;
-  cl::Event event;
-  bool timed = false;
-
-  [[nodiscard]] bool reached() const;
-  void wait() const;
-  [[nodiscard]] double seconds_since(const Marker& start) const;
-};
 
 // The point behind a stream's last command, where that is known without a new marker.
 class KnownEnd {
@@ -89,38 +49,44 @@ public:
   const cl::CommandQueue& queue();
   // For one who may put commands there at any time.
   const cl::CommandQueue& lend_queue();
+  [[nodiscard]] bool is_lent() const { return queues_.is_lent(); }
   Workspace& workspace() { return workspace_; }
 
-  // Calls enqueue(queue, event) for one command. The event may be null, and label() is called only for a timeline.
-  void submit(const auto& label, const auto& enqueue) {
-    if (!track_ && !may_hide_command_errors(device_) && !is_in_operation(*this)) {
-      enqueue(queue(), nullptr);
-      return end_.count_command();
-    }
-    const auto text = track_ ? std::optional(label()) : std::nullopt;
-    cl::Event event;
-    enqueue(queue(), &event);
-    end_.count_command();
-    add_to_operation(*this, track_, event);
-    if (text) add_to_timeline(*track_, *text, event);
-    if (may_hide_command_errors(device_)) unconfirmed_.add(std::move(event));
-  }
+  [[nodiscard]] bool is_held() const { return !backlog_->is_empty(); }
+  // Has the stream's thread take the step, which must own what it uses. It is left out on a lost device, and its
+  // failure loses the device, since the call that queued it has succeeded. `bytes` is the size of its data.
+  void hold(std::function<void()> step, size_t bytes = 0);
+  // Takes the step at once, unless the stream is held.
+  void in_turn(auto step) { is_held() ? hold(std::move(step)) : step(); }
+  // The function runs after the work before it has ended, and holds the stream until it has been destroyed.
+  void call(std::function<void()> function);
 
+  // In its turn, calls enqueue(queue, event) for one command. The event may be null, and label() is called only for a
+  // timeline. Both must own what they use.
+  void submit(const auto& label, const auto& enqueue) {
+    if (is_held()) return hold([=, this] { submit_now(label, enqueue); });
+    submit_now(label, enqueue);
+  }
   // The same for a copy to or from the host, whose own event may then serve as a marker.
   void submit_transfer(const auto& label, const auto& enqueue) {
-    if (!avoids_markers()) return submit(label, enqueue);
-    const uint64_t before = end_.commands();
-    Marker end{&device_, {}};
-    submit(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
-      enqueue(queue, &end.event);
-      if (event != nullptr) *event = cl::Event(end.event);
-    });
-    end_.set(before + 1, std::move(end));
+    if (is_held()) return hold([=, this] { submit_transfer_now(label, enqueue); });
+    submit_transfer_now(label, enqueue);
+  }
+  // These two are for a caller whose turn it is.
+  void submit_now(const auto& label, const auto& enqueue);
+  void submit_transfer_now(const auto& label, const auto& enqueue);
+  // Waits until it is the caller's turn, and then for the call, which may use those two.
+  void await_in_turn(const auto& wait) {
+    await(device_, [&] { backlog_->wait(), wait(); });
   }
 
   void flush();
   void sync();
+  // Waits for the commands that the driver has got, and so for no host function.
+  void finish_commands();
   bool is_idle();
+  // Never queues a command to find out.
+  bool is_known_to_be_idle();
   // Waits even if the device is lost, and never throws. Unless it returns true, commands may still be running.
   bool drain() noexcept;
   Marker mark();
@@ -128,35 +94,49 @@ public:
 
 private:
   // On NVIDIA a marker is reached only after all kernels that were queued before it, on whatever stream.
-  [[nodiscard]] bool avoids_markers() const { return device_.hardware().nvidia_sm > 0 && !kind_.timed && !is_lent_; }
+  [[nodiscard]] bool avoids_markers() const { return device_.hardware().nvidia_sm > 0 && !kind_.timed && !is_lent(); }
+  [[nodiscard]] bool can_hold() const;
+  [[nodiscard]] const cl::CommandQueue& queue_of_this_thread() const;
+  void add_step(std::function<void()> step, size_t bytes, std::shared_ptr<QueueStop> stop);
+  void take_step(const std::function<void()>& step, const QueueStop* stop) noexcept;
+  Marker mark_now();
+  void wait_now(const Marker& marker);
 
   Device& device_;
   StreamKind kind_;
   std::string name_;
   std::optional<int> track_;
-  cl::CommandQueue queue_;
-  std::atomic<bool> is_lent_ = false;
+  Queues queues_;
+  Mutex holding_mutex_;  // so that steps and their stops have one order
+  std::shared_ptr<Backlog> backlog_ = std::make_shared<Backlog>();
   KnownEnd end_{device_};
   UnconfirmedCommands unconfirmed_{device_};
   Workspace workspace_{*this};
 };
 
-class Event {
-public:
-  void record(Stream& stream);
-  Marker marker();
+void Stream::submit_now(const auto& label, const auto& enqueue) {
+  if (!track_ && !may_hide_command_errors(device_) && !is_in_operation(*this)) {
+    enqueue(queue(), nullptr);
+    return end_.count_command();
+  }
+  const auto text = track_ ? std::optional(label()) : std::nullopt;
+  cl::Event event;
+  enqueue(queue(), &event);
+  end_.count_command();
+  add_to_operation(*this, track_, event);
+  if (text) add_to_timeline(*track_, *text, event);
+  if (may_hide_command_errors(device_)) unconfirmed_.add(std::move(event));
+}
 
-private:
-  Mutex mutex_;
-  Marker marker_;
-};
-
-// Streams are recycled with their workspaces, because CP2K creates and destroys one per thread and multiplication.
-std::shared_ptr<Stream> open_stream(Device& device, std::string name, StreamKind kind);
-void close_stream(const std::shared_ptr<Stream>& stream);
-const std::shared_ptr<Stream>& default_stream(Device& device);
-
-// Closed streams included.
-void sync_all_streams(Device& device);
+void Stream::submit_transfer_now(const auto& label, const auto& enqueue) {
+  if (!avoids_markers()) return submit_now(label, enqueue);
+  const uint64_t before = end_.commands();
+  Marker end{&device_, {}};
+  submit_now(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
+    enqueue(queue, &end.event);
+    if (event != nullptr) *event = cl::Event(end.event);
+  });
+  end_.set(before + 1, std::move(end));
+}
 
 }  // namespace clstream::core

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -9,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "base/node_lock.hpp"
 #include "base/once.hpp"
 #include "base/settings.hpp"
 
@@ -37,11 +39,21 @@ int open_to_write(const std::filesystem::path& path) {
   return file;
 }
 
+// Some file systems have no locks. A lock of the node's lasts as long as the process.
+bool is_locked_by_another(int file) {
+  if (flock(file, LOCK_EX | LOCK_NB) == 0) return false;
+  struct stat status {};
+  if (errno == EWOULDBLOCK || fstat(file, &status) != 0) return true;
+  auto& lock = immortal<std::optional<Descriptor>>();
+  lock = try_node_lock(fmt::format("timeline-{}-{}", status.st_dev, status.st_ino));
+  return !lock;
+}
+
 // A process that has inherited the setting finds the file locked, and takes one of its own.
 int open_own_file() {
   const auto path = world_rank() ? numbered(settings().trace, *world_rank()) : settings().trace;
   int file = open_to_write(path);
-  if (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (is_locked_by_another(file)) {
     close(file);
     file = open_to_write(numbered(path, fmt::format("pid{}", getpid())));
   }

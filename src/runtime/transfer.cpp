@@ -9,20 +9,20 @@ bool overlap(const Region& one, const Region& other, size_t bytes) {
   return one.allocation == other.allocation && one.offset < other.offset + bytes && other.offset < one.offset + bytes;
 }
 
-void enqueue_write(Stream& stream, const Region& to, const void* from, size_t bytes, bool blocking) {
-  stream.submit_transfer(labelled("upload", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+auto writing(const Region& to, const void* from, size_t bytes, bool blocking) {
+  return [=](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueWriteBuffer(to.buffer(), blocking, to.offset, bytes, from, nullptr, event);
-  });
+  };
 }
 
-void enqueue_read(Stream& stream, void* to, const Region& from, size_t bytes, bool blocking) {
-  stream.submit_transfer(labelled("download", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+auto reading(void* to, const Region& from, size_t bytes, bool blocking) {
+  return [=](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueReadBuffer(from.buffer(), blocking, from.offset, bytes, to, nullptr, event);
-  });
+  };
 }
 
 void enqueue_copy(Stream& stream, const Region& to, const Region& from, size_t bytes) {
-  stream.submit(labelled("copy", "copy", bytes), [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit(labelled("copy", "copy", bytes), [=](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueCopyBuffer(from.buffer(), to.buffer(), from.offset, to.offset, bytes, nullptr, event);
   });
 }
@@ -34,24 +34,25 @@ void await_turn_to_upload(Stream& stream) {
 }
 
 void write_now(Stream& stream, const Region& to, const void* from, size_t bytes) {
-  await(stream.device(), [&] {
-    enqueue_write(stream, to, from, bytes, true);
+  stream.await_in_turn([&] {
+    stream.submit_transfer_now(labelled("upload", "copy", bytes), writing(to, from, bytes, true));
     // A blocking write may return once the driver has a copy of its own, before other streams can see the data.
     stream.queue().finish();
   });
 }
 
 void read_now(Stream& stream, void* to, const Region& from, size_t bytes) {
-  // Intel's staged read waits only for what the card has got, which is nothing that is queued behind a host function.
+  // Intel's staged read waits only for what the card has got, which is nothing that is queued behind a user event.
   if (stream.device().hardware().is_intel_gpu()) stream.sync();
-  await(stream.device(), [&] { enqueue_read(stream, to, from, bytes, true); });
+  stream.await_in_turn(
+      [&] { stream.submit_transfer_now(labelled("download", "copy", bytes), reading(to, from, bytes, true)); });
 }
 
 void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes) {
   const Region to = locate(stream.device(), to_device, bytes, "the destination");
   const bool later = can_copy_later(stream.device(), from_host, bytes, "the source");
   add_to_total(Total::bytes_uploaded, bytes);
-  if (later) return enqueue_write(stream, to, from_host, bytes, false);
+  if (later) return stream.submit_transfer(labelled("upload", "copy", bytes), writing(to, from_host, bytes, false));
   await_turn_to_upload(stream);
   write_now(stream, to, from_host, bytes);
 }
@@ -63,7 +64,7 @@ void download(Stream& stream, void* to_host, const void* from_device, size_t byt
 void download(Stream& stream, void* to_host, const Region& from, size_t bytes) {
   const bool later = can_copy_later(stream.device(), to_host, bytes, "the destination");
   add_to_total(Total::bytes_downloaded, bytes);
-  if (later) return enqueue_read(stream, to_host, from, bytes, false);
+  if (later) return stream.submit_transfer(labelled("download", "copy", bytes), reading(to_host, from, bytes, false));
   read_now(stream, to_host, from, bytes);
 }
 

@@ -39,7 +39,7 @@ bool is_done_linearly(Stream& stream, const Rows& to, const Rows& from,
 }
 
 void copy_rectangle(Stream& stream, const Rectangle& to, const Rectangle& from, const Rows& size) {
-  stream.submit(labelled("copy", "copy", size.bytes()), [&](const cl::CommandQueue& queue, cl::Event* event) {
+  stream.submit(labelled("copy", "copy", size.bytes()), [=](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueCopyBufferRect(from.region.buffer(), to.region.buffer(), from.origin(), to.origin(), extent_of(size),
                                 from.pitch, 0, to.pitch, 0, nullptr, event);
   });
@@ -53,8 +53,8 @@ void require_valid(const Rows& to, const Rows& from) {
 // Pageable memory is done with when the call returns, also if that fails.
 void transfer(Stream& stream, const char* name, size_t bytes, bool later, const auto& enqueue) {
   if (later) return stream.submit_transfer(labelled(name, "copy", bytes), enqueue);
-  await(stream.device(), [&] {
-    stream.submit_transfer(labelled(name, "copy", bytes), enqueue);
+  stream.await_in_turn([&] {
+    stream.submit_transfer_now(labelled(name, "copy", bytes), enqueue);
     stream.queue().finish();
   });
 }
@@ -68,7 +68,7 @@ void upload(Stream& stream, const Rows& to_device, const Rows& from_host) {
   if (is_done_linearly(stream, to_device, from_host, upload)) return;
   add_to_total(Total::bytes_uploaded, to_device.bytes());
   if (!later) await_turn_to_upload(stream);
-  transfer(stream, "upload", to_device.bytes(), later, [&](const cl::CommandQueue& queue, cl::Event* event) {
+  transfer(stream, "upload", to_device.bytes(), later, [=](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueWriteBufferRect(to.region.buffer(), CL_FALSE, to.origin(), Triple{}, extent_of(to_device), to.pitch, 0,
                                  from_host.pitch, 0, from_host.start, nullptr, event);
   });
@@ -80,7 +80,7 @@ void download(Stream& stream, const Rows& to_host, const Rows& from_device) {
   const bool later = can_copy_later(stream.device(), to_host.start, to_host.reach(), "the destination");
   if (is_done_linearly(stream, to_host, from_device, download)) return;
   add_to_total(Total::bytes_downloaded, to_host.bytes());
-  transfer(stream, "download", to_host.bytes(), later, [&](const cl::CommandQueue& queue, cl::Event* event) {
+  transfer(stream, "download", to_host.bytes(), later, [=](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueReadBufferRect(from.region.buffer(), CL_FALSE, from.origin(), Triple{}, extent_of(to_host), from.pitch,
                                 0, to_host.pitch, 0, const_cast<void*>(to_host.start), nullptr, event);
   });

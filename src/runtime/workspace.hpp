@@ -34,7 +34,7 @@ public:
   };
   static bool is_any_claimed_by_this_thread() { return claimed_by_this_thread != nullptr; }
 
-  // These two take the lock themselves. The first gives up all memory, unless an operation is using it.
+  // These two take the lock themselves. The first gives up all memory, unless an operation or a backlog is using it.
   void empty();
   Staging take_staging(size_t bytes);
 
@@ -49,6 +49,8 @@ private:
   static inline thread_local const Workspace* claimed_by_this_thread = nullptr;
 
   Region at_least(Region& region, size_t bytes);
+  void upload_now(const Region& to, Staging& from, size_t bytes);
+  void upload_copy_later(const Region& to, const std::byte* from, size_t bytes);
 
   Stream& stream_;
   Mutex mutex_;  // lock 3

@@ -1,0 +1,148 @@
+// wait() overlooks a child that sends no signal at its end, but exec makes any child send one. So a go-between of that
+// kind starts the program, and leaves it an orphan.
+#include "base/hidden_process.hpp"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <memory>
+#include <system_error>
+
+// glibc's other name for clone, which sanitizers do not mistake for a fork.
+extern "C" int __clone(int (*)(void*), void* stack, int flags, void* argument, ...);  // NOLINT
+
+namespace clstream::core {
+namespace {
+
+constexpr int as_vfork = CLONE_VM | CLONE_VFORK;
+
+// What the two children need. They may share the host's memory and locks, so they make only system calls.
+struct Launch {
+  struct alignas(64) Stack : std::array<char, 1 << 15> {};
+
+  std::array<long, 4> descriptors{};  // input, output, errors and the program, which become 0 to 3
+  std::vector<char*> arguments;
+  std::vector<char*> environment;
+  long most_descriptors = std::min(sysconf(_SC_OPEN_MAX), 1L << 20);
+  bool go_between_stays = false;
+  int error = 0;
+  Stack of_go_between{}, of_program{};
+};
+
+void close_from(long first, long end) {
+  constexpr long close_range = 436;  // since Linux 5.9, and the same on all processors
+  if (syscall(close_range, first, ~0U, 0) == 0) return;
+  while (first < end) syscall(SYS_close, first++);
+}
+
+int become_program(void* data) {
+  Launch& launch = *static_cast<Launch*>(data);
+  const long count = std::ssize(launch.descriptors);
+  for (long& descriptor : launch.descriptors) descriptor = syscall(SYS_fcntl, descriptor, F_DUPFD, count);
+  for (long i = 0; i < count; ++i) syscall(SYS_dup3, launch.descriptors[i], i, 0);
+  close_from(count, launch.most_descriptors);
+  syscall(SYS_execveat, count - 1, "", launch.arguments.data(), launch.environment.data(), AT_EMPTY_PATH);
+  launch.error = errno;
+  return 1;
+}
+
+int go_between(void* data) {
+  Launch& launch = *static_cast<Launch*>(data);
+  const int program = __clone(become_program, launch.of_program.end(), as_vfork | SIGCHLD, data);
+  if (program < 0) launch.error = errno;
+  if (launch.error == 0 && !launch.go_between_stays) return 0;
+  close_from(0, launch.most_descriptors);
+  syscall(SYS_wait4, program, nullptr, 0, nullptr);
+  return 0;
+}
+
+// As the first process of a container does.
+bool adopts_orphans() {
+  int is_reaper = 0;
+  return getpid() == 1 || (prctl(PR_GET_CHILD_SUBREAPER, &is_reaper) == 0 && is_reaper != 0);
+}
+
+void require_success(bool succeeded, int error = errno) {
+  if (!succeeded) throw std::system_error(error, std::generic_category(), "cannot start a process");
+}
+
+Descriptor file_in_memory(unsigned flags = 0) { return Descriptor(memfd_create("clstream", MFD_CLOEXEC | flags)); }
+
+Descriptor executable_file(std::span<const unsigned char> program) {
+  constexpr unsigned executable = 0x10;  // which only Linux 6.3 and later know, and may insist on
+  rlimit most{};
+  require_success(getrlimit(RLIMIT_FSIZE, &most) == 0 && program.size() <= most.rlim_cur, EFBIG);
+  Descriptor file = file_in_memory(executable);
+  if (!file.is_open()) file = file_in_memory();
+  require_success(write(file.get(), program.data(), program.size()) == std::ssize(program), EIO);
+  return file;
+}
+
+std::vector<char*> c_list(std::vector<std::string>& texts) {
+  std::vector<char*> list(texts.size() + 1);
+  for (size_t i = 0; i < texts.size(); ++i) list[i] = texts[i].data();
+  return list;
+}
+
+// No handler of the host's may run in a child.
+pid_t start_go_between(Launch& launch) {
+  sigset_t all;
+  sigset_t callers;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &callers);
+  const pid_t child = __clone(go_between, launch.of_go_between.end(), launch.go_between_stays ? 0 : as_vfork, &launch);
+  if (child < 0) launch.error = errno;
+  pthread_sigmask(SIG_SETMASK, &callers, nullptr);
+  return child;
+}
+
+void reap(pid_t child) {
+  while (child > 0 && waitpid(child, nullptr, __WCLONE) < 0 && errno == EINTR) {
+  }
+}
+
+}  // namespace
+
+HiddenProcess::HiddenProcess(std::span<const unsigned char> program, std::vector<std::string> arguments,
+                             std::vector<std::string> environment)
+    : output_(file_in_memory()) {
+  std::array<int, 2> ends{};
+  const bool has_files = output_.is_open() && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0;
+  require_success(has_files);
+  socket_ = Descriptor(ends[0]);
+  const Descriptor its_end(ends[1]);
+  const Descriptor file = executable_file(program);
+  const auto launch = std::make_unique<Launch>();
+  launch->descriptors = {its_end.get(), output_.get(), output_.get(), file.get()};
+  launch->arguments = c_list(arguments);
+  launch->environment = c_list(environment);
+  launch->go_between_stays = adopts_orphans();
+  go_between_ = start_go_between(*launch);
+  if (!launch->go_between_stays) reap(std::exchange(go_between_, 0));
+  require_success(launch->error == 0, launch->error);
+}
+
+HiddenProcess::~HiddenProcess() {
+  shutdown(socket(), SHUT_RDWR);  // a forked child may hold it open
+  reap(go_between_);
+}
+
+std::string HiddenProcess::take_output() {
+  std::string text;
+  std::array<char, 4096> piece{};
+  for (ssize_t bytes = 0; (bytes = pread(output_.get(), piece.data(), piece.size(), output_taken_)) > 0;) {
+    text.append(piece.data(), bytes);
+    output_taken_ += bytes;
+  }
+  return text;
+}
+
+}  // namespace clstream::core

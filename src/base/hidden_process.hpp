@@ -1,0 +1,34 @@
+// A process that the host cannot take for a child of its own: no wait() returns it, and no SIGCHLD tells of its end.
+#pragma once
+
+#include <sys/types.h>
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/descriptor.hpp"
+
+namespace clstream::core {
+
+// It starts with all signals blocked and none of the host's files. It must end by itself once its socket is closed.
+class HiddenProcess {
+public:
+  // Throws std::system_error if the system does not run the program.
+  HiddenProcess(std::span<const unsigned char> program, std::vector<std::string> arguments,
+                std::vector<std::string> environment);
+  ~HiddenProcess();
+
+  // The other end is its standard input.
+  [[nodiscard]] int socket() const { return socket_.get(); }
+  // What it has printed since the last call.
+  std::string take_output();
+
+private:
+  Descriptor socket_;
+  Descriptor output_;
+  off_t output_taken_ = 0;
+  pid_t go_between_ = 0;
+};
+
+}  // namespace clstream::core

@@ -1,0 +1,149 @@
+#include "programs/compiler_process.hpp"
+
+#include <dlfcn.h>
+#include <sys/socket.h>
+
+#include "base/hidden_process.hpp"
+#include "base/text.hpp"
+#include "programs/compiler/compiler_image.hpp"
+#include "programs/compiler/protocol.h"
+#include "programs/include_links.hpp"
+#include "runtime/compiler_use.hpp"
+#include "runtime/unpack_folder.hpp"
+
+namespace clstream::core {
+namespace {
+
+// The user's may be full or read-only, and builds fail now and then when processes share it.
+enum class DriversCache { users, own };
+
+struct Answer {
+  std::optional<cl_int> status;  // none if the process has ended
+  std::string text;              // the binary, the log, or its last words
+
+  [[nodiscard]] bool has_binary() const { return status == CL_SUCCESS && !text.empty(); }
+};
+
+struct Compilers {
+  Mutex mutex;
+  std::multimap<DriversCache, std::unique_ptr<HiddenProcess>> idle;
+  std::atomic<DriversCache> first_choice = DriversCache::users;
+};
+
+// By a call that hardly anyone wraps.
+std::string library_with_opencl() {
+  Dl_info place{};
+  dladdr(dlsym(RTLD_DEFAULT, "clUnloadPlatformCompiler"), &place);
+  return place.dli_fname != nullptr ? place.dli_fname : "libOpenCL.so.1";
+}
+
+std::vector<std::string> arguments_for(const Hardware& hardware) {
+  std::vector<cl::Device> devices;
+  cl::Platform(hardware.platform_handle).getDevices(CL_DEVICE_TYPE_ALL, &devices);
+  const auto place = std::ranges::find(devices, hardware.handle) - devices.begin();
+  return {"clstream-build", library_with_opencl(), hardware.platform, std::to_string(place),
+          hardware.handle.getInfo<CL_DEVICE_NAME>()};
+}
+
+// The first of two entries counts.
+std::vector<std::string> environment_for(DriversCache cache) {
+  std::vector<std::string> entries;
+  if (cache == DriversCache::own && !unpack_folder().empty())
+    entries.push_back("POCL_CACHE_DIR=" + (unpack_folder() / "compiler").string());
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
+// Goes on after a signal, and a part.
+bool transfer_all(const auto& transfer, auto* bytes, size_t count) {
+  while (count > 0) {
+    const ssize_t moved = transfer(bytes, count);
+    if (moved == 0 || (moved < 0 && errno != EINTR)) return false;
+    if (moved > 0) bytes += moved, count -= moved;
+  }
+  return true;
+}
+
+Answer ask(HiddenProcess& compiler, const std::string& request) {
+  const auto give = [&](const char* from, size_t bytes) { return send(compiler.socket(), from, bytes, MSG_NOSIGNAL); };
+  const auto take = [&](void* place, size_t count) {
+    return transfer_all([&](char* to, size_t bytes) { return recv(compiler.socket(), to, bytes, 0); },
+                        static_cast<char*>(place), count);
+  };
+  // One that has no device answers without listening.
+  transfer_all(give, request.data(), request.size());
+  cl_int status = 0;
+  size_t bytes = 0;
+  const bool has_begun = take(&status, sizeof status) && take(&bytes, sizeof bytes);
+  std::string text(has_begun ? bytes : 0, '\0');
+  if (!has_begun || !take(text.data(), bytes)) return {std::nullopt, compiler.take_output()};
+  std::fputs(compiler.take_output().c_str(), stderr);
+  return {status, std::move(text)};
+}
+
+std::unique_ptr<HiddenProcess> take_idle(Compilers& compilers, DriversCache cache) {
+  const std::lock_guard lock(compilers.mutex);
+  auto node = compilers.idle.extract(cache);
+  return node ? std::move(node.mapped()) : nullptr;
+}
+
+// An idle one may have ended meanwhile.
+Answer ask_any(Device& device, DriversCache cache, const std::string& request) {
+  auto& compilers = state_of<Compilers>(device);
+  for (bool is_new = false; true;) {
+    auto compiler = take_idle(compilers, cache);
+    is_new = compiler == nullptr;
+    if (is_new)
+      compiler =
+          std::make_unique<HiddenProcess>(compiler_image, arguments_for(device.hardware()), environment_for(cache));
+    Answer answer = ask(*compiler, request);
+    const std::lock_guard lock(compilers.mutex);
+    if (answer.status) compilers.idle.emplace(cache, std::move(compiler));
+    if (answer.status || is_new) return answer;
+  }
+}
+
+Answer ask_twice(Device& device, const std::string& request) {
+  auto& first_choice = state_of<Compilers>(device).first_choice;
+  Answer answer = ask_any(device, first_choice, request);
+  if (answer.has_binary()) return answer;
+  answer = ask_any(device, DriversCache::own, request);
+  adopt_unpack_folder();
+  if (answer.has_binary()) first_choice = DriversCache::own;
+  return answer;
+}
+
+std::string request_of(std::initializer_list<std::string_view> texts) {
+  std::string request;
+  for (const std::string_view text : texts) {
+    const size_t bytes = text.size();
+    request.append(reinterpret_cast<const char*>(&bytes), sizeof bytes).append(text);
+  }
+  return request;
+}
+
+[[noreturn]] void fail_for_crash(const Device& device, const Source& source, std::string_view last_words) {
+  const bool is_capped = is_address_space_capped();
+  fail(is_capped ? CLSTREAM_OUT_OF_MEMORY : CLSTREAM_BUILD_FAILED, "the compiler for {} has crashed on {}{}{}:\n{}",
+       device.hardware().name, source.name, source.options,
+       is_capped ? ", probably for lack of the address space that ulimit -v or -d allows" : "", trimmed(last_words));
+}
+
+}  // namespace
+
+std::optional<std::string> compile_apart(Device& device, const Source& source, const std::string& options) try {
+  const IncludeLinks links(source.includes, "self", descriptor_of_includes);
+  std::error_code ignored;
+  const std::string working_folder = std::filesystem::current_path(ignored);
+  Answer answer =
+      ask_twice(device, request_of({working_folder, links.folder(), options + links.options(), source.text}));
+  if (answer.has_binary()) return std::move(answer.text);
+  if (answer.status == CL_SUCCESS || answer.status == CL_DEVICE_NOT_FOUND) return std::nullopt;
+  require_room_to_unpack(source.text.size());
+  if (!answer.status) fail_for_crash(device, source, answer.text);
+  source.fail_to_build(device.hardware().name, *answer.status, links.with_real_paths(answer.text));
+} catch (const std::system_error&) {
+  return std::nullopt;
+}
+
+}  // namespace clstream::core
