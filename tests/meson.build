@@ -47,6 +47,7 @@ suite = executable(
   'cli/test_command.cpp',
   'programs/test_includes.cpp',
   'programs/test_user_kernels.cpp',
+  'runtime/test_host_functions.cpp',
   'runtime/test_jobs.cpp',
   'runtime/test_memory.cpp',
   'runtime/test_pitched_and_pinned.cpp',
@@ -56,11 +57,11 @@ suite = executable(
   override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
 )
 
-foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'memory']
+foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'host_functions', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 # The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
-foreach name : ['portable_fixed', 'mfma_fixed', 'mfma_any', 'grouping', 'plans', 'includes', 'same_bits', 'background', 'reproducible', 'vectors']
+foreach name : ['portable_fixed', 'mfma_fixed', 'mfma_any', 'grouping', 'plans', 'includes', 'same_bits', 'background', 'reproducible', 'vectors', 'host_functions_posed']
   test(name, suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 

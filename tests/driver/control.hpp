@@ -18,6 +18,7 @@ using References = std::array<long, kind_count>;
 struct Costs {
   long hidden_markers;  // AMD's queues one for each flush, and each question about a command that has not ended
   long bytes_on_card;   // of all buffers ever made on a discrete Intel card
+  long user_events;     // while one is unset, to release any object but an event is undefined
 };
 
 struct Control {

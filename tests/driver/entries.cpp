@@ -1,4 +1,7 @@
 // The OpenCL entry points that the library calls.
+#include <sys/file.h>
+
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -104,7 +107,6 @@ COUNTED(Kernel, cl_kernel, Kind::kernel)
   cl_int function(Type object, cl_uint query, size_t room, void* place, size_t* size) { \
     return call(REAL(function), object, query, room, place, size);                      \
   }
-QUERY(clGetPlatformInfo, cl_platform_id)
 QUERY(clGetProgramInfo, cl_program)
 QUERY(clGetKernelInfo, cl_kernel)
 
@@ -122,8 +124,17 @@ cl_int clGetPlatformIDs(cl_uint room, cl_platform_id* platforms, cl_uint* count)
   return call(REAL(clGetPlatformIDs), room, platforms, count);
 }
 
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t room, void* place, size_t* size) {
+  const auto posed = posed_info(query, room, place, size);
+  return posed ? *posed : call(REAL(clGetPlatformInfo), platform, query, room, place, size);
+}
+
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* devices,
                       cl_uint* count) {
+  if (std::getenv("TEST_DRIVER_PLATFORM") != nullptr) {
+    if (type == CL_DEVICE_TYPE_ALL && devices != nullptr) std::puts("test driver: all devices are listed");
+    type = CL_DEVICE_TYPE_ALL;  // PoCL knows nothing of the poses
+  }
   return call(REAL(clGetDeviceIDs), platform, type, room, devices, count);
 }
 
@@ -151,6 +162,11 @@ cl_context clCreateContext(const cl_context_properties* properties, cl_uint coun
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
                                       cl_int* error) {
   return create(Kind::queue, error, REAL(clCreateCommandQueue), context, device, flags);
+}
+
+cl_event clCreateUserEvent(cl_context context, cl_int* error) {
+  count_user_event();
+  return create(Kind::event, error, REAL(clCreateUserEvent), context);
 }
 
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void* host, cl_int* error) {
@@ -186,7 +202,8 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
                       void(CL_CALLBACK* notify)(cl_program, void*), void* data) {
   if (options == nullptr) options = "";
-  if (std::getenv("TEST_DRIVER_BUILDS") != nullptr) std::fprintf(stderr, "test driver builds:%s\n", options);
+  if (std::getenv("TEST_DRIVER_BUILDS") != nullptr && !source_of(program).empty())
+    std::fprintf(stderr, "test driver builds:%s\n", options);
   if (refuses_build(options) || keeps_source(program, options)) return CL_BUILD_PROGRAM_FAILURE;
   stall_build(options);
   const auto posed = posed_options(program, options);
@@ -313,6 +330,12 @@ cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t room, void* pl
   if (asks_state && code == CL_SUCCESS && *state > CL_COMPLETE) count_hidden_marker();
   if (asks_state && code == CL_SUCCESS && *state == CL_COMPLETE && has_failed(event)) *state = fault_code;
   return code;
+}
+
+int flock(int file, int operation) noexcept {
+  if (std::getenv("TEST_DRIVER_NO_FLOCK") == nullptr) return REAL(flock)(file, operation);
+  errno = ENOSYS;
+  return -1;
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

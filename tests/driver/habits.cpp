@@ -12,6 +12,7 @@ namespace {
 
 std::atomic<long> marker_count;
 std::atomic<long> bytes_on_card;
+std::atomic<long> user_events;
 
 // As lines of source. They take the place of those that `clstream compile --target` makes.
 std::string defines_in(const char* options) {
@@ -30,19 +31,24 @@ std::string defines_in(const char* options) {
 }  // namespace
 
 void count_hidden_marker() { ++marker_count; }
+void count_user_event() { ++user_events; }
 void count_buffer(cl_mem_flags flags, size_t bytes) {
   if ((flags & force_host_memory_intel) == 0) bytes_on_card += static_cast<long>(bytes);
 }
-Costs costs() { return {marker_count, bytes_on_card}; }
+Costs costs() { return {marker_count, bytes_on_card, user_events}; }
 
-bool keeps_source(cl_program program, const char* options) {
-  const char* const folder = std::getenv("TEST_DRIVER_KEEPS");
-  if (folder == nullptr || !std::filesystem::exists(folder)) return false;
+std::string source_of(cl_program program) {
   size_t bytes = 0;
   REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, 0, nullptr, &bytes);
   std::string source(bytes, '\0');
   REAL(clGetProgramInfo)(program, CL_PROGRAM_SOURCE, bytes, source.data(), nullptr);
-  source = defines_in(options) + source.substr(0, source.find('\0'));
+  return source.substr(0, source.find('\0'));
+}
+
+bool keeps_source(cl_program program, const char* options) {
+  const char* const folder = std::getenv("TEST_DRIVER_KEEPS");
+  if (folder == nullptr || !std::filesystem::exists(folder)) return false;
+  const std::string source = defines_in(options) + source_of(program);
   std::ofstream(std::filesystem::path(folder) / (std::to_string(std::hash<std::string>()(source)) + ".cl")) << source;
   return true;
 }

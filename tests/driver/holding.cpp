@@ -51,7 +51,7 @@ Gate& present_gate(cl_command_queue queue) {
   cl_context context = nullptr;
   clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
   auto gate = std::make_shared<Gate>();
-  gate->closed = clCreateUserEvent(context, nullptr);
+  gate->closed = REAL(clCreateUserEvent)(context, nullptr);
   REAL(clEnqueueBarrierWithWaitList)(queue, 1, &gate->closed, nullptr);
   if (latest) gate->earlier.push_back(latest);
   latest = gate;

@@ -2,7 +2,7 @@
 // entries.cpp has the entry points, which ask the other files what to do. These variables steer it:
 //
 // TEST_DRIVER_POSE     a word for each device, in the driver's order, separated by commas; see pose.cpp
-// TEST_DRIVER_BUILDS   if set, each build's options are printed
+// TEST_DRIVER_BUILDS   if set, the options of each build from a source are printed
 // TEST_DRIVER_DROPS    if set, launches report success and do nothing
 // TEST_DRIVER_HOLDS    if set, no command runs before it has been flushed and something waits for it
 // TEST_DRIVER_STAGES   if set, copies to and from host memory that is not mapped do not wait for their turn
@@ -14,6 +14,10 @@
 // TEST_DRIVER_KEEPS    while this folder exists, each source is written there, with its defines, and not built
 // TEST_DRIVER_MISREADS, TEST_DRIVER_AS
 //                      the first text is compiled as the second, wherever a source has it
+// TEST_DRIVER_CRASHES_ON
+//                      a source with this text aborts the process that compiles it
+// TEST_DRIVER_PLATFORM the platform's name; each request for all its devices is then printed
+// TEST_DRIVER_NO_FLOCK if set, no file can be locked
 // Faults are ordered through control.hpp.
 #pragma once
 
@@ -40,6 +44,7 @@ constexpr cl_mem_flags force_host_memory_intel = 1 << 20;
 
 // pose.cpp. Each returns nothing, or its argument, if the device is itself.
 std::optional<cl_int> posed_info(cl_device_id device, cl_device_info query, size_t room, void* place, size_t* size);
+std::optional<cl_int> posed_info(cl_platform_info query, size_t room, void* place, size_t* size);
 bool is_exclusive(cl_device_id device);
 // The flags for PoCL, or nothing if the buffer is too large.
 std::optional<cl_mem_flags> posed_buffer_flags(cl_context context, cl_mem_flags flags, size_t bytes);
@@ -67,8 +72,10 @@ bool is_unbacked(cl_mem buffer);
 
 // habits.cpp
 void count_hidden_marker();
+void count_user_event();
 void count_buffer(cl_mem_flags flags, size_t bytes);
 Costs costs();
+std::string source_of(cl_program program);  // empty if it comes from a binary
 bool keeps_source(cl_program program, const char* options);
 
 // staging.cpp

@@ -1,6 +1,7 @@
 // Makes PoCL's devices pose as other hardware.
 #include <algorithm>
 #include <atomic>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <numeric>
@@ -21,6 +22,7 @@ struct Pose {
   bool builtin_does_nothing = false;    // as AMD's does on fine-grained memory
   cl_uint nvidia_sm = 0;
   cl_ulong memory = 0, most_in_one_buffer = 0;
+  cl_uint compute_units = 0;
   size_t left_by_others = SIZE_MAX;
   cl_device_type type = CL_DEVICE_TYPE_GPU;
   bool exclusive = false;
@@ -57,6 +59,9 @@ constexpr std::array poses{
     Pose{.word = "gfx90a_fine_grained", .name = "gfx90a:sramecc+:xnack+", .vendor = amd, .extensions = with_amd, .builtin_does_nothing = true},
     Pose{.word = "gfx942", .name = "gfx942:sramecc+:xnack-", .vendor = amd, .extensions = with_amd, .version = "OpenCL 2.0", .working_atomics = "AMD"},
     Pose{.word = "gfx1100", .name = "gfx1100", .vendor = amd, .extensions = with_amd, .version = "OpenCL 2.0"},
+    Pose{.word = "clover", .name = "Radeon under Clover", .vendor = "AMD", .version = "OpenCL 1.1 Mesa", .compute_units = 9600},
+    Pose{.word = "rusticl", .name = "Radeon under Rusticl", .vendor = "AMD", .compute_units = 9600},
+    Pose{.word = "intel_under_pocl", .name = "Intel Arc under PoCL", .vendor = "Intel Corporation", .memory = 16384 * mebibyte},
     Pose{.word = "intel_max", .name = "Intel Max GPU", .vendor = intel, .extensions = with_intel, .working_atomics = "EXT",
          .memory = 65536 * mebibyte, .most_in_one_buffer = 16 * mebibyte},
     Pose{.word = "intel_arc", .name = "Intel Arc GPU", .vendor = intel, .extensions = "cl_ext_float_atomics",
@@ -125,6 +130,7 @@ std::optional<cl_int> posed_info(cl_device_id device, cl_device_info query, size
   if (query == CL_DEVICE_GLOBAL_MEM_SIZE && pose->memory > 0) return answer.number(pose->memory);
   if (query == CL_DEVICE_MAX_MEM_ALLOC_SIZE && pose->most_in_one_buffer > 0)
     return answer.number(pose->most_in_one_buffer);
+  if (query == CL_DEVICE_MAX_COMPUTE_UNITS && pose->compute_units > 0) return answer.number(pose->compute_units);
   if (query == CL_DEVICE_MAX_WORK_GROUP_SIZE && pose->vendor == amd) return answer.number(size_t{256});
   if (query == CL_DEVICE_HOST_UNIFIED_MEMORY && pose->vendor == intel) return answer.number(cl_bool{CL_FALSE});
   switch (query) {
@@ -142,6 +148,13 @@ std::optional<cl_int> posed_info(cl_device_id device, cl_device_info query, size
     case 0x4232: return answer.number(~cl_bitfield{0});
     default: return std::nullopt;
   }
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): as above
+std::optional<cl_int> posed_info(cl_platform_info query, size_t room, void* place, size_t* size) {
+  const char* const name = std::getenv("TEST_DRIVER_PLATFORM");
+  if (name == nullptr || query != CL_PLATFORM_NAME) return std::nullopt;
+  return Answer{room, place, size}.text(name);
 }
 
 bool is_exclusive(cl_device_id device) {
@@ -196,6 +209,8 @@ void garble_time_of_wait(cl_event event, cl_profiling_info query, cl_ulong& time
 }
 
 std::string posed_source(cl_context context, std::string source) {
+  const char* const fatal = std::getenv("TEST_DRIVER_CRASHES_ON");
+  if (fatal != nullptr && source.find(fatal) != std::string::npos) std::fputs("last words\n", stderr), std::abort();
   if (const char* from = std::getenv("TEST_DRIVER_MISREADS")) replace_all(source, from, std::getenv("TEST_DRIVER_AS"));
   const Pose* pose = pose_of(context);
   if (pose != nullptr && pose->miscompiles != nullptr && source.find(pose->miscompiles) != std::string::npos)

@@ -9,13 +9,15 @@ reliability = executable(
   'test_process.cpp',
   'test_properties.cpp',
   'test_self_tests.cpp',
+  'test_signals.cpp',
+  'test_sites.cpp',
   dependencies: [support_dep, clstream_dep, opencl, threads],
-  override_options: ['optimization=1', 'unity=on', 'unity_size=5'],
+  override_options: ['optimization=1', 'unity=on', 'unity_size=6'],
 )
-foreach name : ['limits', 'machines', 'properties']
+foreach name : ['limits', 'machines', 'properties', 'signals']
   test(name, reliability, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
-foreach name : ['faults', 'cold_faults', 'large', 'process', 'self_tests']
+foreach name : ['faults', 'cold_faults', 'large', 'process', 'self_tests', 'sites']
   test(name, reliability, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 

@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <clstream/clstream.hpp>
 #include <csignal>
 #include <iostream>
@@ -11,21 +10,12 @@
 #include <thread>
 
 #include "child.hpp"
+#include "cold.hpp"
 #include "support.hpp"
 
 namespace {
 
 using namespace std::chrono_literals;
-
-std::string source_that_sets(int value) {
-  return "kernel void set(global int* x) { *x = " + std::to_string(value) + " + (int)sin(0.0f * *x); }";
-}
-
-int set_by_new_kernel(int value) {
-  const clstream::Buffer x(std::vector{0});
-  clstream::Program::from_source(source_that_sets(value)).kernel("set")(1, x);
-  return x.to_vector()[0];
-}
 
 void compile_until_refused(const std::stop_token& stop) try {
   for (int value = 1; !stop.stop_requested(); ++value) set_by_new_kernel(value);
@@ -40,18 +30,6 @@ int status_of_fork(const std::function<int()>& work) {
   int status = -1;
   waitpid(child, &status, 0);
   return status;
-}
-
-// Without our cache and the driver's.
-Outcome run_cold(const std::string& test_case, Environment environment = {}) {
-  const TemporaryFolder cache;
-  environment.insert(environment.end(), {"CLSTREAM_CACHE_DIR=off", "POCL_CACHE_DIR=" + cache.path().string()});
-  return run_child(test_case, environment);
-}
-
-void check_passes_cold(const std::string& test_case, const Environment& environment = {}) {
-  const Outcome outcome = run_cold(test_case, environment);
-  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
 }
 
 void fill_on(const char* stream_name) {
@@ -89,20 +67,15 @@ CHILD_CASE("leaving while another thread compiles") {
   if (std::getenv("FROM_THREAD") != nullptr) std::jthread([] { std::exit(0); }).join();
 }
 
-CHILD_CASE("ignoring children, and reaping them all") {
-  static std::atomic<int> reaped = 0;
-  const sighandler_t reap = [](int) {
-    while (waitpid(-1, nullptr, WNOHANG) > 0) ++reaped;
-  };
-  for (const sighandler_t action : {SIG_IGN, reap}) {
-    std::signal(SIGCHLD, action);
-    if (fork() == 0) usleep(30'000), _exit(0);
-    CHECK(set_by_new_kernel(action == reap ? 1 : 2) > 0);
-    std::this_thread::sleep_for(200ms);
-    CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
-    CHECK((std::signal(SIGCHLD, SIG_DFL) == action));
-  }
-  CHECK(reaped == 1);
+// The driver's first compile is under way when a thread that it has never seen ends the process.
+CHILD_CASE("a watchdog's exit") {
+  const clstream::Buffer<int> started(1);
+  std::thread([] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(std::getenv("DELAY"))));
+    std::exit(0);
+  }).detach();
+  compile_until_refused({});
+  pause();
 }
 
 CHILD_CASE("cancelling a thread that waits") {
@@ -149,8 +122,8 @@ TEST_CASE("an exit waits for the compiler") {
   check_passes_cold("leaving while*", {"DELAY=120", "FROM_THREAD=1"});
 }
 
-TEST_CASE("what the host does about SIGCHLD stays, and does not upset the driver") {
-  check_passes_cold("ignoring children*");
+TEST_CASE("any thread may end the process during the first compile") {
+  for (const std::string delay : {"10", "40", "100", "300"}) check_passes_cold("a watchdog's exit", {"DELAY=" + delay});
 }
 
 TEST_CASE("a cancelled thread ends after its call") { run_passing_child("cancelling a thread that waits"); }
@@ -212,7 +185,10 @@ TEST_CASE("no handle passes for one of another kind") {
 
 TEST_CASE("children leave their parent's timeline alone") {
   const TemporaryFolder folder;
-  run_passing_child("tracing around children", {"CLSTREAM_TRACE=" + (folder.path() / "trace.json").string()});
+  Environment environment{"CLSTREAM_TRACE=" + (folder.path() / "trace.json").string()};
+  SUBCASE("with locks") {}
+  SUBCASE("on a file system without") { environment = posing_as("cpu", {environment[0], "TEST_DRIVER_NO_FLOCK=1"}); }
+  run_passing_child("tracing around children", environment);
   REQUIRE(folder.files().size() == 2);
   for (const auto& file : folder.files()) {
     const std::string text = read_file(file);

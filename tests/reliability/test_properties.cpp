@@ -1,7 +1,9 @@
-// Seeded random programs over several streams and threads, against the same steps done in turn on the host.
+// Seeded random programs over several streams and threads, with host functions, against the same steps done in turn on
+// the host.
 #include <clstream/extend.h>
 
 #include <algorithm>
+#include <clstream/clstream.hpp>
 #include <cmath>
 #include <future>
 #include <random>
@@ -38,12 +40,15 @@ public:
     for (int step = 0; step < steps; ++step) {
       std::ranges::shuffle(arrays_, random_);
       Array& first = *arrays_[0];
-      switch (draw(8)) {
+      switch (draw(11)) {
         case 0: replace(arrays_[0]); break;
         case 1: upload(first); break;
         case 2: fill(first); break;
         case 3: copy(first, *arrays_[draw(2)]); break;
         case 4: compare(first); break;
+        case 5: add_on_host(first); break;
+        case 6: work_behind_blocked_function(first, *arrays_[1], *arrays_[2]); break;
+        case 7: call_back(first); break;
         default: multiply(first, *arrays_[1], *arrays_[2]);
       }
     }
@@ -104,10 +109,12 @@ private:
     });
   }
 
+  void keep_small(Array& factor) {
+    if (std::ranges::any_of(factor.model, [](double x) { return std::abs(x) > 1e5; })) upload(factor);
+  }
+
   void multiply(Array& a, Array& b, Array& c) {
-    for (Array* factor : {&a, &b}) {
-      if (std::ranges::any_of(factor->model, [](double x) { return std::abs(x) > 1e5; })) upload(*factor);
-    }
+    keep_small(a), keep_small(b);
     std::vector<clstream_task> tasks(1 + draw(40));
     const int n = 1 + draw(longest_side);
     for (clstream_task& t : tasks) {
@@ -126,6 +133,53 @@ private:
     in_order({&a, &b, &c}, [&](auto* stream) {
       OK(clstream_batch_multiply_mixed(stream, CLSTREAM_DOUBLE, 0, {1, 0}, a.data, b.data, c.data, tasks.data(),
                                        static_cast<int>(tasks.size())));
+    });
+  }
+
+  // The function owns the memory that it works in, so that is freed while the upload from it is still to come.
+  void add_on_host(Array& to) {
+    const size_t count = to.model.size();
+    const int step = 1 + draw(3);
+    for (double& value : to.model) value += step;
+    std::shared_ptr<double> memory = pinned_doubles(count);
+    double* const values = memory.get();
+    in_order({&to}, [&](clstream::StreamView stream) {
+      std::promise<void> is_all_queued;
+      OK(clstream_memory_download(stream.get(), values, to.data, count * sizeof(double)));
+      stream.call([=, memory = std::move(memory), queued = is_all_queued.get_future()] {
+        queued.wait();
+        for (double& value : std::span(values, count)) value += step;
+      });
+      OK(clstream_memory_upload(stream.get(), to.data, values, count * sizeof(double)));
+    });
+  }
+
+  // It blocks until this thread has queued more, on any stream, and made and dropped a new one.
+  void work_behind_blocked_function(Array& a, Array& b, Array& c) {
+    keep_small(a), keep_small(b);
+    std::promise<void> is_all_queued;
+    in_order({&a}, [&](clstream::StreamView stream) {
+      stream.call([queued = is_all_queued.get_future()] { queued.wait(); });
+    });
+    multiply(a, b, c);
+    fill(a);
+    copy(b, c);
+    OK(clstream_stream_sync(TestStream()));
+  }
+
+  // The function frees what it was given, and is refused a wait.
+  void call_back(Array& after) {
+    void* device = nullptr;
+    void* pinned = nullptr;
+    OK(clstream_memory_allocate(nullptr, 8, &device));
+    OK(clstream_pinned_allocate(nullptr, 8, &pinned));
+    in_order({&after}, [&](clstream::StreamView stream) {
+      OK(clstream_memory_download(stream.get(), pinned, device, 8));
+      stream.call([=] {
+        CHECK(clstream_stream_sync(stream.get()) == CLSTREAM_INVALID_ARGUMENT);
+        CHECK(clstream_memory_free(device) == CLSTREAM_OK);
+        CHECK(clstream_pinned_free(pinned) == CLSTREAM_OK);
+      });
     });
   }
 

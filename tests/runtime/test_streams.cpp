@@ -52,25 +52,7 @@ CHILD_CASE("leaving with work pending") {
   std::exit(3);
 }
 
-CHILD_CASE("losing the device while a host function is pending") {
-  const clstream::Stream stream;
-  std::promise<void> release;
-  bool has_run = false;
-  stream.call([gate = release.get_future()] { gate.wait(), throw 1; });
-  const auto held = std::make_shared<int>();
-  stream.call([&has_run, held] { has_run = true; });
-  release.set_value();
-  check_failure(clstream_stream_sync(stream.get()), CLSTREAM_DEVICE_LOST, {"host function"});
-  CHECK_FALSE(has_run);
-  CHECK_THROWS(stream.call([held] {}));
-  CHECK(held.use_count() == 1);
-}
-
 TEST_SUITE_BEGIN("streams");
-
-TEST_CASE("on a lost device, host functions are left out and nothing hangs") {
-  run_passing_child("losing the device while a host function is pending");
-}
 
 TEST_CASE("an event that was never recorded is done") {
   const TestEvent event;
@@ -130,32 +112,6 @@ TEST_CASE("a stream is idle once its work has ended, also if its queue was lent"
   }
   OK(clstream_stream_sync(nullptr));
   CHECK(clstream::StreamView().idle());
-}
-
-TEST_CASE("host functions run between the work before and after them, and hold up no one else") {
-  const clstream::Stream stream;
-  const clstream::Stream other;
-  const clstream::Pinned<int> value(1);
-  const clstream::Buffer memory(std::vector{0});
-  std::promise<void> release;
-  stream.call([gate = release.get_future()] { gate.wait(); });
-  for (int round = 0; round < 50; ++round) {
-    memory.download(value, stream);
-    stream.call([&] { ++value[0]; });
-    memory.upload(value, stream);
-  }
-  CHECK_FALSE(stream.idle());
-  other.call([&] { release.set_value(); });
-  CHECK(memory.to_vector(stream)[0] == 50);
-  other.sync();
-}
-
-TEST_CASE("a host function that would wait for its own stream gets an error") {
-  clstream_status status = CLSTREAM_OK;
-  clstream::StreamView().call([&] { status = clstream_stream_sync(nullptr); });
-  OK(clstream_stream_sync(nullptr));
-  CHECK(status == CLSTREAM_INVALID_ARGUMENT);
-  check_failure(clstream_stream_call(nullptr, nullptr, nullptr), CLSTREAM_INVALID_ARGUMENT, {"null"});
 }
 
 TEST_CASE("a wait keeps the record that it saw, whatever becomes of the event") {

@@ -1,0 +1,29 @@
+// Work that has to be compiled, and children that find no cache.
+#pragma once
+
+#include <clstream/clstream.hpp>
+
+#include "child.hpp"
+
+inline std::string source_that_sets(int value) {
+  return "kernel void set(global int* x) { *x = " + std::to_string(value) + " + (int)sin(0.0f * *x); }";
+}
+
+inline int set_by_new_kernel(int value) {
+  const clstream::Buffer x(std::vector{0});
+  clstream::Program::from_source(source_that_sets(value)).kernel("set")(1, x);
+  return x.to_vector()[0];
+}
+
+// Without our cache and the driver's.
+inline Outcome run_cold(const std::string& test_case, Environment environment = {}) {
+  const TemporaryFolder cache;
+  environment.insert(environment.begin(),
+                     {"CLSTREAM_CACHE_DIR=off", "POCL_CACHE_DIR=" + cache.path().string(), "CUDA_CACHE_DISABLE=1"});
+  return run_child(test_case, environment);
+}
+
+inline void check_passes_cold(const std::string& test_case, const Environment& environment = {}) {
+  const Outcome outcome = run_cold(test_case, environment);
+  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
+}
