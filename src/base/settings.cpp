@@ -201,15 +201,18 @@ bool is_reproducible() { return settings().reproducible || program_wants_same_bi
 
 void ask_for_reproducibility(bool wanted) { program_wants_same_bits = wanted; }
 
-// Slurm comes last, because an mpirun inside a Slurm job passes one task's variables on to all its ranks.
+// An MPI's own launcher comes first, then a site's, and Slurm last: a launcher inside another's job may pass one task's
+// variables on to all its ranks.
 std::optional<int> world_rank() {
-  return first_number_among({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "MV2_COMM_WORLD_RANK", "PALS_RANKID",
-                             "JSM_NAMESPACE_RANK", "FLUX_TASK_RANK", "SLURM_PROCID"});
+  return first_number_among({"OMPI_COMM_WORLD_RANK", "MVP_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK",
+                             "PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE", "JSM_NAMESPACE_RANK", "FLUX_TASK_RANK",
+                             "SLURM_PROCID"});
 }
 
 std::optional<int> node_local_rank() {
-  return first_number_among({"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "MV2_COMM_WORLD_LOCAL_RANK",
-                             "PALS_LOCAL_RANKID", "JSM_NAMESPACE_LOCAL_RANK", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"});
+  return first_number_among({"OMPI_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
+                             "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "PMI_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_RANK",
+                             "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"});
 }
 
 }  // namespace clstream::core

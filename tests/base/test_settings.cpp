@@ -7,6 +7,7 @@
 #include <iostream>
 #include <set>
 
+#include "base/settings.hpp"
 #include "child.hpp"
 #include "problem.hpp"
 
@@ -55,7 +56,30 @@ CHILD_CASE("contended atomics") {
   }
 }
 
+CHILD_CASE("naming the ranks") {
+  std::cout << "rank " << clstream::core::world_rank().value_or(-1) << ", on its node "
+            << clstream::core::node_local_rank().value_or(-1) << '\n';
+}
+
 TEST_SUITE_BEGIN("settings");
+
+TEST_CASE("each launcher's ranks are known, and count for more than those of a Slurm job around it") {
+  const std::vector<std::pair<std::string, std::string>> launchers{
+      {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK"},
+      {"MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_LOCAL_RANK"},
+      {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_LOCAL_RANK"},
+      {"PMI_RANK", "MPI_LOCALRANKID"},
+      {"PMI_RANK", "PMI_LOCAL_RANK"},
+      {"PALS_RANKID", "PALS_LOCAL_RANKID"},
+      {"ALPS_APP_PE", "PMI_LOCAL_RANK"},
+      {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_LOCAL_RANK"},
+      {"FLUX_TASK_RANK", "FLUX_TASK_LOCAL_ID"}};
+  for (const auto& [world, local] : launchers) {
+    check_mentions(
+        run_passing_child("naming the ranks", {world + "=11", local + "=3", "SLURM_PROCID=0", "SLURM_LOCALID=0"}),
+        {"rank 11, on its node 3"});
+  }
+}
 
 TEST_CASE("a bad setting is an error that lists the good values") {
   const auto refused = [](const std::string& setting, std::initializer_list<std::string> parts) {
