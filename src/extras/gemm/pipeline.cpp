@@ -17,6 +17,12 @@ constexpr int64_t least_slice_bytes = 16 << 20;
 constexpr int64_t least_slice_depth = 1024;  // or updating C takes as long as the product
 constexpr int64_t most_kept_bytes = 256 << 20;
 
+// Freeing pinned memory waits for all streams, the program's too. So that is left until memory runs short.
+void retire(Pinned<std::byte> memory) {
+  using Retired = Pool<Pinned<std::byte>, SIZE_MAX>;
+  if (memory.size() > 0) Retired::give_back(std::make_unique<Pinned<std::byte>>(std::move(memory)));
+}
+
 // Pinned memory for some whole columns of a matrix. It has a stream of its own to wait for, because on NVIDIA a wait
 // for an event lasts as long as any kernel that was queued before it, on whatever stream.
 struct Parcel {
@@ -25,6 +31,13 @@ struct Parcel {
   Event delivered;
 
   explicit Parcel(clstream_device* device) : stream("GEMM copies", 0, device) {}
+
+  void make_room(size_t bytes, clstream_device* device) {
+    if (memory.size() >= bytes) return;
+    size_t size = most_parcel_bytes >> 8;
+    while (size < bytes) size *= 4;  // so that little is retired
+    retire(std::exchange(memory, Pinned<std::byte>(size, device)));
+  }
 };
 
 struct Slice {
@@ -93,6 +106,12 @@ public:
     }
   }
 
+  // On a lost device it is freed after all: no stream goes on there, and the wait lets go of their commands.
+  void retire_pinned_memory() {
+    if (clstream_stream_sync(products_.get()) == CLSTREAM_DEVICE_LOST) return;
+    for (Parcel& parcel : parcels_) retire(std::move(parcel.memory));
+  }
+
   void shed_large_buffers() {
     for (Buffer<std::byte>* memory : {&product_, &slices_[0].memory, &slices_[1].memory}) {
       if (memory->size() > most_kept_bytes) *memory = {};
@@ -103,7 +122,7 @@ private:
   Parcel& next_parcel(int64_t bytes) {
     Parcel& parcel = parcels_[parcels_used_++ % parcels_.size()];
     parcel.stream.sync();
-    grow(parcel.memory, bytes, device);
+    parcel.make_room(bytes, device);
     return parcel;
   }
 
@@ -151,19 +170,29 @@ void cut_front(std::deque<Gemm>& parts, int64_t most_bytes) {
   }
 }
 
+void work_off(std::deque<Gemm>& missing, Pipeline& pipeline) {
+  CopyThreads copy_threads(missing.front().bytes());
+  const int64_t most_bytes = most_block_bytes(pipeline.device);
+  for (; !missing.empty(); missing.pop_front()) {
+    cut_front(missing, most_bytes);
+    pipeline.form_product(missing.front(), most_bytes / 2, copy_threads);
+    pipeline.add_product(missing.front(), copy_threads);
+  }
+}
+
 }  // namespace
 
 void stream_through_device(clstream_device* device, std::deque<Gemm>& missing) {
-  auto pipeline = Pool<Pipeline>::take(device, [](const Pipeline&) { return true; });
-  CopyThreads copy_threads(missing.front().bytes());
-  const int64_t most_bytes = most_block_bytes(device);
-  for (; !missing.empty(); missing.pop_front()) {
-    cut_front(missing, most_bytes);
-    pipeline->form_product(missing.front(), most_bytes / 2, copy_threads);
-    pipeline->add_product(missing.front(), copy_threads);
+  using Kept = Pool<Pipeline, SIZE_MAX>;  // to drop one would free its pinned memory
+  auto pipeline = Kept::take(device, [](const Pipeline&) { return true; });
+  try {
+    work_off(missing, *pipeline);
+  } catch (...) {
+    pipeline->retire_pinned_memory();
+    throw;
   }
   pipeline->shed_large_buffers();
-  Pool<Pipeline>::give_back(std::move(pipeline));
+  Kept::give_back(std::move(pipeline));
 }
 
 }  // namespace clstream::extras

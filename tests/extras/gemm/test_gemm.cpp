@@ -44,6 +44,7 @@ struct Case {
   int m, n, k;
   Number alpha = is_complex(type) ? Number(0.5, -1.25) : -0.75;
   Number beta = is_complex(type) ? Number(-0.25, 2) : 1.5;
+  double magnitude = 1;  // of the result
   std::mt19937 random{unsigned(m * 10007 + n * 101 + k)};
   Stored a{type, op_a, m, k, NAN, random}, b{type, op_b, k, n, NAN, random}, c{type, 'N', m, n, 7, random};
 
@@ -61,7 +62,7 @@ struct Case {
     INFO("type ", type, ", ", op_a, op_b, " ", m, "x", n, "x", k);
     const auto result = decode(bytes, type);
     const bool single = type == CLSTREAM_FLOAT || type == CLSTREAM_COMPLEX_FLOAT;
-    const double tolerance = (single ? 3e-7 : 6e-16) * (k + 10);
+    const double tolerance = (single ? 3e-7 : 6e-16) * (k + 10) * magnitude;
     int wrong = 0;
     for (size_t at = 0; at < result.size(); ++at) {
       const int i = int(at % c.ld);
@@ -125,6 +126,16 @@ void for_telling_cases(const Check& check) {
   not_finite.a.values[4 * not_finite.a.ld + 12] = INFINITY;
   not_finite.b.values[0] = NAN;
   check(not_finite);
+  // alpha times either factor alone would overflow, or vanish.
+  for (const double scale : {1e200, 1e-200}) {
+    for (const bool is_a : {true, false}) {
+      Case extreme{CLSTREAM_DOUBLE, 'T', 'N', 5, 3, 600, scale, 0};
+      for (Number& value : (is_a ? extreme.a : extreme.b).values) value *= scale;
+      for (Number& value : (is_a ? extreme.b : extreme.a).values) value /= scale;
+      extreme.magnitude = scale;
+      check(extreme);
+    }
+  }
   check(Case{CLSTREAM_DOUBLE, 'N', 'T', 70001, 3, 2});
   check(Case{CLSTREAM_DOUBLE, 'T', 'N', 2, 8201, 3});
   check(Case{CLSTREAM_DOUBLE, 'T', 'N', 2, 1, 1500007});
