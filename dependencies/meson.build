@@ -37,6 +37,10 @@ foreach variable, package : packages
 endforeach
 
 threads = dependency('threads')
+dl = dependency('dl')
+if not cpp.links('int main() { throw 0; }', args: ['-static-libstdc++', '-static-libgcc'], name: 'a static C++ runtime')
+  missing += 'libstdc++.a'
+endif
 if not cpp.has_header('CL/opencl.hpp', dependencies: opencl)
   missing += 'CL/opencl.hpp 2023.02'
 endif

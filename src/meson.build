@@ -14,7 +14,6 @@ core_sources = files(
   'api/native_runtime.cpp',
   'api/native_vectors.cpp',
   'base/settings.cpp',
-  'base/thread.cpp',
   'batch/batch.cpp',
   'batch/batch_kernel.cpp',
   'batch/blocks.cpp',
@@ -78,8 +77,18 @@ endforeach
 internals_dep = declare_dependency(
   include_directories: [public_includes, compat_includes, include_directories('.')],
   compile_args: ['-DFMT_HEADER_ONLY', '-DXXH_INLINE_ALL', '-DCLSTREAM_VERSION_TEXT="@0@"'.format(meson.project_version())],
-  dependencies: [opencl, threads, header_only],
+  dependencies: [opencl, threads, dl, header_only],
 )
+
+# A library that is preloaded enters programs which bring a C++ runtime or an OpenCL loader of their own, older or newer
+# than ours. So it holds its runtime, and needs only the C library. A sanitizer must see the calls of a shared runtime.
+stand_ins = []
+self_contained = []
+if get_option('b_sanitize') == 'none'
+  stand_ins = static_library('stand-ins', 'base/unwinder.cpp', 'runtime/loader_on_demand.cpp', dependencies: internals_dep, pic: true, override_options: ['cpp_std=c++20'])
+  # As arguments, since libclstream.a must not take them in. Nothing calls the constructor, so it is asked for by name.
+  self_contained = ['-static-libstdc++', '-static-libgcc', '-Wl,--undefined=prime_own_unwinder', stand_ins.full_path()]
+endif
 
 exports = files('api/exports.map')
 libclstream = both_libraries(
@@ -88,8 +97,8 @@ libclstream = both_libraries(
   core_kernels,
   dependencies: internals_dep,
   # nodelete: the drivers' threads outlive a dlclose, and so must the state that they use.
-  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'api/exports.map', '-Wl,-z,nodelete'],
-  link_depends: exports,
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'api/exports.map', '-Wl,-z,nodelete'] + self_contained,
+  link_depends: [exports, stand_ins],
   version: meson.project_version(),
   soversion: 1,
   override_options: cpp_options,

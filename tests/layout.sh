@@ -19,7 +19,10 @@ for layer in base runtime programs batch vectors api; do
   below+="|$layer"
   may_include $layer "($below)(/[a-z_]+)+\.hpp"
 done
-may_include extras '(\.\./|(gemm|fft|grid|pw|preload)/(kernels/)?)?[a-z_0-9]+\.h(pp)?'
+may_include extras '(\.\./|(gemm|fft|grid|pw|preload)/(kernels/)?)?[a-z_0-9]+\.h(pp)?|base/(cores|thread)\.hpp'
+if grep -rnE 'std::(j?thread\b|async\()|pthread_create' src --exclude=thread.hpp --exclude=cores.hpp --exclude-dir=cli; then
+  complain "the above must start its thread through base/thread.hpp"
+fi
 if grep -rnE "include *<($below|cli|extras)/" src || grep -rn 'include *<CL/' src/base; then complain "nor the above"; fi
 
 by_hand=' child gpu_faults huge '

@@ -73,6 +73,7 @@ endif
 
 specializing_env = test_env + {'CLSTREAM_SPECIALIZE': 'always'}
 
+subdir('base')
 subdir('programs')
 subdir('api')
 if is_variable('command')

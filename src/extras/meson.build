@@ -1,8 +1,8 @@
-# Libraries of their own, which see the public headers only.
+# Libraries of their own, which see only the public headers, and base's headers for cores and threads.
 extras_dep = declare_dependency(
-  include_directories: [public_includes, include_directories('.')],
+  include_directories: [public_includes, include_directories('.', '..')],
   compile_args: ['-DFMT_HEADER_ONLY'],
-  dependencies: [opencl, threads, fmt.partial_dependency(includes: true)],
+  dependencies: [opencl, threads, dl, fmt.partial_dependency(includes: true)],
 )
 extras_exports = ['-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', '-Wl,-z,nodelete']
 

@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include <filesystem>
-
+#include "base/cores.hpp"
 #include "base/text.hpp"
 #include "runtime/compiler_use.hpp"
 
@@ -16,16 +15,6 @@ constexpr std::array worker_variables{"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU
 // The libraries and a first compile, and for each worker a stack, buffers and an arena of malloc.
 size_t bytes_to_start(int workers) { return (size_t{512} + size_t{96} * workers) << 20; }
 
-// OpenMP may have bound the calling thread to one of them.
-cpu_set_t cores_of_all_threads(cpu_set_t cores) {
-  std::error_code ignored;
-  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
-    cpu_set_t more;
-    if (sched_getaffinity(std::stoi(thread.path().filename()), sizeof more, &more) == 0) CPU_OR(&cores, &cores, &more);
-  }
-  return cores;
-}
-
 std::optional<int> workers_by_users_choice() {
   for (const char* name : worker_variables) {
     if (const char* value = std::getenv(name)) return std::max(parse_number(trimmed(value)).value_or(1), 1);
@@ -37,10 +26,11 @@ std::optional<int> workers_by_users_choice() {
 
 CpuWorkersFitted::CpuWorkersFitted() {
   const auto on_node = static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
-  const bool knows_cores = sched_getaffinity(0, sizeof own_cores_, &own_cores_) == 0;
-  const cpu_set_t cores = cores_of_all_threads(own_cores_);
+  own_cores_ = as_cpu_set(cores_of_thread(0));
+  const Cores of_rank = cores_of_rank();
+  const cpu_set_t cores = as_cpu_set(of_rank);
   const auto chosen = workers_by_users_choice();
-  int workers = chosen.value_or(knows_cores ? CPU_COUNT(&cores) : on_node);
+  int workers = chosen.value_or(count_of(of_rank));
   while (!chosen && workers > 1 && !fits_in_address_space(bytes_to_start(workers))) --workers;
   require_address_space(bytes_to_start(workers), "starting an OpenCL driver");
   if (!chosen && workers < on_node) variables_set_.assign(worker_variables.begin(), worker_variables.end());

@@ -1,14 +1,13 @@
 #!/usr/bin/env bash
-# The shared library needs only OpenCL and the C and C++ runtimes, and exports exactly what its headers declare.
+# The shared library needs only the C library, and exports exactly what its headers declare.
 # Usage: linkage.sh LIBRARY HEADER...
 set -euo pipefail
 library=$1
 shift
 
 needed=$(readelf -d "$library" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p')
-grep -q '^libOpenCL\.' <<<"$needed"
-if grep -Ev '^(libOpenCL|libstdc\+\+|libgcc_s|libc|libm|libpthread|libdl|ld-linux[^.]*)\.so' <<<"$needed"; then
-  echo "the library must not need the above"
+if grep -Ev '^(libc|libm|libpthread|libdl|ld-linux[^.]*)\.so' <<<"$needed"; then
+  echo "the library must not need the above (for libOpenCL, see src/runtime/loader_on_demand.cpp)"
   exit 1
 fi
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <condition_variable>
 #include <functional>
-#include <thread>
+#include <mutex>
 #include <vector>
 
-#include "cores.hpp"
+#include "base/thread.hpp"
 
 namespace clstream::extras {
 
@@ -17,9 +17,20 @@ public:
   explicit CopyThreads(double bytes_to_copy) {
     constexpr double bytes_worth_a_thread = 3 << 20;
     constexpr int most_threads = 12;
+    const core::Cores cores = core::cores_of_rank();
     const double wanted =
-        std::min<double>(bytes_to_copy / bytes_worth_a_thread, std::min(extras::allowed_cores(), most_threads));
-    for (int i = 2; i <= wanted; ++i) helpers_.emplace_back([this](const std::stop_token& stop) { help(stop); });
+        std::min<double>(bytes_to_copy / bytes_worth_a_thread, std::min(core::count_of(cores), most_threads));
+    helpers_.reserve(most_threads);
+    try {
+      for (int i = 2; i <= wanted; ++i) helpers_.emplace_back([this] { help(); }, cores);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work
+    }
+  }
+
+  ~CopyThreads() {
+    const std::lock_guard lock(mutex_);
+    is_ending_ = true;
+    changed_.notify_all();
   }
 
   // Calls work(i) for each i below `count`, and returns when all are done. `work` must not throw.
@@ -34,9 +45,9 @@ public:
   }
 
 private:
-  void help(const std::stop_token& stop) {
+  void help() {
     std::unique_lock lock(mutex_);
-    while (changed_.wait(lock, stop, [&] { return next_ < count_; })) take_turns(lock);
+    while (!is_ending_) next_ < count_ ? take_turns(lock) : changed_.wait(lock);
   }
 
   // Turns are short, so that a thread which loses its core holds up little.
@@ -53,11 +64,12 @@ private:
   }
 
   std::mutex mutex_;
-  std::condition_variable_any changed_;
+  std::condition_variable changed_;
   const std::function<void(int64_t)>* work_ = nullptr;
   int64_t count_ = 0, next_ = 0;
   int busy_ = 0;
-  std::vector<std::jthread> helpers_;  // last, so that they end first
+  bool is_ending_ = false;
+  std::vector<core::Thread> helpers_;  // last, so that they end first
 };
 
 }  // namespace clstream::extras

@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <chrono>
-#include <future>
 
+#include "cores.hpp"
 #include "gemm/balance.hpp"
 #include "gemm/kernels.hpp"
 #include "gemm/on_host.hpp"
@@ -98,8 +98,7 @@ CallTimes run_side_by_side(clstream_device* device, const Division& parts) {
   CallTimes times;
   std::deque<Gemm> missing;
   const auto on_device = [&] { times.device = seconds_of([&] { missing = try_on_device(device, parts.device); }); };
-  auto helper =
-      std::async(parts.share < 1 ? std::launch::async | std::launch::deferred : std::launch::deferred, on_device);
+  auto helper = start(parts.share < 1 ? std::launch::async : std::launch::deferred, on_device);
   if (parts.share < 1) times.cpu = seconds_of([&] { multiply_with_blas(parts.cpu); });
   helper.get();
   for (const Gemm& part : missing) multiply_with_blas(part);

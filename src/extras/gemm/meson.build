@@ -26,14 +26,15 @@ gemm_static_dep = declare_dependency(link_with: [gemm_api, gemm_engine])
 blas_entries = static_library('blas-entries', 'blas.cpp', 'next_blas.cpp', dependencies: extras_dep, override_options: cpp_options)
 
 gemm_libraries = {}
-foreach name, parts : {'gemm': ['linked_blas.cpp', gemm_api, blas], 'blas': ['drop_in.cpp', blas_entries, dependency('dl')]}
+foreach name, parts : {'gemm': ['linked_blas.cpp', gemm_api, blas, []], 'blas': ['drop_in.cpp', blas_entries, [], self_contained]}
   gemm_libraries += {
     name: shared_library(
       'clstream-' + name,
       parts[0],
       link_whole: [parts[1], gemm_engine],
       dependencies: [extras_dep, clstream_dep, parts[2]],
-      link_args: extras_exports,
+      link_args: extras_exports + parts[3],
+      link_depends: stand_ins,
       version: meson.project_version(),
       soversion: 1,
       override_options: cpp_options,

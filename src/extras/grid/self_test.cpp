@@ -89,7 +89,7 @@ std::vector<Kernels> tested_kernels(clstream_device* device, const std::vector<V
   for (const Variant variant : std::set(variants.begin(), variants.end())) {
     const auto policy =
         Tested::is_decided(device, variant) ? std::launch::deferred : extras::side_by_side_if_cores_allow();
-    builds[variant] = std::async(policy, kernels_for, device, variant);
+    builds[variant] = extras::start(policy, kernels_for, device, variant);
   }
   std::vector<Kernels> all;
   all.reserve(variants.size());

@@ -15,6 +15,12 @@ foreach share : ['1', '0.5']
 endforeach
 test('espresso', find_program('espresso.sh'), args: [gemm_libraries['blas'], files('diamond.in')], suite: 'long', env: test_env, timeout: 600)
 
+if get_option('b_sanitize') == 'none'
+  foreach library : [gemm_libraries['blas']] + (have_grid ? [libpreload] : [])
+    test('guest_' + library.name(), find_program('guest.sh'), args: library, env: test_env)
+  endforeach
+endif
+
 # Integer, and whether it has the Fortran interface and CBLAS.
 own_blases = {
   'decoy': ['int', 1, 0],

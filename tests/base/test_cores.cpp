@@ -1,0 +1,120 @@
+// A rank's cores are found however OpenMP has bound the caller, and our threads run on all of them.
+#include "child.hpp"
+#include "cores.hpp"
+#include "support.hpp"
+
+using namespace clstream::core;
+
+namespace {
+
+Cores set_of(std::initializer_list<int> members) {
+  Cores cores;
+  for (const int core : members) cores.set(core);
+  return cores;
+}
+
+std::vector<std::string> own_cores() {
+  std::vector<std::string> names;
+  for (size_t core = 0; core < cores_at_load.size(); ++core) {
+    if (cores_at_load[core]) names.push_back(std::to_string(core));
+  }
+  return names;
+}
+
+bool is_blocked(int signal) {
+  sigset_t mask;
+  pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+  return sigismember(&mask, signal) == 1;
+}
+
+void bind_to(const std::string& core) {
+  const cpu_set_t cores = as_cpu_set(set_of({std::stoi(core)}));
+  REQUIRE(sched_setaffinity(0, sizeof cores, &cores) == 0);
+}
+
+// LLVM's is not installed everywhere.
+std::vector<std::string> openmp_runtimes() {
+  std::vector<std::string> runtimes{"libgomp.so.1"};
+  if (run_child("binding by OpenMP", {"RUNTIME=libomp.so.5"}).output.find("no runtime") == std::string::npos)
+    runtimes.emplace_back("libomp.so.5");
+  return runtimes;
+}
+
+void check_cores(const std::string& runtime, Environment environment, size_t expected) {
+  INFO(runtime, " with ", environment.front());
+  const std::string count = std::to_string(expected);
+  environment.push_back("RUNTIME=" + runtime);
+  const std::string line = "the rank has " + count + ", and our thread " + count + "\n";
+  check_mentions(run_passing_child("binding by OpenMP", environment), {line});
+  environment.push_back("LD_PRELOAD=" + runtime);
+  check_mentions(run_passing_child("binding by OpenMP", environment), {line});
+}
+
+}  // namespace
+
+CHILD_CASE("binding by OpenMP") {
+  void* const runtime = dlopen(std::getenv("RUNTIME"), RTLD_NOW | RTLD_LOCAL);
+  REQUIRE_MESSAGE(runtime != nullptr, "no runtime");
+  const Cores of_caller = cores_of_thread(0);
+  const Cores before_first_use = cores_of_rank();
+  CHECK(cores_of_thread(0) == of_caller);
+  reinterpret_cast<int (*)()>(dlsym(runtime, "omp_get_max_threads"))();
+  CHECK(cores_of_rank() == before_first_use);
+  const Cores of_ours = clstream::extras::start(std::launch::async, cores_of_thread, 0).get();
+  std::printf("the rank has %zu, and our thread %zu\n", cores_of_rank().count(), of_ours.count());
+}
+
+CHILD_CASE("binding by MPI_Init") {
+  bind_to(own_cores().back());
+  CHECK(cores_of_rank() == cores_of_thread(0));
+}
+
+TEST_CASE("OpenMP's binding takes no core from the rank, unless it lists fewer") {
+  const std::vector<std::string> cores = own_cores();
+  for (const std::string& runtime : openmp_runtimes()) {
+    check_cores(runtime, {"OMP_PROC_BIND=true"}, cores.size());
+    check_cores(runtime, {"OMP_PLACES=threads"}, cores.size());
+    check_cores(runtime, {"KMP_AFFINITY=granularity=fine,compact"}, cores.size());
+    check_cores(runtime, {"OMP_PLACES={" + cores.back() + "}"}, 1);
+    check_cores(runtime, {"GOMP_CPU_AFFINITY=" + cores.front() + " " + cores.back()},
+                std::min<size_t>(cores.size(), 2));
+  }
+}
+
+TEST_CASE("a launcher's binding holds, before the program starts or after") {
+  run_passing_child("binding by MPI_Init");
+  run_passing_child("binding by MPI_Init", {"OMP_PROC_BIND=true"});
+  clstream::extras::start(std::launch::async, [] {
+    bind_to(own_cores().front());
+    for (const std::string& runtime : openmp_runtimes()) check_cores(runtime, {"OMP_PROC_BIND=true"}, 1);
+  }).get();
+}
+
+TEST_CASE("lists of cores are read as OpenMP's runtimes do") {
+  CHECK(CoreListReader("0 3,4-9:2").ranges() == set_of({0, 3, 4, 6, 8}));
+  CHECK(CoreListReader("7,{1,2},4-5],explicit").ranges() == set_of({1, 2, 4, 5, 7}));
+  CHECK(CoreListReader("compact,1,0").ranges().none());
+  CHECK(CoreListReader("{0:2}:2:8, {4,5,!5}").intervals() == set_of({0, 1, 4, 8, 9}));
+  CHECK(CoreListReader("{6:2:-2},1:2,!{2}").intervals() == set_of({1, 4, 6}));
+  CHECK(CoreListReader("cores(4)").intervals().none());
+  CHECK(CoreListReader("{5000},{99999999999}").intervals().none());
+}
+
+TEST_CASE("our threads take their own faults, but no signal that is sent to the process") {
+  const auto is_blocked_in_ours = [](int signal) {
+    return clstream::extras::start(std::launch::async, is_blocked, signal).get();
+  };
+  for (const int signal : {SIGUSR1, SIGTERM, SIGXCPU, SIGALRM, SIGCHLD, SIGRTMIN}) {
+    CHECK(is_blocked_in_ours(signal));
+    CHECK(!is_blocked(signal));
+  }
+  CHECK(!is_blocked_in_ours(SIGSEGV));
+}
+
+TEST_CASE("work on another thread hands back its exception, and ends before its future does") {
+  CHECK_THROWS_AS(clstream::extras::start(std::launch::async, [] { throw std::range_error(""); }).get(),
+                  std::range_error);
+  bool has_run = false;
+  static_cast<void>(clstream::extras::start(std::launch::async, [&] { has_run = true; }));
+  CHECK(has_run);
+}
