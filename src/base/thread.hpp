@@ -1,11 +1,83 @@
-// Threads of the library's own.
+// Threads of the library's own. They run on all of the rank's cores, and signals sent to the process never reach them.
+// All is in the header, so that the extras can use it too.
 #pragma once
 
+#include <pthread.h>
+
+#include <csignal>
 #include <functional>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include "base/cores.hpp"
 
 namespace clstream::core {
 
-// The thread is detached, and the host's signals never reach it. Throws std::system_error if it cannot start.
-void start_thread(std::function<void()> work);
+// Hold one while we or a driver may start threads. They inherit the mask, and so never take a signal that is meant for
+// the host. One that arrives meanwhile is only put off.
+class SignalsBlocked {
+public:
+  // A thread's own fault must still reach the host's handler: blocked, it would end the process at once.
+  SignalsBlocked() {
+    sigset_t signals;
+    sigfillset(&signals);
+    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&signals, fault);
+    pthread_sigmask(SIG_BLOCK, &signals, &before_);
+  }
+  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+  SignalsBlocked(const SignalsBlocked&) = delete;
+  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
+
+private:
+  sigset_t before_{};
+};
+
+// Its end waits for the work, which must not throw.
+class Thread {
+public:
+  // Throws std::system_error if it cannot start.
+  explicit Thread(std::function<void()> work, const Cores& cores = cores_of_rank()) {
+    auto owned = std::make_unique<std::function<void()>>(std::move(work));
+    // A sandbox may forbid the choice of cores.
+    const int error = create(owned.get(), cores) == 0 ? 0 : create(owned.get(), {});
+    if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start a thread");
+    static_cast<void>(owned.release());
+  }
+  Thread(Thread&& other) noexcept : handle_(other.handle_), is_joinable_(std::exchange(other.is_joinable_, false)) {}
+  ~Thread() {
+    if (is_joinable_) pthread_join(handle_, nullptr);
+  }
+
+  void detach() {
+    if (std::exchange(is_joinable_, false)) pthread_detach(handle_);
+  }
+
+private:
+  // Compilers recurse deeply, and under `ulimit -s unlimited` a thread would get only 2 MiB.
+  static constexpr size_t stack_bytes = 16 << 20;
+
+  static void* run_and_delete(void* work) {
+    (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(work)))();
+    return nullptr;
+  }
+
+  int create(std::function<void()>* work, const Cores& cores) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_bytes);
+    const cpu_set_t affinity = as_cpu_set(cores);
+    if (cores.any()) pthread_attr_setaffinity_np(&attributes, sizeof affinity, &affinity);
+    const SignalsBlocked blocked;
+    const int error = pthread_create(&handle_, &attributes, run_and_delete, work);
+    pthread_attr_destroy(&attributes);
+    return error;
+  }
+
+  pthread_t handle_{};
+  bool is_joinable_ = true;
+};
+
+inline void start_thread(std::function<void()> work) { Thread(std::move(work)).detach(); }
 
 }  // namespace clstream::core

@@ -1,9 +1,9 @@
 #include "programs/compiler_process.hpp"
 
-#include <dlfcn.h>
 #include <sys/socket.h>
 
 #include "base/hidden_process.hpp"
+#include "base/imports.hpp"
 #include "base/text.hpp"
 #include "programs/compiler/compiler_image.hpp"
 #include "programs/compiler/protocol.h"
@@ -30,18 +30,18 @@ struct Compilers {
   std::atomic<DriversCache> first_choice = DriversCache::users;
 };
 
-// By a call that hardly anyone wraps.
-std::string library_with_opencl() {
-  Dl_info place{};
-  dladdr(dlsym(RTLD_DEFAULT, "clUnloadPlatformCompiler"), &place);
-  return place.dli_fname != nullptr ? place.dli_fname : "libOpenCL.so.1";
+std::string path_of_loader() {
+  for (const std::string_view path : loaded_libraries()) {
+    if (contains(path, "/libOpenCL.so")) return std::string(path);
+  }
+  return "libOpenCL.so.1";
 }
 
 std::vector<std::string> arguments_for(const Hardware& hardware) {
   std::vector<cl::Device> devices;
   cl::Platform(hardware.platform_handle).getDevices(CL_DEVICE_TYPE_ALL, &devices);
   const auto place = std::ranges::find(devices, hardware.handle) - devices.begin();
-  return {"clstream-build", library_with_opencl(), hardware.platform, std::to_string(place),
+  return {"clstream-build", path_of_loader(), hardware.platform, std::to_string(place),
           hardware.handle.getInfo<CL_DEVICE_NAME>()};
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/device.hpp"
 
 #include "base/log.hpp"
+#include "base/thread.hpp"
 #include "runtime/host_signals.hpp"
 #include "runtime/selection.hpp"
 #include "runtime/summary.hpp"

@@ -1,6 +1,7 @@
 // What surrounds the start of drivers, so that the host's process is afterwards as it was before.
 #pragma once
 
+#include "base/thread.hpp"
 #include "runtime/compiler_use.hpp"
 #include "runtime/cpu_workers.hpp"
 #include "runtime/host_signals.hpp"

@@ -49,7 +49,9 @@ Hardware inspect(const cl::Platform& platform, const cl::Device& device) {
   return found;
 }
 
+// The first call loads the drivers.
 std::vector<cl::Platform> platforms() {
+  const HandlersKept handlers;
   // Some releases of the Khronos loader cut this list up where it lies, so that the host's child processes would see
   // only the first driver.
   char* const drivers = std::getenv("OCL_ICD_FILENAMES");

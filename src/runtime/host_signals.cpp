@@ -1,72 +1,55 @@
 #include "runtime/host_signals.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
-
 #include <algorithm>
-#include <set>
 
 #include "base/once.hpp"
 
 namespace clstream::core {
 namespace {
 
-// Those that appeared while a driver was at work. A library is known by the address of its name.
+thread_local int guards_of_this_thread = 0;
+
+// Those that have appeared while a driver was at work.
 struct DriversLibraries {
   std::mutex mutex;
-  std::set<const void*> all;
+  Libraries all;
 };
 
-std::vector<const void*> loaded_libraries() {
-  std::vector<const void*> found;
-  const auto note = [](dl_phdr_info* library, size_t /*size*/, void* list) {
-    static_cast<decltype(found)*>(list)->push_back(library->dlpi_name);
-    return 0;
-  };
-  dl_iterate_phdr(note, &found);
-  return found;
+int sigaction_for_drivers(int number, const struct sigaction* action, struct sigaction* before) {
+  return sigaction(number, guards_of_this_thread > 0 ? nullptr : action, before);
 }
 
-const void* library_of(const struct sigaction& action) {
-  Dl_info place{};
-  return dladdr(reinterpret_cast<void*>(action.sa_handler), &place) != 0 ? place.dli_fname : nullptr;
+void note_new_libraries(const Libraries& earlier) {
+  Libraries added = loaded_libraries();
+  std::erase_if(added, [&](const char* library) { return earlier.contains(library); });
+  auto& drivers = immortal<DriversLibraries>();
+  const std::lock_guard lock(drivers.mutex);
+  divert_import(added, "sigaction", reinterpret_cast<void*>(sigaction_for_drivers));
+  drivers.all.merge(added);
 }
 
-bool is_among_drivers(const void* library) {
+bool is_of_a_driver(const struct sigaction& action) {
+  const char* const library = library_at(reinterpret_cast<void*>(action.sa_handler));
   auto& drivers = immortal<DriversLibraries>();
   const std::lock_guard lock(drivers.mutex);
   return drivers.all.contains(library);
 }
 
-void note_new_libraries(const std::vector<const void*>& earlier) {
-  const std::vector<const void*> present = loaded_libraries();
-  auto& drivers = immortal<DriversLibraries>();
-  const std::lock_guard lock(drivers.mutex);
-  std::ranges::copy_if(present, std::inserter(drivers.all, drivers.all.end()),
-                       [&](const void* library) { return std::ranges::count(earlier, library) == 0; });
-}
-
 }  // namespace
-
-// A fault goes to the thread that caused it, and would end the process past the host's handler if it were blocked.
-SignalsBlocked::SignalsBlocked() {
-  sigset_t from_outside;
-  sigfillset(&from_outside);
-  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&from_outside, fault);
-  pthread_sigmask(SIG_BLOCK, &from_outside, &before_);
-}
 
 HandlersKept::HandlersKept() : libraries_(loaded_libraries()) {
   for (int number = 1; number < NSIG; ++number) sigaction(number, nullptr, &actions_[number]);
   sigaltstack(nullptr, &stack_);
+  ++guards_of_this_thread;
 }
 
 HandlersKept::~HandlersKept() {
+  --guards_of_this_thread;
   note_new_libraries(libraries_);
   for (int number = 1; number < NSIG; ++number) {
     struct sigaction present {};
     if (sigaction(number, nullptr, &present) != 0 || present.sa_handler == actions_[number].sa_handler) continue;
-    if (is_among_drivers(library_of(present))) sigaction(number, &actions_[number], nullptr);
+    if (is_of_a_driver(present)) sigaction(number, &actions_[number], nullptr);
   }
   sigaltstack(&stack_, nullptr);
 }

@@ -1,27 +1,16 @@
-// Keeps drivers away from the host's signals.
+// Drivers that hold LLVM install its signal handlers, which swallow SIGUSR1 and SIGXCPU.
 #pragma once
 
 #include <array>
 #include <csignal>
-#include <vector>
+
+#include "base/imports.hpp"
 
 namespace clstream::core {
 
-// Hold one while a driver may start threads. They inherit the mask, and so never take a signal that is meant for the
-// host. One that arrives meanwhile is only put off.
-class SignalsBlocked {
-public:
-  SignalsBlocked();
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-
-private:
-  sigset_t before_{};
-};
-
-// Hold one while a driver starts or compiles. Its end takes back the handlers that the driver's libraries have
-// installed, and leaves those that another thread of the host's has.
+// Hold one while a driver is loaded, starts or builds. Libraries that were loaded under an earlier one can install no
+// handler on this thread, so that the host's others lose no signal even for a moment. What a newer library installs is
+// taken back at the end. What the host itself installs meanwhile stays.
 class HandlersKept {
 public:
   HandlersKept();
@@ -30,9 +19,9 @@ public:
   HandlersKept& operator=(const HandlersKept&) = delete;
 
 private:
+  Libraries libraries_;
   std::array<struct sigaction, NSIG> actions_{};
   stack_t stack_{};
-  std::vector<const void*> libraries_;
 };
 
 }  // namespace clstream::core

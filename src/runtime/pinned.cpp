@@ -30,7 +30,7 @@ std::unique_ptr<PinnedBuffer> take_from_registry(void* pointer, bool is_borrowed
   return std::move(registry.live.extract(found).mapped());
 }
 
-// For a host function, or the release of its data, which cannot wait for any stream that is held: its own is one.
+// For a caller that must wait for no host function, such as one that is itself.
 // If a stream cannot take the memory, a leak is the lesser harm.
 void release_behind_all_work(std::unique_ptr<PinnedBuffer> buffer) {
   auto* const owner = new std::shared_ptr<PinnedBuffer>(std::move(buffer));
@@ -47,7 +47,7 @@ void release_behind_all_work(std::unique_ptr<PinnedBuffer> buffer) {
 void release_pinned(void* pointer, bool is_borrowed) {
   if (pointer == nullptr || is_forked()) return;
   auto buffer = take_from_registry(pointer, is_borrowed);
-  if (Backlog::is_any_on_this_thread()) return release_behind_all_work(std::move(buffer));
+  if (Backlog::is_any_on_this_thread() || is_reclaiming()) return release_behind_all_work(std::move(buffer));
   // If the copies cannot be waited for, a leak is the lesser harm.
   if (!std::ranges::all_of(visible_devices(), drain_all_streams)) static_cast<void>(buffer.release());
 }

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "base/log.hpp"
-#include "runtime/host_signals.hpp"
+#include "base/thread.hpp"
 #include "runtime/timeline.hpp"
 
 namespace clstream::core {

@@ -8,6 +8,8 @@ namespace clstream::core {
 // `release` may be called on any thread that allocates, whatever locks that holds.
 void add_reclaimer(void (*release)());
 void reclaim_spare_memory();
+// Whether this thread is in that call, which may come from one that queues work and so must wait for no host function.
+bool is_reclaiming();
 
 auto reclaiming_if_short(const auto& allocate) {
   try {

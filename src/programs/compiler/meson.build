@@ -2,7 +2,7 @@ compiler_program = executable(
   'clstream-build',
   'main.c',
   include_directories: '../..',
-  dependencies: [opencl.partial_dependency(compile_args: true, includes: true), threads, dependency('dl')],
+  dependencies: [opencl.partial_dependency(compile_args: true, includes: true), threads, dl],
 )
 compiler_image = custom_target(
   input: compiler_program,
