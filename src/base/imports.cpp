@@ -55,7 +55,8 @@ void divert_in(const dl_phdr_info& library, std::string_view name, void* instead
   const auto relocations = [&](int tag, int bytes) {
     return std::span(at_address<Elf64_Rela>(table(tag)), tags[bytes] / sizeof(Elf64_Rela));
   };
-  for (const auto list : {relocations(DT_JMPREL, DT_PLTRELSZ), relocations(DT_RELA, DT_RELASZ).subspan(tags[DT_RELACOUNT])}) {
+  for (const auto list :
+       {relocations(DT_JMPREL, DT_PLTRELSZ), relocations(DT_RELA, DT_RELASZ).subspan(tags[DT_RELACOUNT])}) {
     for (const Elf64_Rela& relocation : list) {
       if (names + symbols[ELF64_R_SYM(relocation.r_info)].st_name == name)
         overwrite(library, library.dlpi_addr + relocation.r_offset, instead);

@@ -47,7 +47,7 @@ std::vector<std::string> state_of_process() {
 
 std::string values_of_variables() {
   std::string values;
-  for (const char* name : {"POCL_CACHE_DIR", "POCL_MAX_PTHREAD_COUNT", "OCL_ICD_PLATFORM_SORT"})
+  for (const char* name : {"POCL_CACHE_DIR", "POCL_SIGFPE_HANDLER", "POCL_MAX_PTHREAD_COUNT", "OCL_ICD_PLATFORM_SORT"})
     values += std::getenv(name) != nullptr ? std::getenv(name) : "unset";
   return values;
 }
