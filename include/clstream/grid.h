@@ -33,7 +33,8 @@ typedef struct clstream_grid_basis {
 } clstream_grid_basis;
 
 /* A periodic grid, or the part of it that this process holds. Point q lies at the sum of q[i] step[i], and is stored at
- * (q - shift) mod period, with x fastest, if that is below `size`. A level has fewer than 2^31 points. */
+ * (q - shift) mod period, with x fastest, if that is below `size`. A level has fewer than 2^31 points.
+ * Its steps may meet at any angles, and are from 1e-12 to 1e12 long. */
 typedef struct clstream_grid_level {
   int period[3], size[3], shift[3];
   int border[3];                         /* how many points a task's mask takes from an end */

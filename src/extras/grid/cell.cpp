@@ -7,7 +7,6 @@
 #include <numbers>
 
 #include "entry.hpp"
-#include "grid/powers.hpp"
 
 namespace clstream::grid {
 namespace {
@@ -15,6 +14,8 @@ namespace {
 using extras::require;
 
 constexpr int longest_period = 1 << 16;
+// The kernels raise steps to the power 20, which must leave room in a double for the other factors.
+constexpr double least_step = 1e-12, greatest_step = 1e12;
 
 void check_extents(const clstream_grid_level& level, int name) {
   double points = 1;
@@ -44,29 +45,72 @@ void check_steps(const clstream_grid_level& level, int name, bool orthorhombic) 
   }
 }
 
+void check_lengths(const clstream_grid_level& level, int name) {
+  for (int i = 0; i < 3; ++i) {
+    const double length = std::hypot(level.step[i][0], level.step[i][1], level.step[i][2]);
+    require(length >= least_step && length <= greatest_step,
+            "level {}: the step along axis {} has the length {}, and not one from {} to {}", name, i, length,
+            least_step, greatest_step);
+  }
+}
+
+// The columns of the inverse. The caller's may have only 8 digits, which a step of Newton's method doubles.
+Axes normals_of(const Axes& steps, const clstream_grid_level& level) {
+  Axes given;
+  for (int i = 0; i < 3; ++i) given[i] = {level.inverse_step[0][i], level.inverse_step[1][i], level.inverse_step[2][i]};
+  Axes normals = given;
+  for (int i = 0; i < 3; ++i) {
+    for (int k = 0; k < 3; ++k) {
+      const double excess = dot(steps[k], given[i]) - (i == k ? 1 : 0);
+      for (int j = 0; j < 3; ++j) normals[i][j] -= excess * given[k][j];
+    }
+  }
+  return normals;
+}
+
+// A sum that keeps its rounding errors, and so its digits when large terms cancel.
+class CompensatedSum {
+public:
+  void add(double term) {
+    const double sum = sum_ + term;
+    const double taken = sum - sum_;
+    lost_ += (sum_ - (sum - taken)) + (term - taken);
+    sum_ = sum;
+  }
+  void add_product(double a, double b) {
+    add(a * b);
+    lost_ += std::fma(a, b, -(a * b));
+  }
+  [[nodiscard]] double value() const { return sum_ + lost_; }
+
+private:
+  double sum_ = 0, lost_ = 0;
+};
+
 }  // namespace
 
 Cell::Cell(const clstream_grid_level& level, int name, bool orthorhombic) : given_(level), orthorhombic_(orthorhombic) {
   check_extents(level, name);
   check_steps(level, name, orthorhombic);
-  auto& step = given_.step;
+  check_lengths(level, name);
   for (int i = 0; i < 3; ++i) {
     for (int j = 0; j < 3; ++j) {
-      if (orthorhombic && i != j) step[i][j] = 0;
-      longest_component_ = std::max(longest_component_, std::abs(step[i][j]));
-      record_.is_skew |= i != j && step[i][j] != 0 ? 1 : 0;
+      steps_[i][j] = orthorhombic && i != j ? 0 : level.step[i][j];
+      longest_component_ = std::max(longest_component_, std::abs(steps_[i][j]));
+      record_.is_skew |= i != j && steps_[i][j] != 0 ? 1 : 0;
     }
   }
+  normals_ = normals_of(steps_, level);
   for (int i = 0; i < 3; ++i) {
-    for (int j = 0; j < 3; ++j)
-      record_.metric[i][j] = step[i][0] * step[j][0] + step[i][1] * step[j][1] + step[i][2] * step[j][2];
-    const auto& inverse = level.inverse_step;
-    record_.steps_per_length[i] = std::hypot(inverse[0][i], inverse[1][i], inverse[2][i]);
+    for (int j = 0; j < 3; ++j) record_.metric[i][j] = dot(steps_[i], steps_[j]);
+    record_.steps_per_length[i] = std::hypot(normals_[i][0], normals_[i][1], normals_[i][2]);
     record_.period[i] = level.period[i];
     record_.size[i] = level.size[i];
     record_.border[i] = level.border[i];
+    longest_step_ = std::max(longest_step_, std::sqrt(record_.metric[i][i]));
   }
-  shortest_step_ = std::min({step[0][0], step[1][1], step[2][2]});
+  for (const int c : {1, 2}) record_.upright[c - 1] = UprightFrame(steps_, c).record;
+  shortest_step_ = std::min({steps_[0][0], steps_[1][1], steps_[2][2]});
   most_steps_per_length_ = std::ranges::max(record_.steps_per_length);
 }
 
@@ -77,33 +121,47 @@ double Cell::points_within(double radius) const {
 }
 
 Vector Cell::in_steps(const Vector& position) const {
-  Vector steps{};
-  for (int i = 0; i < 3; ++i) {
-    for (int j = 0; j < 3; ++j) steps[i] += given_.inverse_step[j][i] * position[j];
-  }
-  return steps;
+  return {dot(normals_[0], position), dot(normals_[1], position), dot(normals_[2], position)};
 }
 
-Sphere Cell::place(const Vector& middle, const Vector& origin, double exponent, double radius, int mask) const {
+// In steps.
+Vector Cell::origin_from(const Vector& anchor, const Site& site) const {
+  Vector origin;
+  for (int j = 0; j < 3; ++j) {
+    CompensatedSum sum;
+    sum.add(site.position[j]);
+    sum.add(site.to_origin[j]);
+    for (int i = 0; i < 3; ++i) {
+      if (steps_[i][j] != 0) sum.add_product(-anchor[i], steps_[i][j]);
+    }
+    origin[j] = sum.value();
+  }
+  return in_steps(origin);
+}
+
+Sphere Cell::place(const Site& site, double exponent, double radius, int mask) const {
+  constexpr double rounding_of_anchor = 1e-7;  // in steps; the schedule's tiles allow for it
   Sphere sphere{};
   sphere.exponent = exponent;
   sphere.mask = mask;
   sphere.is_stepped = orthorhombic_ && mask == 0 ? 1 : 0;
   sphere.radius = sphere.is_stepped ? shortest_step_ * std::max(1.0, std::ceil(radius / shortest_step_)) : radius;
-  const Vector steps = in_steps(middle);
-  Vector to_middle = middle;
-  Vector to_origin = origin;
+  const auto& inverse = given_.inverse_step;
+  Vector anchor;
+  for (int i = 0; i < 3; ++i)
+    anchor[i] = std::floor(dot({inverse[0][i], inverse[1][i], inverse[2][i]}, site.rounded_middle));
+  const Vector origin = origin_from(anchor, site);
+  const Vector to_middle = in_steps(site.to_middle);
   for (int i = 0; i < 3; ++i) {
-    const double anchor = std::floor(steps[i]);
-    const auto stored = static_cast<int>((static_cast<int64_t>(anchor) - given_.shift[i]) % given_.period[i]);
+    // Far from the cell, the rounded middle may miss the true one's anchor.
+    const double middle = origin[i] + to_middle[i];
+    const double missed = std::abs(middle - 0.5) > 0.5 + rounding_of_anchor ? std::floor(middle) : 0;
+    sphere.origin[i] = origin[i] - missed;
+    sphere.middle[i] = middle - missed;
+    const auto stored =
+        static_cast<int>((static_cast<int64_t>(anchor[i] + missed) - given_.shift[i]) % given_.period[i]);
     sphere.anchor[i] = stored < 0 ? stored + given_.period[i] : stored;
-    for (int j = 0; j < 3; ++j) {
-      to_middle[j] -= anchor * given_.step[i][j];
-      to_origin[j] -= anchor * given_.step[i][j];
-    }
   }
-  std::ranges::copy(in_steps(to_middle), sphere.middle);
-  std::ranges::copy(in_steps(to_origin), sphere.origin);
   return sphere;
 }
 
@@ -123,25 +181,13 @@ int Cell::method_for(const Sphere& sphere) const {
   return METHOD_SHEARED;
 }
 
-void Cell::append_conversions(int highest_degree, std::vector<double>& matrices) const {
-  std::vector<double> lower{1};
-  matrices.push_back(1);
-  for (int n = 1; n <= highest_degree; ++n) {
-    std::vector<double> matrix(TERMS_OF(n) * TERMS_OF(n));
-    // Each monomial is a lower one times a Cartesian coordinate, which is a sum over the steps.
-    for_each_power_of(n, [&](int i, int j, int k) {
-      const int axis = i > 0 ? 0 : (j > 0 ? 1 : 2);
-      const int parent = TERM_YZ(j - (axis == 1 ? 1 : 0), k - (axis == 2 ? 1 : 0));
-      for_each_power_of(n - 1, [&](int, int y, int z) {
-        const std::array raised{TERM_YZ(y, z), TERM_YZ(y + 1, z), TERM_YZ(y, z + 1)};
-        for (int s = 0; s < 3; ++s) {
-          matrix[raised[s] * TERMS_OF(n) + TERM_YZ(j, k)] +=
-              given_.step[s][axis] * lower[TERM_YZ(y, z) * TERMS_OF(n - 1) + parent];
-        }
-      });
-    });
-    matrices.insert(matrices.end(), matrix.begin(), matrix.end());
-    lower = std::move(matrix);
+void Cell::append_conversions(int highest_degree, std::vector<double>& matrices, Level& level) const {
+  std::ranges::fill(level.first_conversion, std::ssize(matrices));
+  grid::append_conversions(steps_, highest_degree, matrices);
+  if (record_.is_skew == 0) return;  // its steps are upright
+  for (const auto& [frame, axis] : {std::pair{FRAME_UPRIGHT_Y, 1}, {FRAME_UPRIGHT_Z, 2}}) {
+    level.first_conversion[frame] = std::ssize(matrices);
+    grid::append_conversions(UprightFrame(steps_, axis).units, highest_degree, matrices);
   }
 }
 

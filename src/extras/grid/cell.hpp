@@ -7,11 +7,17 @@
 #include <span>
 #include <vector>
 
-#include "grid/kernels/records.h"
+#include "grid/frames.hpp"
 
 namespace clstream::grid {
 
-using Vector = std::array<double, 3>;
+// Where a task's Gaussian lies, in Cartesian lengths. Sums of these would round away digits far from the cell.
+struct Site {
+  Vector position;        // of a's atom
+  Vector to_origin;       // from there to the atom that the polynomial is about
+  Vector to_middle;       // from that atom on
+  Vector rounded_middle;  // just as CP2K rounds it: a middle that lies on a point decides which stepped sphere it has
+};
 
 class Cell {
 public:
@@ -24,22 +30,25 @@ public:
   [[nodiscard]] double reach_in_steps(double radius) const { return radius * most_steps_per_length_; }
   [[nodiscard]] double points_within(double radius) const;
 
-  // All of a task's sphere but its level. The arguments are Cartesian.
-  [[nodiscard]] Sphere place(const Vector& middle, const Vector& origin, double exponent, double radius,
-                             int mask) const;
+  [[nodiscard]] double longest_step() const { return longest_step_; }
+  [[nodiscard]] int highest_degree_in_steps() const { return grid::highest_degree_in_steps(steps_, normals_); }
+
+  // All of a task's sphere but its level.
+  [[nodiscard]] Sphere place(const Site& site, double exponent, double radius, int mask) const;
   [[nodiscard]] int method_for(const Sphere& sphere) const;
 
-  // Appends a square matrix for each degree up to the highest. Column c holds the Cartesian monomial c as a polynomial
-  // in grid steps.
-  void append_conversions(int highest_degree, std::vector<double>& matrices) const;
+  // Appends those of each frame, and notes in `level` where they start.
+  void append_conversions(int highest_degree, std::vector<double>& matrices, Level& level) const;
 
 private:
   [[nodiscard]] Vector in_steps(const Vector& position) const;
+  [[nodiscard]] Vector origin_from(const Vector& anchor, const Site& site) const;
 
   clstream_grid_level given_;
   bool orthorhombic_;
+  Axes steps_{}, normals_{};
   Level record_{};
-  double longest_component_ = 0, shortest_step_ = 0, most_steps_per_length_ = 0;
+  double longest_component_ = 0, shortest_step_ = 0, longest_step_ = 0, most_steps_per_length_ = 0;
 };
 
 inline size_t points_of(const Level& level) { return size_t{1} * level.size[0] * level.size[1] * level.size[2]; }

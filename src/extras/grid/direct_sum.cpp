@@ -13,7 +13,7 @@ using Point = std::array<int, 3>;
 // A function's value, and then its gradient.
 using Value = std::array<double, 4>;
 
-double square(const Vector& v) { return v[0] * v[0] + v[1] * v[1] + v[2] * v[2]; }
+double square(const Vector& v) { return dot(v, v); }
 
 // One primitive's part of each function of the basis, at `r` from the atom.
 std::vector<Value> functions_at(const SampleBasis& basis, int primitive, const Vector& r) {

@@ -29,7 +29,7 @@ Span<int> Launches::fresh_counter() const {
 }
 
 template <class... Arguments>
-void Launches::launch_on_pairs(const Kernel& kernel, const Step& step, int scratch_terms,
+void Launches::launch_on_pairs(const Kernel& kernel, const Step& step, int frame, int scratch_terms,
                                const Arguments&... arguments) const {
   const int count = list_.schedule.task_count(step.batch);
   const size_t group = std::min<size_t>(std::bit_floor(local_bytes / sizeof(double) / scratch_terms), 64);
@@ -37,7 +37,7 @@ void Launches::launch_on_pairs(const Kernel& kernel, const Step& step, int scrat
   const auto per_item = static_cast<int>((count + grid.items[0] - 1) / grid.items[0]);
   const TaskList::OnDevice& on = list_.on_device;
   kernel.launch(work_.stream, grid, on.levels, on.spheres, on.pairs, on.primitives, on.cartesians, on.shares,
-                on.conversions, on.order, products_, static_cast<int>(products_.size()),
+                on.conversions, on.order, products_, static_cast<int>(products_.size()), frame,
                 list_.schedule.first_task(step.batch), count, per_item, arguments...,
                 Local<double>{scratch_terms * grid.group[0]});
 }
@@ -52,8 +52,9 @@ void Launches::clear_grids(const Sums& grids) {
 }
 
 void Launches::decontract(const Step& step) const {
-  launch_on_pairs(step.kernels.decontract, step, TERMS_UP_TO(step.degree), step.degree, step.stride(), work_.density,
-                  work_.terms);
+  const int frame = step.frame(on_cpu_ ? FRAME_UPRIGHT_Y : FRAME_UPRIGHT_Z);
+  launch_on_pairs(step.kernels.decontract, step, frame, TERMS_UP_TO(step.degree), step.degree, step.stride(),
+                  work_.density, work_.terms);
 }
 
 void Launches::collocate(const Step& step, const Sums& grids) const {
@@ -96,8 +97,9 @@ void Launches::integrate(const Step& step) const {
 
 void Launches::contract(const Step& step, int derivatives, const Sums& blocks, const Sums& by_atom) const {
   const int degree = step.degree - derivatives;
-  launch_on_pairs(step.kernels.contract, step, TERMS_UP_TO(step.degree) + (derivatives > 0 ? TERMS_UP_TO(degree) : 0),
-                  degree, step.stride(), derivatives, work_.terms, work_.density, blocks.target(), by_atom.target());
+  launch_on_pairs(step.kernels.contract, step, step.frame(FRAME_UPRIGHT_Y),
+                  TERMS_UP_TO(step.degree) + (derivatives > 0 ? TERMS_UP_TO(degree) : 0), degree, step.stride(),
+                  derivatives, work_.terms, work_.density, blocks.target(), by_atom.target());
 }
 
 }  // namespace clstream::grid

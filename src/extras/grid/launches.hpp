@@ -17,6 +17,8 @@ struct Step {
 
   [[nodiscard]] int padded_degree() const { return kernels.variant.padded(degree); }
   [[nodiscard]] int stride() const { return TERMS_UP_TO(padded_degree()); }
+  // That of its polynomials or moments, given the upright one that suits the kernel's lines.
+  [[nodiscard]] int frame(int upright) const { return kernels.variant.method == METHOD_DIRECT ? upright : FRAME_STEPS; }
 };
 
 class Launches {
@@ -35,7 +37,8 @@ public:
 
 private:
   template <class... Arguments>
-  void launch_on_pairs(const Kernel& kernel, const Step& step, int scratch_terms, const Arguments&... arguments) const;
+  void launch_on_pairs(const Kernel& kernel, const Step& step, int frame, int scratch_terms,
+                       const Arguments&... arguments) const;
   [[nodiscard]] Span<int> fresh_counter() const;
 
   const TaskList& list_;

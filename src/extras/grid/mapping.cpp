@@ -17,7 +17,9 @@ std::vector<Step> steps_of(const TaskList& list, const KernelSource& source, int
   std::vector<Variant> variants(batches.size());
   const bool reproducible = extras::is_reproducible();
   std::ranges::transform(batches, variants.begin(), [&](const Batch& batch) {
-    return Variant::serving(batch.method, batch.degree + added_degree, reproducible);
+    const int degree = batch.degree + added_degree;
+    return Variant::serving(degree <= list.highest_degree_in_steps ? batch.method : METHOD_DIRECT, degree,
+                            reproducible);
   });
   const std::vector<Kernels> kernels = source(variants);
   std::vector<Step> steps;

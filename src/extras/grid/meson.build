@@ -22,6 +22,7 @@ grid_engine = static_library(
   'choice.cpp',
   'cp2k_list.cpp',
   'direct_sum.cpp',
+  'frames.cpp',
   'func.cpp',
   'launches.cpp',
   'mapping.cpp',

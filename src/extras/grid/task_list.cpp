@@ -17,6 +17,8 @@ using extras::require;
 
 constexpr double longest_reach_in_steps = 4096;
 constexpr double farthest_in_steps = 1e9;
+// A middle is known to 1e-16 steps, which leaves 12 digits to a Gaussian that is 1e-4 steps wide.
+constexpr double greatest_exponent_in_steps = 1e8;
 
 void check_counts(int flags, const clstream_grid_system& s, const clstream_grid_tasks& t) {
   require((flags & ~(CLSTREAM_GRID_ONE_BASED | CLSTREAM_GRID_ORTHORHOMBIC)) == 0, "the flags {} are unknown", flags);
@@ -49,6 +51,29 @@ void check_counts(int flags, const clstream_grid_system& s, const clstream_grid_
 
 Vector vector_at(const double* array, size_t index) {
   return {array[3 * index], array[3 * index + 1], array[3 * index + 2]};
+}
+
+void check_exponents(double a, double b, const Cell& cell) {
+  require(a + b > 0, "both exponents are 0");
+  const double greatest = greatest_exponent_in_steps / (cell.longest_step() * cell.longest_step());
+  require(a + b <= greatest, "the exponents {} and {} add up to more than {}, which is too narrow for steps of {}", a,
+          b, greatest, cell.longest_step());
+}
+
+// Then the factor between their product and a Gaussian is 0 in a double, while powers of the distance may overflow.
+bool are_out_of_touch(double a, double b, const Vector& separation) {
+  constexpr double underflowing_exponent = 746;
+  return a * b * dot(separation, separation) > underflowing_exponent * (a + b);
+}
+
+// The polynomial is about the atom of the narrower primitive.
+Site site_of(const Vector& position, const Vector& separation, double a, double b) {
+  Site site{position, b > a ? separation : Vector{}, {}, {}};
+  for (int i = 0; i < 3; ++i) {
+    site.to_middle[i] = (b > a ? -a : b) / (a + b) * separation[i];
+    site.rounded_middle[i] = position[i] + b / (a + b) * separation[i];
+  }
+  return site;
 }
 
 // Checks the caller's tasks one by one, and sends their records to the device in small parcels.
@@ -93,6 +118,7 @@ private:
     Level& level = list_.levels.emplace_back(cell.record());
     level.first_point = static_cast<long>(list_.point_count);
     level.first_padded_point = static_cast<long>(list_.padded_point_count);
+    list_.highest_degree_in_steps = std::min(list_.highest_degree_in_steps, cell.highest_degree_in_steps());
     list_.point_count += points_of(level);
     list_.padded_point_count += points_of(level) + size_t{VECTOR_POINTS} * level.size[2];
   }
@@ -119,8 +145,10 @@ private:
     require(tasks_.mask[task] >= 0 && tasks_.mask[task] < 64, "the mask is {}, and not from 0 to 63",
             tasks_.mask[task]);
     const auto is_near = [&](double x) { return std::isless(cell.reach_in_steps(std::abs(x)), farthest_in_steps); };
-    require(std::ranges::all_of(position, is_near), "the position of atom {} is {}", tasks_.atom_a[task], position);
-    require(std::ranges::all_of(separation, is_near), "the separation is {}", separation);
+    require(std::ranges::all_of(position, is_near), "the position of atom {} is {}, and not within {:g} steps",
+            tasks_.atom_a[task], position, farthest_in_steps);
+    require(std::ranges::all_of(separation, is_near), "the separation is {}, and not within {:g} steps", separation,
+            farthest_in_steps);
   }
 
   void add_task(int task) {
@@ -129,24 +157,23 @@ private:
     Side a = side_of(tasks_.atom_a[task], tasks_.set_a[task], tasks_.primitive_a[task]);
     Side b = side_of(tasks_.atom_b[task], tasks_.set_b[task], tasks_.primitive_b[task]);
     const int block = block_of(task, a, b);
-    Vector origin = vector_at(system_.positions, a.atom);
+    const Vector position = vector_at(system_.positions, a.atom);
     Vector separation = vector_at(tasks_.separation, task);
-    check_values(task, cell, origin, separation);
+    check_values(task, cell, position, separation);
     if (cell.counts_for_nothing(tasks_.radius[task])) return;
-    const double exponent = a.primitive.exponent + b.primitive.exponent;
-    require(exponent > 0, "both exponents are 0");
+    const double alpha = a.primitive.exponent;
+    const double beta = b.primitive.exponent;
+    check_exponents(alpha, beta, cell);
+    if (are_out_of_touch(alpha, beta, separation)) return;
     (a.atom <= b.atom ? b.stride : a.stride) = (a.atom <= b.atom ? a : b).primitive.function_count;
 
-    // Rounded just as CP2K rounds it: a middle that lies on a point decides which stepped sphere it has.
-    Vector middle;
-    for (int i = 0; i < 3; ++i) middle[i] = origin[i] + b.primitive.exponent / exponent * separation[i];
-    const bool swaps = b.primitive.exponent > a.primitive.exponent;
+    const Site site = site_of(position, separation, alpha, beta);
+    const bool swaps = beta > alpha;
     if (swaps) {
       std::swap(a, b);
-      for (int i = 0; i < 3; ++i) origin[i] += std::exchange(separation[i], -separation[i]);
+      for (double& component : separation) component = -component;
     }
-    Sphere& sphere =
-        spheres_.emplace_back(cell.place(middle, origin, exponent, tasks_.radius[task], tasks_.mask[task]));
+    Sphere& sphere = spheres_.emplace_back(cell.place(site, alpha + beta, tasks_.radius[task], tasks_.mask[task]));
     sphere.level = level;
     pairs_.push_back({{separation[0], separation[1], separation[2]},
                       {a.primitive.index, b.primitive.index},
@@ -174,10 +201,8 @@ private:
       buffer.upload(values, stream);
     };
     std::vector<double> conversions;
-    for (size_t i = 0; i < cells_.size(); ++i) {
-      list_.levels[i].first_conversion = std::ssize(conversions);
-      cells_[i].append_conversions(highest_degree_ + most_added_degree, conversions);
-    }
+    for (size_t i = 0; i < cells_.size(); ++i)
+      cells_[i].append_conversions(highest_degree_ + most_added_degree, conversions, list_.levels[i]);
     TaskList::OnDevice& on_device = list_.on_device;
     send(on_device.order, list_.schedule.finish(list_.levels));
     send(on_device.runs, list_.schedule.runs);

@@ -3,6 +3,7 @@
 
 #include <clstream/grid.h>
 
+#include <climits>
 #include <clstream/clstream.hpp>
 
 #include "grid/schedule.hpp"
@@ -19,8 +20,9 @@ struct TaskList {
   int atom_count = 0;
   std::vector<Level> levels;
   size_t point_count = 0, padded_point_count = 0;
-  size_t block_elements = 0;  // up to the end of the last block that a task names
-  double flops = 0;           // of a plain collocation, roughly
+  size_t block_elements = 0;              // up to the end of the last block that a task names
+  double flops = 0;                       // of a plain collocation, roughly
+  int highest_degree_in_steps = INT_MAX;  // a higher one would lose digits in some level's cell
   Schedule schedule;
 
   struct OnDevice {

@@ -8,6 +8,7 @@ grid_test_support = static_library(
 grid_suite = executable(
   'grid-tests',
   'test_choice.cpp',
+  'test_extremes.cpp',
   'test_faults.cpp',
   'test_input.cpp',
   'test_reproducible.cpp',
@@ -18,6 +19,8 @@ grid_suite = executable(
 )
 test('grid_own', grid_suite, args: '--test-suite=results,input', env: test_env, timeout: 600)
 test('grid_portable', grid_suite, args: '--test-suite=results', suite: 'long', env: test_env + {'CLSTREAM_KERNELS': 'portable'}, timeout: 900)
+test('grid_extremes', grid_suite, args: '--test-suite=extremes', env: test_env, timeout: 600)
+test('grid_extremes_portable', grid_suite, args: '--test-suite=extremes', suite: 'long', env: test_env + {'CLSTREAM_KERNELS': 'portable'}, timeout: 900)
 foreach family : ['auto', 'portable']
   test('grid_reproducible_' + family, grid_suite, args: '--test-suite=reproducible', suite: 'long', env: test_env + {'CLSTREAM_KERNELS': family}, timeout: 900)
 endforeach

@@ -141,9 +141,10 @@ private:
       u[i] = ((q[i] - grid_.shift[i]) % grid_.period[i] + grid_.period[i]) % grid_.period[i];
       if (u[i] >= grid_.size[i] || ((mask & 1 << 2 * i) != 0 && u[i] < grid_.border[i])) return;
       if ((mask & 2 << 2 * i) != 0 && u[i] >= grid_.size[i] - grid_.border[i]) return;
-      const double r = q[0] * grid_.step[0][i] + q[1] * grid_.step[1][i] + q[2] * grid_.step[2][i];
-      distance_squared += std::pow(r - middle_[i], 2);
-      a_.r[i] = r - s_.positions[3 * a_.atom + i];
+      long double r = 0;  // in a sharp cell its terms cancel
+      for (int k = 0; k < 3; ++k) r += q[k] * static_cast<long double>(grid_.step[k][i]);
+      distance_squared += std::pow(static_cast<double>(r - middle_[i]), 2);
+      a_.r[i] = static_cast<double>(r - s_.positions[3 * a_.atom + i]);
       b_.r[i] = a_.r[i] - s_.separation[3 * task_ + i];
     }
     const bool stepped = (s_.flags & CLSTREAM_GRID_ORTHORHOMBIC) != 0 && mask == 0;
@@ -198,6 +199,14 @@ private:
 
 }  // namespace
 
+std::vector<int> all_funcs() {
+  std::vector funcs{100, 200};
+  for (const int stem : {300, 410, 420, 430, 500, 600, 700, 800, 900, 903, 1000}) {
+    for (int i = 1; i <= 3; ++i) funcs.push_back(stem + i);
+  }
+  return funcs;
+}
+
 Expected reference(const TestSystem& system, int func, bool with_forces) {
   Expected sums{{}, {Values(system.density.size()), Values(system.positions.size()), Values(9)}};
   for (const Values& grid : system.potential) sums.grids.emplace_back(grid.size());
@@ -215,21 +224,21 @@ double error_of(const Values& found, const Values& expected) {
   return error / largest;
 }
 
-void check_grids(const std::vector<Values>& found, const std::vector<Values>& expected) {
-  for (size_t level = 0; level < found.size(); ++level) CHECK(error_of(found[level], expected[level]) < tolerance);
+void check_grids(const std::vector<Values>& found, const std::vector<Values>& expected, double allowed) {
+  for (size_t level = 0; level < found.size(); ++level) CHECK(error_of(found[level], expected[level]) < allowed);
 }
 
-void check_against_reference(const TestSystem& system, int func, int most_derivatives) {
+void check_against_reference(const TestSystem& system, int func, int most_derivatives, double allowed) {
   CAPTURE(func);
   const Expected expected = reference(system, func, most_derivatives > 0);
   REQUIRE(std::ranges::count(expected.integrals.blocks, 0) < std::ssize(expected.integrals.blocks));
   const TestList list(system);
-  check_grids(list.collocate(func), expected.grids);
+  check_grids(list.collocate(func), expected.grids, allowed);
   for (int derivatives = 0; derivatives <= most_derivatives; ++derivatives) {
     CAPTURE(derivatives);
     const Integrated found = list.integrate(func, derivatives);
-    CHECK(error_of(found.blocks, expected.integrals.blocks) < tolerance);
-    if (derivatives > 0) CHECK(error_of(found.forces, expected.integrals.forces) < tolerance);
-    if (derivatives > 1) CHECK(error_of(found.virial, expected.integrals.virial) < tolerance);
+    CHECK(error_of(found.blocks, expected.integrals.blocks) < allowed);
+    if (derivatives > 0) CHECK(error_of(found.forces, expected.integrals.forces) < allowed);
+    if (derivatives > 1) CHECK(error_of(found.virial, expected.integrals.virial) < allowed);
   }
 }

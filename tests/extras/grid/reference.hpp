@@ -8,6 +8,8 @@ struct Expected {
   Integrated integrals;
 };
 
+std::vector<int> all_funcs();
+
 // Forces and the virial are left 0 unless they are asked for.
 Expected reference(const TestSystem& system, int func, bool with_forces = false);
 
@@ -15,6 +17,7 @@ Expected reference(const TestSystem& system, int func, bool with_forces = false)
 double error_of(const Values& found, const Values& expected);
 constexpr double tolerance = 1e-12;
 
-void check_grids(const std::vector<Values>& found, const std::vector<Values>& expected);
+void check_grids(const std::vector<Values>& found, const std::vector<Values>& expected, double allowed = tolerance);
 // Collocates and integrates, in turn with each number of derivatives up to the highest.
-void check_against_reference(const TestSystem& system, int func = CLSTREAM_GRID_AB, int most_derivatives = 2);
+void check_against_reference(const TestSystem& system, int func = CLSTREAM_GRID_AB, int most_derivatives = 2,
+                             double allowed = tolerance);

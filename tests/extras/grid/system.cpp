@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
+#include <utility>
 
 #include "support.hpp"
 
@@ -87,6 +89,26 @@ void TestSystem::fill_basis(const SystemRecipe& recipe, TestBasis& b) {
             b.exponents.data()};
 }
 
+void TestSystem::set_angles(const SystemRecipe& recipe, clstream_grid_level& grid) {
+  const auto cosine = [&](int i) { return std::cos(recipe.angles[i] * std::numbers::pi / 180); };
+  const double sine = std::sqrt(1 - cosine(2) * cosine(2));
+  const double y = (cosine(0) - cosine(1) * cosine(2)) / sine;
+  const std::array<std::array<double, 3>, 3> directions{
+      {{1, 0, 0}, {cosine(2), sine, 0}, {cosine(1), y, std::sqrt(1 - cosine(1) * cosine(1) - y * y)}}};
+  for (int i = 0; i < 3; ++i) {
+    const double length = between(0.25, 0.35);
+    for (int j = 0; j < 3; ++j) grid.step[i][j] = length * directions[i][j];
+  }
+  for (int axis = 0; recipe.shape == CellShape::angled_and_turned && axis < 3; ++axis) {
+    const double turn = between(0, 2 * std::numbers::pi);
+    for (auto& step : grid.step) {
+      double& u = step[axis];
+      double& v = step[(axis + 1) % 3];
+      u = std::cos(turn) * u - std::sin(turn) * std::exchange(v, std::sin(turn) * u + std::cos(turn) * v);
+    }
+  }
+}
+
 void TestSystem::add_level(const SystemRecipe& recipe) {
   clstream_grid_level& grid = levels.emplace_back();
   // Equal steps put points exactly on a stepped sphere, and nearly equal ones just beside it.
@@ -105,6 +127,7 @@ void TestSystem::add_level(const SystemRecipe& recipe) {
       if (recipe.shape == CellShape::face_centred) grid.step[i][j] = i == j ? 0 : 0.7 * length;
     }
   }
+  if (recipe.angles != Angles{}) set_angles(recipe, grid);
   invert_steps(grid);
   potential.push_back(values(points_at(levels.size() - 1)));
 }

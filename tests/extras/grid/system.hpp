@@ -10,11 +10,14 @@
 
 using Values = std::vector<double>;
 
-enum class CellShape { orthorhombic, right_angled, skew, face_centred };
+// The last two have the recipe's angles, with the first step along x or in any direction.
+enum class CellShape { orthorhombic, right_angled, skew, face_centred, angled, angled_and_turned };
+using Angles = std::array<double, 3>;  // in degrees, each between the other two steps
 
 struct SystemRecipe {
   unsigned seed = 1;
   CellShape shape = CellShape::orthorhombic;
+  Angles angles{};
   int min_l = 0, max_l = 2;  // of the sets' highest shells
   int tasks = 40;
   double most_steps = 5;     // of a radius
@@ -55,6 +58,7 @@ private:
   int among(int first, int last) { return std::uniform_int_distribution(first, last)(random_); }
   Values values(size_t count);
   void fill_basis(const SystemRecipe& recipe, TestBasis& basis);
+  void set_angles(const SystemRecipe& recipe, clstream_grid_level& grid);
   void add_level(const SystemRecipe& recipe);
   void add_task(const SystemRecipe& recipe);
 

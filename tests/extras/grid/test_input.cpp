@@ -74,6 +74,23 @@ TEST_CASE("a bad system is refused") {
   check_list_refused([](TestSystem& s) { s.flags = 8; }, {"flags 8"});
 }
 
+TEST_CASE("values that doubles cannot serve are refused") {
+  for (const double exponent : {1e10, 1e160, 1.7e308}) {
+    const auto narrow = [&](TestSystem& s) {
+      for (TestBasis& basis : s.basis_arrays) std::ranges::fill(basis.exponents, exponent);
+    };
+    check_list_refused(narrow, {"task 1", "exponents", "too narrow"});
+  }
+  for (const double length : {1e-200, 1e-13, 1e13, 1e200}) {
+    const auto stretch = [&](TestSystem& s) {
+      s.levels[1].step[2][2] = length;
+      s.levels[1].inverse_step[2][2] = 1 / length;
+    };
+    check_list_refused(stretch, {"level 2", "step along axis 2", "length"});
+  }
+  check_list_refused([](TestSystem& s) { std::ranges::fill(s.positions, 1e9); }, {"task 1", "position", "1e+09 steps"});
+}
+
 TEST_CASE("a bad call is refused, and writes nothing") {
   const TestSystem system({});
   const TestList list(system);

@@ -11,14 +11,6 @@ namespace {
 constexpr std::array all_shapes{CellShape::orthorhombic, CellShape::right_angled, CellShape::skew,
                                 CellShape::face_centred};
 
-std::vector<int> all_funcs() {
-  std::vector funcs{100, 200};
-  for (const int stem : {300, 410, 420, 430, 500, 600, 700, 800, 900, 903, 1000}) {
-    for (int i = 1; i <= 3; ++i) funcs.push_back(stem + i);
-  }
-  return funcs;
-}
-
 }  // namespace
 
 TEST_CASE("random cells, bases and masks") {

@@ -61,6 +61,22 @@ INLINE void tabulate(global const Level* level, const Sphere* sphere, int degree
   }
 }
 
+// In upright coordinates each lane has powers of its own, which take the place of a table's moments.
+typedef lanes Powers[DEGREE + 1];
+
+INLINE void find_powers(lanes coordinate, int degree, Powers powers) {
+  if (METHOD != METHOD_DIRECT) return;
+  lanes power = 1;
+  EACH_POWER(i, degree) {
+    powers[i] = power;
+    power *= coordinate;
+  }
+}
+
+INLINE lanes moment_of(const Table* table, int point, const Powers powers, int power) {
+  return METHOD == METHOD_DIRECT ? powers[power] : (lanes)table->moments[power][point];
+}
+
 // Returns whether any plane is left.
 INLINE bool keep_own_planes(const Target* target, long pitch, Table* planes) {
   bool any = target->owners == 1;
@@ -102,6 +118,7 @@ INLINE void sweep_strip(const Lines* lines, const Sphere* sphere, int degree, la
   const Distance distance = distance_of(lines, sphere, x, z);
   const Chord chord = strip->chord;
   const lanes ratio = gaussian_ratio(sphere, distance);
+  const Line line = line_through(lines, x - sphere->origin[X], z - sphere->origin[Z]);
   lanes across = 1;
   if (METHOD == METHOD_SHEARED) across = gaussian_across(lines, sphere, distance, rows->points[strip->first_row]);
   ROLLED(int row = strip->first_row, last = strip->last_row; row <= last; ++row, across *= ratio) {
@@ -110,13 +127,15 @@ INLINE void sweep_strip(const Lines* lines, const Sphere* sphere, int degree, la
     const long8 inside = (chord.low <= y) & (chord.high >= y);
     global unaligned_lanes* points = (global unaligned_lanes*)(start + rows->offsets[row]);
     if (METHOD == METHOD_DIRECT) across = gaussian_across(lines, sphere, distance, y);
+    Powers of_y;
+    find_powers(along_line(line, y - sphere->origin[Y]), degree, of_y);
     if (adds) {
-      lanes value = in_y[0] * rows->moments[0][row];
-      EACH_POWER(j, degree - 1) value += in_y[j + 1] * rows->moments[j + 1][row];
+      lanes value = in_y[0] * moment_of(rows, row, of_y, 0);
+      EACH_POWER(j, degree - 1) value += in_y[j + 1] * moment_of(rows, row, of_y, j + 1);
       *points += inside ? value * across : (lanes)0;
     } else {
       const lanes value = inside ? *points * across : (lanes)0;
-      EACH_POWER(j, degree) in_y[j] += value * rows->moments[j][row];
+      EACH_POWER(j, degree) in_y[j] += value * moment_of(rows, row, of_y, j);
     }
   }
 }
@@ -138,17 +157,19 @@ INLINE void sweep_slab(const Lines* lines, const Sphere* sphere, int degree, int
   const int strip_count = find_strips(lines, sphere, x, width, rows, planes, strips);
   for (const Strip* strip = strips; strip < strips + strip_count; ++strip) {
     const int plane = strip->plane;
+    Powers of_z;
+    find_powers(line_through(lines, x - sphere->origin[X], planes->points[plane] - sphere->origin[Z]).b, degree, of_z);
     lanes in_y[DEGREE + 1];
     EACH_POWER(j, degree) {
       in_y[j] = 0;
       if (adds)
-        EACH_POWER(k, degree - j) in_y[j] += in_yz[TERM_YZ(j, k)] * planes->moments[k][plane];
+        EACH_POWER(k, degree - j) in_y[j] += in_yz[TERM_YZ(j, k)] * moment_of(planes, plane, of_z, k);
     }
     sweep_strip(lines, sphere, degree, x, planes->points[plane], strip, rows, start + planes->offsets[plane], adds,
                 in_y);
     if (adds) continue;
     EACH_POWER(j, degree)
-      EACH_POWER(k, degree - j) in_yz[TERM_YZ(j, k)] += in_y[j] * planes->moments[k][plane];
+      EACH_POWER(k, degree - j) in_yz[TERM_YZ(j, k)] += in_y[j] * moment_of(planes, plane, of_z, k);
   }
   if (adds) return;
   EACH_POWER(k, degree)

@@ -115,9 +115,10 @@ INLINE uint visit(const Lines* lines, const Sphere* sphere, global const double*
   const uint points = points_on(chord_of(lines, sphere, x, y, distance), z);
   if (points == 0) return 0;
   const double2 at_x = table[FIRST_X + get_local_id(0) % TILE_X], at_y = table[FIRST_Y + get_local_id(0) / TILE_X];
+  const Line line = line_through(lines, at_x.s0, at_y.s0);
   double in_z[DEGREE + 1];
   EACH_POWER(k, degree) {
-    in_z[k] = coefficient_on_line(terms, degree, k, at_x.s0, at_y.s0);
+    in_z[k] = coefficient_on_line(terms, degree, k, line.x, line.b);
     if (METHOD == METHOD_SEPARABLE) in_z[k] *= at_x.s1 * at_y.s1;
   }
   const double ratio = gaussian_ratio(sphere, distance);
@@ -125,7 +126,7 @@ INLINE uint visit(const Lines* lines, const Sphere* sphere, global const double*
   UNROLLED(i, TILE_Z) {
     const double2 at_z = table[i];
     double value = in_z[degree];
-    EACH_POWER(below, degree - 1) value = value * at_z.s0 + in_z[degree - 1 - below];
+    EACH_POWER(below, degree - 1) value = value * along_line(line, at_z.s0) + in_z[degree - 1 - below];
     if (METHOD == METHOD_DIRECT) across = gaussian_across(lines, sphere, distance, z + i);
     if (points >> i & 1) sums[i] += value * (at_z.s1 * across);
     across *= ratio;

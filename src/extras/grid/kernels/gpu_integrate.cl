@@ -28,6 +28,14 @@ INLINE void tabulate_rows(global const Level* level, const Sphere* sphere, int d
   }
 }
 
+// In upright coordinates each line has powers of its own, so no table holds them.
+INLINE void add_powers(int degree, double value, double y, double* in_y) {
+  EACH_POWER(j, degree) {
+    in_y[j] += value;
+    value *= y;
+  }
+}
+
 // Adds the line through x and z, whose point in row 0 is at `potential`, to the sums for y^j z^k.
 INLINE void add_line_moments(const Lines* lines, const Sphere* sphere, int degree, int x, int z, Extent window,
                              local const Rows* rows, global const double* restrict potential, double* sums) {
@@ -39,6 +47,7 @@ INLINE void add_line_moments(const Lines* lines, const Sphere* sphere, int degre
   const int first_burst = first / BURST * BURST;
   const double ratio = gaussian_ratio(sphere, distance);
   double across = METHOD == METHOD_DIRECT ? 1 : gaussian_across(lines, sphere, distance, window.first + first_burst);
+  const Line line = line_through(lines, x - sphere->origin[X], z - sphere->origin[Z]);
   double in_y[DEGREE + 1];
   EACH_POWER(j, degree) in_y[j] = 0;
   // All items count through all rows, which keeps their loads together.
@@ -50,7 +59,12 @@ INLINE void add_line_moments(const Lines* lines, const Sphere* sphere, int degre
       values[i] = row >= first && row <= last && offset >= 0 ? potential[offset] : 0;
     }
     UNROLLED(i, BURST) {
-      if (METHOD == METHOD_DIRECT) across = gaussian_across(lines, sphere, distance, window.first + burst + i);
+      if (METHOD == METHOD_DIRECT) {
+        const int y = window.first + burst + i;
+        add_powers(degree, values[i] * gaussian_across(lines, sphere, distance, y),
+                   along_line(line, y - sphere->origin[Y]), in_y);
+        continue;
+      }
       const double value = METHOD == METHOD_SEPARABLE ? values[i] : values[i] * across;
       EACH_POWER(j, degree) in_y[j] += value * rows->moments[burst + i][j];
       across *= ratio;
@@ -59,12 +73,13 @@ INLINE void add_line_moments(const Lines* lines, const Sphere* sphere, int degre
   double factor = METHOD == METHOD_SEPARABLE ? across : 1;
   EACH_POWER(k, degree) {
     EACH_POWER(j, degree - k) sums[TERM_YZ(j, k)] += in_y[j] * factor;
-    factor *= z - sphere->origin[Z];
+    factor *= line.b;
   }
 }
 
-// Adds up all items' sums for one y^j z^k, with the powers of x. The first item's is `x`.
-INLINE void add_x_moments(int degree, int yz_term, double x, local const double* sums, global double* moments) {
+// Adds up all items' sums for one y^j z^k, with the powers of x. The first item is at `first_x`.
+INLINE void add_x_moments(int degree, int yz_term, double first_x, double origin, local const double* sums,
+                          global double* moments) {
   int yz_degree = 0;
   while (TERMS_OF(yz_degree) <= yz_term) ++yz_degree;
   const int k = yz_term - TERMS_OF(yz_degree - 1);
@@ -75,7 +90,7 @@ INLINE void add_x_moments(int degree, int yz_term, double x, local const double*
     UNROLLED(plane, TEAM_Z - 1) value += sums[item + (plane + 1) * TEAM_X];
     EACH_POWER(i, degree) {
       in_x[i] += value;
-      value *= x + item;
+      value *= first_x + item - origin;
     }
   }
   EACH_POWER(i, degree - yz_degree) moments[TERM(i, yz_degree - k, k)] += in_x[i];
@@ -123,7 +138,7 @@ kernel MANY_REGISTERS __attribute__((reqd_work_group_size(TEAM, 1, 1))) void gri
           if (first_term + i < TERMS_OF(degree)) exchange[i][item] = sums[first_term + i];
         barrier(CLK_LOCAL_MEM_FENCE);
         if (first_term + item < TERMS_OF(degree))
-          add_x_moments(degree, first_term + item, first_x - sphere.origin[X], exchange[item], moments);
+          add_x_moments(degree, first_term + item, first_x, sphere.origin[X], exchange[item], moments);
         barrier(CLK_LOCAL_MEM_FENCE);
       }
     }

@@ -8,7 +8,8 @@
 #define LIST_PARAMETERS                                                                                           \
   global const void *levels, global const void *spheres, global const void *pairs, global const void *primitives, \
       global const void *cartesians, global const void *shares, global const double *conversions,                 \
-      global const int *order, global const void *products, int product_count, int first, int count, int per_item
+      global const int *order, global const void *products, int product_count, int frame, int first, int count,   \
+      int per_item
 #define EACH_TASK(i) for (int i = get_global_id(0) * per_item, end = min(i + per_item, count); i < end; ++i)
 
 typedef struct {
@@ -26,11 +27,11 @@ typedef struct {
 
 #define TASK(i)                                                                                              \
   task_of(order[first + (i)], levels, spheres, pairs, primitives, cartesians, shares, conversions, products, \
-          product_count)
+          product_count, frame)
 
 INLINE Task task_of(int index, global const Level* levels, global const Sphere* spheres, global const Pair* pairs,
                     global const Primitive* primitives, global const Cartesian* cartesians, global const Share* shares,
-                    global const double* conversions, global const Product* products, int product_count) {
+                    global const double* conversions, global const Product* products, int product_count, int frame) {
   const Pair pair = pairs[index];
   const Primitive a = primitives[pair.primitive[0]], b = primitives[pair.primitive[1]];
   global const Level* level = levels + spheres[index].level;
@@ -38,7 +39,7 @@ INLINE Task task_of(int index, global const Level* levels, global const Sphere* 
   UNROLLED(i, 3) distance_squared += pair.separation[i] * pair.separation[i];
   const double overlap = exp(-a.exponent * b.exponent / (a.exponent + b.exponent) * distance_squared);
   return (Task){pair,          a,      b,        overlap,       pair.atom[0] == pair.atom[1] ? 1 : 2,
-                cartesians,    shares, products, product_count, conversions + level->first_conversion,
+                cartesians,    shares, products, product_count, conversions + level->first_conversion[frame],
                 level->is_skew};
 }
 
@@ -96,7 +97,8 @@ INLINE void clear(Polynomial polynomial, int degree) {
   ROLLED(int term = 0; term < TERMS_UP_TO(degree); ++term) AT(polynomial, term) = 0;
 }
 
-// Between powers of Cartesian lengths and of grid steps, degree by degree: polynomials one way, and moments the other.
+// Between powers of Cartesian lengths and of the frame's units, degree by degree: polynomials one way, and moments the
+// other.
 INLINE void convert_terms(const Task* task, int degree, Polynomial cartesian, global double* gridded, bool to_grid) {
   global const double* matrix = task->conversion;
   ROLLED(int n = 0, first = 0; n <= degree; ++n) {

@@ -58,15 +58,29 @@ INLINE lanes axis_factor(double exponent_per_step, lanes from_middle) {
 typedef struct {
   int b, c;
   double xx, xb, bb, xc, bc, cc, cc_inverse;
+  Upright upright;
 } Lines;
 
 INLINE Lines lines_along(global const Level* level, int c) {
   const int b = Y + Z - c;
   global const double(*g)[3] = level->metric;
-  return (Lines){b, c, g[X][X], g[X][b], g[b][b], g[X][c], g[b][c], g[c][c], 1 / g[c][c]};
+  return (Lines){b, c, g[X][X], g[X][b], g[b][b], g[X][c], g[b][c], g[c][c], 1 / g[c][c], level->upright[c - Y]};
 }
 
+// A line's two coordinates in the method's frame, and what that adds to the third.
+typedef struct {
+  lanes x, b, lead;
+} Line;
+
+INLINE Line line_through(const Lines* lines, lanes x, lanes b) {
+  if (METHOD != METHOD_DIRECT) return (Line){x, b, (lanes)0};
+  return (Line){x, b + lines->upright.xb * x, lines->upright.xc * x + lines->upright.bc * b};
+}
+
+INLINE lanes along_line(Line line, double steps) { return METHOD == METHOD_DIRECT ? steps + line.lead : (lanes)steps; }
+
 // At t steps along a line from the Gaussian's middle, the squared distance is across + 2 * tilt * t + cc * t^2.
+// With METHOD_DIRECT it is across + cc * (t + tilt)^2, in which nothing cancels.
 typedef struct {
   lanes across, tilt;
 } Distance;
@@ -74,6 +88,10 @@ typedef struct {
 INLINE Distance distance_of(const Lines* lines, const Sphere* sphere, lanes x, lanes b) {
   x -= sphere->middle[X];
   b -= sphere->middle[lines->b];
+  if (METHOD == METHOD_DIRECT) {
+    const Line line = line_through(lines, x, b);
+    return (Distance){lines->upright.xx * x * x + lines->upright.bb * line.b * line.b, line.lead};
+  }
   const lanes square = lines->xx * x * x + lines->bb * b * b;
   if (METHOD == METHOD_SEPARABLE) return (Distance){square, (lanes)0};
   return (Distance){square + 2 * lines->xb * x * b, lines->xc * x + lines->bc * b};
@@ -83,8 +101,8 @@ INLINE Distance distance_of(const Lines* lines, const Sphere* sphere, lanes x, l
 INLINE lanes gaussian_across(const Lines* lines, const Sphere* sphere, Distance distance, double point) {
   const double t = point - sphere->middle[lines->c];
   lanes square = distance.across;
-  if (METHOD != METHOD_SEPARABLE) square += 2 * t * distance.tilt;
-  if (METHOD == METHOD_DIRECT) square += lines->cc * t * t;
+  if (METHOD == METHOD_SHEARED) square += 2 * t * distance.tilt;
+  if (METHOD == METHOD_DIRECT) square += lines->cc * (t + distance.tilt) * (t + distance.tilt);
   return exp(-sphere->exponent * square);
 }
 
@@ -122,7 +140,8 @@ INLINE Chord stepped_chord(const Lines* lines, const Sphere* sphere, lanes x, la
 
 INLINE Chord chord_of(const Lines* lines, const Sphere* sphere, lanes x, lanes b, Distance distance) {
   if (METHOD != METHOD_SHEARED && sphere->is_stepped) return stepped_chord(lines, sphere, x, b);
-  const lanes drift = distance.tilt * lines->cc_inverse;
-  const lanes room = sphere->radius * sphere->radius - distance.across + drift * distance.tilt;
+  const lanes drift = METHOD == METHOD_DIRECT ? distance.tilt : distance.tilt * lines->cc_inverse;
+  lanes room = sphere->radius * sphere->radius - distance.across;
+  if (METHOD == METHOD_SHEARED) room += drift * distance.tilt;
   return chord_about(lines, sphere->middle[lines->c] - drift, room, (lanes)0);
 }

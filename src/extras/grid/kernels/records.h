@@ -22,7 +22,21 @@
 // How the Gaussian is found at a point.
 #define METHOD_SEPARABLE 0  // as a product of one factor for each axis, in a cell with right angles
 #define METHOD_SHEARED 1    // likewise, times the cross terms, which are a geometric series along a line of points
-#define METHOD_DIRECT 2     // by an exponential of its own, which cannot overflow
+#define METHOD_DIRECT 2     // by an exponential of its own, which cannot overflow, and in upright coordinates
+
+// In a sharp cell, a short distance is a difference of many steps, and its powers cancel. Upright coordinates are at
+// right angles in any cell. For lines of points along the axis c, and with b the other one of y and z, they are
+// x, b + xb * x and c + xc * x + bc * b. So only the last changes along a line.
+typedef struct {
+  double xb, xc, bc;
+  double xx, bb;  // the squares of the first two's units
+} Upright;
+
+// What a polynomial counts in.
+#define FRAME_STEPS 0
+#define FRAME_UPRIGHT_Y 1  // for lines along y
+#define FRAME_UPRIGHT_Z 2
+#define FRAME_COUNT 3
 
 typedef struct {
   double metric[3][3];         // the scalar products of the steps
@@ -31,7 +45,8 @@ typedef struct {
   long first_padded_point;     // in such an array with VECTOR_POINTS spare elements behind each plane
   int period[3], size[3], border[3];
   int is_skew;
-  long first_conversion;  // see cell.hpp
+  Upright upright[2];                  // for lines along y, and along z
+  long first_conversion[FRAME_COUNT];  // see frames.hpp
 } Level;
 
 // Where a task lies.
