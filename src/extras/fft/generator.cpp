@@ -78,8 +78,11 @@ cl_int record_launch(cl_command_queue queue, cl_kernel kernel, cl_uint, const si
 
 cl_int succeed(auto...) { return CL_SUCCESS; }
 
-// VkFFT would change the locale of the whole process, under its other threads.
-char* keep_locale(int, const char*) { return nullptr; }
+// VkFFT would change the locale of the whole process, under its other threads. Some versions copy the answer.
+char* keep_locale(int, const char*) {
+  static std::array<char, 2> name{"C"};
+  return name.data();
+}
 
 }  // namespace
 }  // namespace clstream::fft
