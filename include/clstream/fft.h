@@ -4,13 +4,14 @@
  * opposite sign. Neither is normalised: one after the other multiplies by the number of points, as in FFTW.
  *
  * A plan's type is that of its signal. The spectrum is complex, of the same precision. Of a real signal it holds
- * k = 0 to n / 2 along the first axis; the rest follows from X[-k] = conj(X[k]).
+ * k = 0 to n / 2 along the first axis; the rest follows from X[-k] = conj(X[k]). Backward, the imaginary part at
+ * a point that is its own mirror, such as k = 0, is ignored, even if it is not finite.
  *
  * Any length is served, but one with a prime factor above 13 takes several times as long. Planning blocks: it compiles
  * kernels, and compares what they compute with the host's result. With an empty cache, faster kernels follow later
  * (see CLSTREAM_SPECIALIZE). Any number of threads and streams may use a plan at once. Transforms are asynchronous and
  * take device pointers, a whole number of elements into their allocations. One that fails for lack of memory, or in the
- * driver, leaves its output undefined. */
+ * driver, leaves its output undefined. A plan whose arrays the device could never hold is refused as out of memory. */
 #ifndef CLSTREAM_FFT_H
 #define CLSTREAM_FFT_H
 

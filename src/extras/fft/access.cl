@@ -16,6 +16,7 @@
 #endif
 
 #define POINTS (LENGTH * LINES)
+#define MOST_OWN_MIRRORS 8  // of a grid's points
 
 #define DENSE 0
 #define STRIDED 1
@@ -26,6 +27,7 @@
 #define PAIRS 6
 #define PAIRED_HALF 7
 #define UNPAIRED 8
+#define SPECTRUM 9
 
 typedef struct {
   long sheet, row, column;
@@ -95,8 +97,17 @@ static inline Point from_pairs(SOURCE(Real)) {
 static inline Point from_mirrored(SOURCE(Point)) {
   const int target = map[i];
   if (target == -1) return (Point)0;
-  const Point value = from[get_group_id(2) * steps.sheet + (target < 0 ? -2 - target : target)];
+  from += get_group_id(2) * steps.sheet;
+  if (target < INT_MIN + MOST_OWN_MIRRORS) return (Point)(from[map[POINTS + (target - INT_MIN)]].x, 0);
+  const Point value = from[target < 0 ? -2 - target : target];
   return target < 0 ? conjugate(value) : value;
+}
+
+static inline Point from_spectrum(SOURCE(Point)) {
+  const Point value = from[position_of(DENSE, 1, map, steps, i)];
+  const uint k = i / LINES, line = i % LINES, x = steps.column, y = steps.row;
+  const bool is_own_mirror = (k == 0 || 2 * k == LENGTH) && (line == 0 || line == x || line == y || line == x + y);
+  return (Point)(value.x, is_own_mirror ? 0 : value.y);
 }
 
 static inline Point from_paired_half(SOURCE(Point)) {
@@ -135,6 +146,7 @@ static inline Point stored_point(SOURCE(void)) {
   if (FROM_FORM == MIRRORED) return from_mirrored(from, map, steps, i);
   if (FROM_FORM == PAIRED_HALF) return from_paired_half(from, map, steps, i);
   if (FROM_FORM == UNPAIRED) return from_unpaired(from, map, steps, i);
+  if (FROM_FORM == SPECTRUM) return from_spectrum(from, map, steps, i);
   return from_position(from, map, steps, i);
 }
 

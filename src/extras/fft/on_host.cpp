@@ -42,14 +42,14 @@ std::vector<Complex> by_chirp(std::vector<Complex> line) {
   return line;
 }
 
+}  // namespace
+
 // Butterflies of 11 and 13 are slower and less exact than a few more points.
 size_t convolution_length(size_t n) {
   size_t length = 2 * n - 1;
   while (unserved_factor(length) > 1 || length % 11 == 0 || length % 13 == 0) ++length;
   return length;
 }
-
-}  // namespace
 
 std::vector<Complex> roots_of_unity(size_t n) {
   std::vector<Complex> roots(n);

@@ -17,6 +17,9 @@ struct Chirp {
   std::vector<Complex> filter;   // the spectrum of their conjugates at that length, divided by it
 };
 
+// That of a Chirp's filter.
+size_t convolution_length(size_t n);
+
 // exp(-2 pi i j / n) for each j below n.
 std::vector<Complex> roots_of_unity(size_t n);
 

@@ -65,6 +65,13 @@ struct Extent {
   }
 };
 
+inline void require_fit(clstream_device* device, const Extent& extent) {
+  const clstream_device_info& info = device_info(device);
+  if (extent.elements <= info.memory_bytes / extent.element_bytes) return;
+  extras::fail(CLSTREAM_OUT_OF_MEMORY, "{} has {} elements of {} bytes, but {} has only {} bytes of memory",
+               extent.role, extent.elements, extent.element_bytes, info.name, info.memory_bytes);
+}
+
 inline void require_memory(clstream_device* device, const void* pointer, const Extent& extent) {
   const extras::Location found = extras::locate(pointer, extent.bytes(), extent.role);
   require(found.device == device, "{}: the memory is on device {}, but the plan is for device {}", extent.role,

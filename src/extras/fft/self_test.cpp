@@ -20,13 +20,42 @@ std::vector<Complex> random_phases(size_t count, uint64_t state) {
   return phases;
 }
 
-// Visits each point's index, and its value in a sheet whose line l is weights[l] times `line`.
-void for_each_point(const Sheet& sheet, const std::vector<Complex>& line, const std::vector<Complex>& weights,
-                    const auto& visit) {
-  size_t index = 0;
+// Visits the sheet whose line l is weights[l] times `line` in parcels, each with the index of its first point. So the
+// host never holds all of it.
+template <class Point>
+void for_each_parcel(const Sheet& sheet, const std::vector<Complex>& line, const std::vector<Complex>& weights,
+                     const auto& visit) {
+  constexpr size_t parcel_points = 1 << 18;
+  std::vector<Point> parcel;
+  parcel.reserve(std::min(parcel_points, sheet.points()));
+  size_t done = 0;
   for (const Complex slow : sheet.interleaved ? line : weights) {
-    for (const Complex fast : sheet.interleaved ? weights : line) visit(index++, slow * fast);
+    for (const Complex fast : sheet.interleaved ? weights : line) {
+      parcel.emplace_back(slow * fast);
+      if (parcel.size() < parcel_points && done + parcel.size() < sheet.points()) continue;
+      visit(done, parcel);
+      done += parcel.size();
+      parcel.clear();
+    }
   }
+}
+
+// Throws unless the device has room for the large arrays that a sheet's test is sure to need at once. A long line's
+// tables take the host several times its size, which should not be spent on a plan that is then refused.
+void require_room(clstream_device* device, Sheet sheet) {
+  constexpr size_t most_bytes_in_one_pass = 256 << 10;
+  std::vector<Buffer<std::byte>> arrays;
+  const auto claim = [&](size_t points) { arrays.emplace_back(points * sheet.point_bytes(), device); };
+  claim(sheet.points());
+  if (!sheet.is_generated()) {
+    claim(sheet.length);  // the chirp
+    sheet.length = convolution_length(sheet.length);
+    claim(sheet.length);  // its filter
+    claim(sheet.points());
+  }
+  if (sheet.length * sheet.point_bytes() <= most_bytes_in_one_pass) return;
+  claim(sheet.length);    // the twiddles
+  claim(sheet.points());  // between the passes
 }
 
 Buffer<int> identity_map(clstream_device* device, const Sheet& sheet, Access access) {
@@ -38,32 +67,39 @@ Buffer<int> identity_map(clstream_device* device, const Sheet& sheet, Access acc
 
 template <class Real>
 size_t count_wrong_points(SweepMaker* make, clstream_device* device, const Sheet& sheet, Access from, Access to) {
+  using Point = std::complex<Real>;
+  require_room(device, sheet);
   const std::vector<Complex> line = random_phases(sheet.length, 1);
   const std::vector<Complex> weights = random_phases(sheet.lines, 2);
-  std::vector<std::complex<Real>> points(sheet.points());
-  for_each_point(sheet, line, weights, [&](size_t i, Complex value) { points[i] = std::complex<Real>(value); });
-
   const Stream stream("fft planning", 0, device);
-  const Buffer data(points, device);
+  const Buffer<Point> data(sheet.points(), device);
+  for_each_parcel<Point>(sheet, line, weights, [&](size_t first, const std::vector<Point>& points) {
+    data.subspan(first, points.size()).upload(points, stream);
+  });
+
   const Buffer from_map = identity_map(device, sheet, from);
   const Buffer to_map = identity_map(device, sheet, to);
   Scratch call(device, stream.get());
   make(device, sheet, from, to)
       ->run(call, Direction::forward, {data.data(), {0, from.width, 1}, from_map.data()},
             {data.data(), {0, to.width, 1}, to_map.data()}, 1);
-  data.download(points, stream);
 
   const auto n = static_cast<double>(sheet.length);
   const double tolerance = 16 * std::numeric_limits<Real>::epsilon() * std::sqrt(n) * std::log2(2 * n);
   size_t wrong = 0;
-  for_each_point(sheet, host_transform(line), weights, [&](size_t i, Complex expected) {
-    if (!(std::norm(Complex(points[i]) - expected) <= tolerance * tolerance)) ++wrong;
-  });
+  for_each_parcel<Complex>(sheet, host_transform(line), weights,
+                           [&](size_t first, const std::vector<Complex>& expected) {
+                             const std::vector<Point> found = data.subspan(first, expected.size()).to_vector(stream);
+                             for (size_t i = 0; i < found.size(); ++i) {
+                               if (!(std::norm(Complex(found[i]) - expected[i]) <= tolerance * tolerance)) ++wrong;
+                             }
+                           });
   return wrong;
 }
 
 // The real forms hold only a part of the sheet. The others are tried in the very kernel that the plan will launch.
 Access holding_all(Access access) {
+  if (access.form == Form::spectrum) return {};
   if (access.form != Form::dense && access.form != Form::mapped && access.form != Form::mirrored)
     access.form = Form::strided;
   return access;

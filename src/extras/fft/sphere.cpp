@@ -25,6 +25,7 @@ Sphere::Sphere(const Target& target, int flags, const int* sizes, const int* ind
   const int base = flags == CLSTREAM_FFT_ONE_BASED ? 1 : 0;
   const Sizes grid = checked_sizes(sizes);
   points_ = grid[0] * grid[1] * grid[2];
+  require_fit(target.device, {"a grid", points_, target.signal_bytes()});
   const Indices points = checked_points(indices, index_count, base, points_);
   sweeps_ = (target.is_real ? real_sweeps : complex_sweeps)(target, grid, points, base);
 }

@@ -33,10 +33,11 @@ public:
     const Access by_point{Form::mapped, 1};
     const Access by_line{Form::mapped, nx};
     const Access by_plane{Form::mapped, nx * ny};
+    // The largest sheet comes first, since it may not fit.
+    along_z_ = sweep_for(device, {nz, nx * ny, true, target.is_double}, by_plane, by_plane);
+    along_y_ = sweep_for(device, {ny, nx, true, target.is_double}, by_line, by_line);
     scatter_ = sweep_for(device, {nx, sticks.padded_count, false, target.is_double}, by_point, by_line);
     gather_ = sweep_for(device, {nx, sticks.padded_count, false, target.is_double}, by_line, by_point);
-    along_y_ = sweep_for(device, {ny, nx, true, target.is_double}, by_line, by_line);
-    along_z_ = sweep_for(device, {nz, nx * ny, true, target.is_double}, by_plane, by_plane);
   }
 
   void to_real_space(Scratch& call, const Bands& bands) const override {

@@ -1,5 +1,6 @@
 // Half spheres on real grids. Only the planes up to z = nz / 2 are transformed, and along z two real lines travel as
 // one complex line. The sticks and planes lie in scratch memory, for a few bands at a time.
+#include <climits>
 #include <functional>
 #include <numeric>
 
@@ -57,6 +58,17 @@ Indices scatter_map(const std::vector<Folded>& entries, const Sticks& sticks, co
   return map;
 }
 
+// Left in, such an imaginary part would cancel only to rounding, and not at all if it is not finite.
+Indices with_own_mirrors_real(Indices map, const Sticks& sticks, const Indices& points, const Sizes& sizes) {
+  int next = INT_MIN;
+  for (const int point : points) {
+    if (mirror_of(point, sizes) != point) continue;
+    const int coefficient = std::exchange(map[sticks.place_of(point)], next++);
+    map.push_back(coefficient);
+  }
+  return map;
+}
+
 Indices gather_map(const std::vector<Folded>& entries, const Sticks& sticks) {
   Indices map(sticks.padded_count * sticks.length, absent);
   for (const Folded& entry : entries) {
@@ -79,7 +91,8 @@ public:
     const Sticks sticks = sticks_of(entries, sizes);
     planes_ = sticks.planes.size();
     stick_points_ = sticks.padded_count * sticks.length;
-    scatter_map_ = Buffer(scatter_map(entries, sticks, points, base), target.device);
+    scatter_map_ =
+        Buffer(with_own_mirrors_real(scatter_map(entries, sticks, points, base), sticks, points, sizes), target.device);
     gather_map_ = Buffer(gather_map(entries, sticks), target.device);
     map_lines(sticks, sizes[1]);
     map_planes(sticks.planes, sizes[2]);
@@ -144,12 +157,13 @@ private:
     const Sheet along_x{nx, stick_count, false, target_.is_double};
     const Sheet along_y{ny, nx, true, target_.is_double};
     const Sheet along_z{nz, pairs(), true, target_.is_double};
-    scatter_ = sweep_for(target_.device, along_x, {Form::mirrored}, {});
-    gather_ = sweep_for(target_.device, along_x, {}, {Form::mirrored});
-    y_backward_ = sweep_for(target_.device, along_y, {Form::mapped, nx}, {Form::mapped, nx});
-    y_forward_ = sweep_for(target_.device, along_y, {Form::unpaired, nx}, {Form::mapped, nx});
+    // The largest sheet comes first, since it may not fit.
     z_backward_ = sweep_for(target_.device, along_z, {Form::paired_half, pairs()}, {Form::pairs, pairs()});
     z_forward_ = sweep_for(target_.device, along_z, {Form::pairs, pairs()}, {Form::mapped, pairs()});
+    y_backward_ = sweep_for(target_.device, along_y, {Form::mapped, nx}, {Form::mapped, nx});
+    y_forward_ = sweep_for(target_.device, along_y, {Form::unpaired, nx}, {Form::mapped, nx});
+    scatter_ = sweep_for(target_.device, along_x, {Form::mirrored}, {});
+    gather_ = sweep_for(target_.device, along_x, {}, {Form::mirrored});
   }
 
   void in_groups(Scratch& call, const Bands& all, const std::function<void(const Bands&, const Work&)>& run) const {

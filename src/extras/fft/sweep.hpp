@@ -15,16 +15,21 @@ enum class Direction { forward = 1, backward = -1 };
 
 // How point i of sheet s is stored. It is in row i / width and column i % width. The values are those of access.cl.
 enum class Form {
-  dense,     // at s * steps.sheet + i
-  strided,   // at s * steps.sheet + row * steps.row + column * steps.column
-  real,      // strided, without the imaginary part
-  half,      // strided, without the columns above length / 2, which mirror the others
-  mapped,    // `period` sheets share steps.sheet elements, in which a map places their rows; one at -1 is zero
-  mirrored,  // mapped by points; a place p below -1 means the conjugate of the element at -2 - p
+  dense,    // at s * steps.sheet + i
+  strided,  // at s * steps.sheet + row * steps.row + column * steps.column
+  real,     // strided, without the imaginary part
+  half,     // strided, without the columns above length / 2, which mirror the others
+  mapped,   // `period` sheets share steps.sheet elements, in which a map places their rows; one at -1 is zero
+  // Mapped by points. A place p below -1 means the conjugate of the element at -2 - p. But INT_MIN + k, which is only
+  // read, means the real part of the element whose place is the k-th behind the map.
+  mirrored,
   // Two real lines travel as one complex line: that of a column, plus i times that of the column `width` further on.
   pairs,        // the real lines, in rows of steps.row elements
   paired_half,  // their two spectra, of which a map places the rows up to length / 2. It is only read
-  unpaired      // a row of all spectra, from two rows of the pairs' spectra: its own and its mirror's. Likewise
+  unpaired,     // a row of all spectra, from two rows of the pairs' spectra: its own and its mirror's. Likewise
+  // Dense and interleaved, without the imaginary parts of the points that are their own mirror images. Those lie on the
+  // lines 0, steps.column, steps.row and the sum of the two. It is only read.
+  spectrum
 };
 
 struct Access {

@@ -42,6 +42,7 @@ Transform::Transform(const Target& target, int length, int count, clstream_fft_l
   if (!target.is_real && (stride != k_stride || distance != k_distance)) obstacle_to_in_place_ = "equal layouts";
   if (target.is_real && (stride != 1 || k_stride != 1 || (total > 1 && distance != 2 * k_distance)))
     obstacle_to_in_place_ = "strides of 1, and a signal distance of twice the spectrum's";
+  for (const Extent& extent : {signal_, spectrum_}) require_fit(target.device, extent);
 
   const size_t per_sheet = std::min({total, most_lines_per_sheet, std::max<size_t>(sheet_points_wanted / n, 1)});
   const size_t rest = total % per_sheet;
@@ -60,11 +61,13 @@ Transform::Transform(const Target& target, int flags, const int* sizes, int coun
   signal_ = {"the signal", pitch * ny * nz * grids, target.signal_bytes()};
   spectrum_ = {"the spectrum", half * ny * nz * grids, target.complex_bytes()};
   if (target.is_real && !padded) obstacle_to_in_place_ = "CLSTREAM_FFT_PADDED";
+  for (const Extent& extent : {signal_, spectrum_}) require_fit(target.device, extent);
 
   add_lines({nx, ny * nz, grids, 0, 1, pitch, 1, half});
   add_spectrum_axis(ny, half, nz * grids);
   add_spectrum_axis(nz, half * ny, grids);
   backward_needs_work_ = target.is_real && backward_.size() > 1;
+  if (backward_needs_work_) ignore_imaginary_parts_of_own_mirrors(nx, ny, nz);
 }
 
 void Transform::add_lines(const Lines& lines) {
@@ -99,6 +102,17 @@ void Transform::add_spectrum_axis(size_t length, size_t lines, size_t sheets) {
   forward_.push_back({sweep, {output, steps}, {output, steps}, sheets});
   backward_.front().from.place = work;
   backward_.insert(backward_.begin(), {sweep, {input, steps}, {work, steps}, sheets});
+}
+
+// The first stage backward must drop them. Later they would cancel only to rounding, and not at all if not finite.
+void Transform::ignore_imaginary_parts_of_own_mirrors(size_t nx, size_t ny, size_t nz) {
+  const auto middle_of = [](size_t length) { return length % 2 == 0 ? length / 2 : 0; };
+  const size_t half = target_.spectrum_length(nx);
+  const size_t rows = nz > 1 ? ny : 1;
+  Stage& first = backward_.front();
+  first.sweep = sweep_for(target_.device, {nz > 1 ? nz : ny, half * rows, true, target_.is_double}, {Form::spectrum});
+  first.from.steps.column = middle_of(nx);
+  first.from.steps.row = half * middle_of(rows);
 }
 
 void Transform::run(clstream_stream* stream, Direction direction, const void* from, void* to) const {

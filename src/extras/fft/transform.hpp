@@ -38,6 +38,7 @@ private:
 
   void add_lines(const Lines& lines);
   void add_spectrum_axis(size_t length, size_t lines, size_t sheets);
+  void ignore_imaginary_parts_of_own_mirrors(size_t nx, size_t ny, size_t nz);
 
   Target target_;
   Extent signal_{}, spectrum_{};

@@ -10,6 +10,7 @@
 #include <random>
 #include <set>
 
+#include "repeats.hpp"
 #include "support.hpp"
 
 using Complex = std::complex<double>;
@@ -106,21 +107,22 @@ struct Problem {
   }
 
   template <class From, class To>
-  static void check_apart(auto transform, const Values& input, const Places& input_places, double input_scale,
-                          const Values& output, const Places& output_places, double output_scale) {
-    const OnDevice<From> from(laid_out<From>(input, input_places), 3);
+  static void check_apart(auto transform, const Values& input, const Places& input_places, const Values& output,
+                          const Places& output_places, double output_scale) {
+    const std::vector<From> given = laid_out<From>(input, input_places);
+    const OnDevice<From> from(given, 3);
     const OnDevice<To> to(laid_out<To>({}, output_places), 1);
     OK(transform(from.get(), to.get()));
     check_elements(to.read(), output, output_places, output_scale);
-    check_elements(from.read(), input, input_places, input_scale);
+    CHECK(bits_of(from.read()) == bits_of(given));
   }
 
   void check_out_of_place(const Plan& plan) const {
     const auto forward = [&](auto... arrays) { return clstream_fft_forward(nullptr, plan.get(), arrays...); };
     const auto backward = [&](auto... arrays) { return clstream_fft_backward(nullptr, plan.get(), arrays...); };
     const double root = std::sqrt(points);
-    check_apart<T, SpectrumOf<T>>(forward, signal, signal_places, 1, spectrum, spectrum_places, root);
-    check_apart<SpectrumOf<T>, T>(backward, spectrum, spectrum_places, root, round_trip, signal_places, points);
+    check_apart<T, SpectrumOf<T>>(forward, signal, signal_places, spectrum, spectrum_places, root);
+    check_apart<SpectrumOf<T>, T>(backward, spectrum, spectrum_places, round_trip, signal_places, points);
   }
 
   void check_in_place(const Plan& plan) const {
@@ -182,8 +184,9 @@ inline std::vector<int> half_of(std::vector<int> indices, Sizes sizes) {
   return indices;
 }
 
+// A real plan is given `ignored` as the imaginary part of each point that is its own mirror image.
 template <class T>
-void check_sphere(Sizes sizes, std::vector<int> indices, int bands, int flags = 0) {
+void check_sphere(Sizes sizes, std::vector<int> indices, int bands, int flags = 0, double ignored = 0.5) {
   using Coefficient = SpectrumOf<T>;
   constexpr bool is_real = std::is_floating_point_v<T>;
   INFO(indices.size(), " coefficients in ", sizes[0], "x", sizes[1], "x", sizes[2]);
@@ -192,7 +195,7 @@ void check_sphere(Sizes sizes, std::vector<int> indices, int bands, int flags = 
   const int distance = count + 5;
   const Places packed = places_of(count, bands, {1, distance});
   const Places whole = places_of(points, bands, {1, points});
-  const Values coefficients = random_values(packed.size());
+  Values coefficients = random_values(packed.size());
   Places spread(packed.size());
   Values scattered(whole.size());
   for (size_t i = 0; i < spread.size(); ++i) {
@@ -200,6 +203,7 @@ void check_sphere(Sizes sizes, std::vector<int> indices, int bands, int flags = 
     scattered[spread[i] = first + indices[i % count]] = coefficients[i];
     const size_t mirror = first + mirror_of(indices[i % count], sizes);
     if (is_real) scattered[mirror] = mirror == spread[i] ? coefficients[i].real() : std::conj(coefficients[i]);
+    if (is_real && mirror == spread[i]) coefficients[i].imag(ignored);
   }
   for (int& index : indices) index += flags == CLSTREAM_FFT_ONE_BASED ? 1 : 0;
   const Plan plan = make_plan<T>(clstream_fft_plan_sphere, flags, sizes.data(), indices.data(), count);
@@ -207,7 +211,7 @@ void check_sphere(Sizes sizes, std::vector<int> indices, int bands, int flags = 
   const auto from_sphere = [&](const Coefficient* from, T* to) {
     return clstream_fft_from_sphere(nullptr, plan.get(), bands, from, distance, to);
   };
-  Problem<T>::template check_apart<Coefficient, T>(from_sphere, coefficients, packed, 1,
+  Problem<T>::template check_apart<Coefficient, T>(from_sphere, coefficients, packed,
                                                    by_fftw(scattered, sizes, FFTW_BACKWARD), whole, std::sqrt(count));
 
   const Values signal = random_values(whole.size(), is_real);

@@ -3,6 +3,8 @@ if fftw.found()
     'fft-tests',
     'test_choice.cpp',
     'test_fft.cpp',
+    'test_own_mirrors.cpp',
+    'test_resources.cpp',
     dependencies: [support_dep, fft_dep, fftw, threads],
     override_options: ['optimization=1', 'unity=on'],
   )
