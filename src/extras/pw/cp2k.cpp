@@ -103,7 +103,9 @@ void pw_gpu_cff(const double* real, double* out, const int* sizes) {
 
 void pw_gpu_ffc(const double* in, double* real, const int* sizes) {
   serve({__func__, sizes, {}, {in, real}}, [&](Engine& engine, size_t points) {
-    Part(engine, points).load(pairs(in)).backward(sizes[1]).backward(sizes[2]).store(real);
+    Part part(engine, points);
+    part.load(pairs(in)).make_own_mirrors_real(sizes[1], sizes[2]);
+    part.backward(sizes[1]).backward(sizes[2]).store(real);
     return sizes[1] * sizes[2];
   });
 }
@@ -117,7 +119,7 @@ void pw_gpu_cf(const double* real, double* out, const int* sizes) {
 
 void pw_gpu_fc(const double* in, double* real, const int* sizes) {
   serve({__func__, sizes, {}, {in, real}}, [&](Engine& engine, size_t points) {
-    Part(engine, points).load(pairs(in)).backward(sizes[2]).store(real);
+    Part(engine, points).load(pairs(in)).make_own_mirrors_real(sizes[2], 1).backward(sizes[2]).store(real);
     return sizes[2];
   });
 }

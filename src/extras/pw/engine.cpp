@@ -7,6 +7,7 @@ void attempt(clstream_device* device, const std::function<void(Engine&)>& work) 
   auto engine = extras::Pool<Engine>::take(device, [](const Engine&) { return true; });
   work(*engine);
   engine->stream.sync();
+  engine->staging.give_back_slots();
   extras::Pool<Engine>::give_back(std::move(engine));
 }
 

@@ -20,6 +20,13 @@ kernel void pw_real_parts(uint first, uint end, global const double2* values, gl
   if (i < end) real[i] = values[i].x;
 }
 
+// Before a transform of planes of nx by ny points, of which only the real part is wanted. A plane has four items, for
+// the points that may be their own mirror images. Their imaginary parts would cancel only to rounding, if finite.
+kernel void pw_make_own_mirrors_real(uint first, uint end, uint nx, uint ny, global double2* spectrum) {
+  const uint i = first + get_global_id(0), twice_x = i % 2 * nx, twice_y = i / 2 % 2 * ny;
+  if (i < end && twice_x % 2 == 0 && twice_y % 2 == 0) spectrum[(i / 4 * ny + twice_y / 2) * nx + twice_x / 2].y = 0;
+}
+
 // Of two entries with one point, the later counts.
 kernel void pw_invert_map(uint first, uint end, global const int* map, global int* entries) {
   const uint i = first + get_global_id(0);
@@ -58,7 +65,8 @@ kernel void pw_scatter_half(uint first, uint end, global const int* entries, int
   const uint i = first + get_global_id(0), width = nx / 2 + 1;
   if (i >= end) return;
   const uint x = i % width, row = i / width;
-  const double2 own = scattered(entries[row * nx + x], wave_count, waves);
-  const double2 mirror = scattered(entries[mirror_of_row(row, ny, nz) * nx + negated(x, nx)], wave_count, waves);
-  spectrum[i] = scale / 2 * (own + conjugate(mirror));
+  const uint point = row * nx + x, mirror = mirror_of_row(row, ny, nz) * nx + negated(x, nx);
+  const double2 own = scattered(entries[point], wave_count, waves);
+  const double2 of_mirror = scattered(entries[mirror], wave_count, waves);
+  spectrum[i] = point == mirror ? (double2)(scale * own.x, 0) : scale / 2 * (own + conjugate(of_mirror));
 }

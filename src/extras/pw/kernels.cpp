@@ -24,13 +24,15 @@ struct KnownWaves {
       gathered.push_back(scale * whole[i]);
       hermitian.push_back(scale / 2 * (whole[i] + std::conj(whole[mirror])));
       real.emplace_back(whole[i].real());
+      const bool is_own_mirror_in_plane = 2 * i % nx == 0 && i / nx % ny == 0;
+      with_real_mirrors.push_back(scale * (is_own_mirror_in_plane ? real.back() : whole[i]));
     }
   }
 
   std::vector<Complex> waves{{1, 2}, {3, -4}, {5, 6}};
   std::vector<int> map{7, 0, 22, 59, 0, 13};
   std::vector<int> all_points;
-  std::vector<Complex> gathered, hermitian, real;
+  std::vector<Complex> gathered, hermitian, real, with_real_mirrors;
 
   [[nodiscard]] bool are_moved_rightly(clstream_device* device, const Kernels& kernels) const;
 };
@@ -50,6 +52,8 @@ bool KnownWaves::are_moved_rightly(clstream_device* device, const Kernels& kerne
   kernels.run(kernels.scatter, {0, points}, entries, count, scale, given, spectrum);
   kernels.run(kernels.real_parts, {0, points}, spectrum, reals);
   if (!yields(gathered, kernels.gather, identity, scale, spectrum) || !yields(real, kernels.widen, reals)) return false;
+  kernels.run(kernels.make_own_mirrors_real, {0, size_t{4} * nz}, nx, ny, spectrum);
+  if (!yields(with_real_mirrors, kernels.gather, identity, scale, spectrum)) return false;
   kernels.run(kernels.scatter_half, {0, half_points}, entries, count, scale, nx, ny, nz, given, spectrum);
   return yields(hermitian, kernels.gather_half, identity, scale, nx, ny, nz, spectrum);
 }

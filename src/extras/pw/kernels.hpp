@@ -20,6 +20,7 @@ struct Kernels {
   StreamView stream;
   Program program;
   Kernel widen = program.kernel("pw_widen"), real_parts = program.kernel("pw_real_parts");
+  Kernel make_own_mirrors_real = program.kernel("pw_make_own_mirrors_real");
   Kernel invert_map = program.kernel("pw_invert_map");
   Kernel gather = program.kernel("pw_gather"), gather_half = program.kernel("pw_gather_half");
   Kernel scatter = program.kernel("pw_scatter"), scatter_half = program.kernel("pw_scatter_half");

@@ -26,6 +26,11 @@ Part& Part::scatter(const Waves& waves, const Complex* in) {
   return *this;
 }
 
+Part& Part::make_own_mirrors_real(int nx, int ny) {
+  kernels_.run(kernels_.make_own_mirrors_real, {0, 4 * (points_ / nx / ny)}, nx, ny, values_);
+  return *this;
+}
+
 Part& Part::pass(decltype(&clstream_fft_forward) transform, int length) {
   const clstream_fft_plan* plan = engine_.plans.of_pass(length, static_cast<int>(points_ / length));
   check(transform(engine_.stream.get(), plan, values_, spare_));

@@ -12,6 +12,8 @@ public:
   Part& load(const double* real);
   Part& load(const Complex* values);
   Part& scatter(const Waves& waves, const Complex* in);
+  // Of each plane of nx by ny points, whose backward transform is wanted only for its real part.
+  Part& make_own_mirrors_real(int nx, int ny);
 
   // The passes of cp2k_pw.h.
   Part& forward(int length) { return pass(clstream_fft_forward, length); }

@@ -41,11 +41,16 @@ Route Staging::route_for(const void* host, size_t count, size_t element_bytes, s
 }
 
 Staging::Slot& Staging::free_slot(const Route& route, size_t parcel) {
-  Slot& slot = slots_[parcel % slots_.size()];
+  if (!borrowed_) borrowed_ = IdleSlots::take(device_, [](const Slots&) { return true; });
+  Slot& slot = borrowed_->slots[parcel % slot_count];
   slot.copied.sync();
   const size_t bytes = route.parcel_count * route.element_bytes;
-  if (!slot.memory || slot.memory->size() < bytes) slot.memory.emplace(std::bit_ceil(bytes), device_);
+  if (slot.sizes.empty() || slot.sizes.back().size() < bytes) slot.sizes.emplace_back(std::bit_ceil(bytes), device_);
   return slot;
+}
+
+void Staging::give_back_slots() {
+  if (borrowed_) IdleSlots::give_back(std::move(borrowed_));
 }
 
 void Staging::upload(const Route& route, void* to_device, const void* from_host, const ParcelWork& after) {
@@ -54,8 +59,8 @@ void Staging::upload(const Route& route, void* to_device, const void* from_host,
     std::byte* const to = bytes_of<std::byte>(route, i, to_device).data();
     if (route.is_staged) {
       const Slot& slot = free_slot(route, i);
-      copy_on_host(slot.memory->data(), from.data(), from.size());
-      check(clstream_memory_upload(stream_.get(), to, slot.memory->data(), from.size()));
+      copy_on_host(slot.memory(), from.data(), from.size());
+      check(clstream_memory_upload(stream_.get(), to, slot.memory(), from.size()));
       slot.copied.record(stream_);
     } else {
       check(clstream_memory_upload(stream_.get(), to, from.data(), from.size()));
@@ -72,13 +77,13 @@ void Staging::download(const Route& route, void* to_host, const void* from_devic
   };
   if (!route.is_staged) return fetch(0, to_host);
   for (size_t i = 0, fetched = 0; i < parcels_in(route); ++i) {
-    for (; fetched < std::min(i + slots_.size(), parcels_in(route)); ++fetched) {
+    for (; fetched < std::min(i + slot_count, parcels_in(route)); ++fetched) {
       const Slot& slot = free_slot(route, fetched);
-      fetch(fetched, slot.memory->data());
+      fetch(fetched, slot.memory());
       slot.copied.record(stream_);
     }
     const auto to = bytes_of<std::byte>(route, i, to_host);
-    copy_on_host(to.data(), free_slot(route, i).memory->data(), to.size());
+    copy_on_host(to.data(), free_slot(route, i).memory(), to.size());
   }
 }
 

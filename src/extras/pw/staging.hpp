@@ -3,9 +3,8 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 
-#include "entry.hpp"
+#include "pool.hpp"
 
 namespace clstream::pw {
 
@@ -36,12 +35,28 @@ public:
   // The host's array may be in use until the stream is done, if it is pinned.
   void upload(const Route& route, void* to_device, const void* from_host, const ParcelWork& after = {});
   void download(const Route& route, void* to_host, const void* from_device, const ParcelWork& before = {});
+  // Once the stream is done.
+  void give_back_slots();
 
 private:
+  static constexpr size_t slot_count = 4;
+
   struct Slot {
-    std::optional<Pinned<std::byte>> memory;
+    std::vector<Pinned<std::byte>> sizes;  // ever larger; the last is in use
     Event copied;
+
+    [[nodiscard]] std::byte* memory() const { return sizes.back().data(); }
   };
+
+  // Freeing pinned memory waits for all streams, the host's own too. So slots keep what they have outgrown, and outlive
+  // their engine.
+  struct Slots {
+    explicit Slots(clstream_device* device) : device(device) {}
+
+    clstream_device* device;
+    std::array<Slot, slot_count> slots;
+  };
+  using IdleSlots = extras::Pool<Slots, SIZE_MAX>;
 
   [[nodiscard]] Route route_for(const void* host, size_t count, size_t element_bytes, size_t unit) const;
   // Once no copy uses it.
@@ -49,7 +64,7 @@ private:
 
   clstream_device* device_;
   StreamView stream_;
-  std::array<Slot, 4> slots_;
+  std::unique_ptr<Slots> borrowed_;
 };
 
 }  // namespace clstream::pw

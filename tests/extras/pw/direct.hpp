@@ -100,9 +100,36 @@ public:
     });
   }
 
+  // No real result depends on the imaginary part of a point that is its own mirror image.
+  void check_own_mirrors(double rubbish) const {
+    const auto spoiled = [&](Sizes sizes) {
+      Field field = values_;
+      for (int i = 0; i < std::ssize(field); ++i) {
+        const auto is_own_mirror = [](int index, int size) { return 2 * index % size == 0; };
+        if (is_own_mirror(i, sizes[0]) && is_own_mirror(i / sizes[0], sizes[1]) &&
+            is_own_mirror(i / sizes[0] / sizes[1], sizes[2]))
+          field[i].imag(rubbish);
+      }
+      return field;
+    };
+    const int* n = n_.data();
+    check_result<double>("fc", backward(values_, n[2]), [&](double* out) {
+      pw_gpu_fc(doubles(spoiled({n[2], 1, 1})), out, n);
+    });
+    check_result<double>("ffc", backward(backward(values_, n[1]), n[2]), [&](double* out) {
+      pw_gpu_ffc(doubles(spoiled({n[1], n[2], 1})), out, n);
+    });
+    std::vector<int> map(values_.size());
+    std::iota(map.begin(), map.end(), 0);
+    check_result<double>("sfffc", backward(backward(backward(values_, n[0]), n[1]), n[2]), [&](double* out) {
+      pw_gpu_sfffc(doubles(spoiled(n_)), out, map.data(), n, static_cast<int>(map.size()), 1, 1);
+    });
+  }
+
   void check_all() {
     INFO(n_[0], "x", n_[1], "x", n_[2]);
     check_slabs_and_pencils();
+    for (const double rubbish : {double{NAN}, double{INFINITY}, 1e30}) check_own_mirrors(rubbish);
     for (const int map_count : {1, 2}) {
       const std::vector<int> map = random_map(map_count == 1 ? 1 : 0.6, map_count);
       check_whole_grid(map, map_count);
