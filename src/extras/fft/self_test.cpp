@@ -1,9 +1,11 @@
 // VkFFT writes other code for each length, number of lines and device, and so do the drivers' compilers. No test
 // suite covers that, so each kernel is tried before a plan may use it.
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "on_host.hpp"
+#include "operands.hpp"
 #include "sweep.hpp"
 #include "tested_kernels.hpp"
 
@@ -40,22 +42,29 @@ void for_each_parcel(const Sheet& sheet, const std::vector<Complex>& line, const
   }
 }
 
-// Throws unless the device has room for the large arrays that a sheet's test is sure to need at once. A long line's
-// tables take the host several times its size, which should not be spent on a plan that is then refused.
-void require_room(clstream_device* device, Sheet sheet) {
+// The points of the large arrays that a sheet's test is sure to need at once.
+std::vector<size_t> arrays_for(Sheet sheet) {
   constexpr size_t most_bytes_in_one_pass = 256 << 10;
-  std::vector<Buffer<std::byte>> arrays;
-  const auto claim = [&](size_t points) { arrays.emplace_back(points * sheet.point_bytes(), device); };
-  claim(sheet.points());
+  std::vector arrays{sheet.points()};
   if (!sheet.is_generated()) {
-    claim(sheet.length);  // the chirp
-    sheet.length = convolution_length(sheet.length);
-    claim(sheet.length);  // its filter
-    claim(sheet.points());
+    const size_t chirp = sheet.length;
+    sheet.length = convolution_length(chirp);
+    arrays.insert(arrays.end(), {chirp, sheet.length, sheet.points()});  // with its filter, and the longer lines
   }
-  if (sheet.length * sheet.point_bytes() <= most_bytes_in_one_pass) return;
-  claim(sheet.length);    // the twiddles
-  claim(sheet.points());  // between the passes
+  if (sheet.length * sheet.point_bytes() > most_bytes_in_one_pass)
+    arrays.insert(arrays.end(), {sheet.length, sheet.points()});  // twiddles, and the points between passes
+  return arrays;
+}
+
+// A long line's tables take the host several times its size, which should not be spent on a plan that is then refused.
+// Only allocating shows a driver's limit for one array, so the largest is tried first.
+void require_room(clstream_device* device, const Sheet& sheet) {
+  std::vector<size_t> arrays = arrays_for(sheet);
+  require_fit(device, {"the test of a kernel", std::reduce(arrays.begin(), arrays.end()), sheet.point_bytes()});
+  std::ranges::sort(arrays, std::greater{});
+  std::vector<Buffer<std::byte>> claimed;
+  claimed.reserve(arrays.size());
+  for (const size_t points : arrays) claimed.emplace_back(points * sheet.point_bytes(), device);
 }
 
 Buffer<int> identity_map(clstream_device* device, const Sheet& sheet, Access access) {
