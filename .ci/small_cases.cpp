@@ -1,4 +1,5 @@
 // Cases that are small enough for a simulator, which .ci/drivers runs under Oclgrind's race detector.
+#include <clstream/dbcsr.h>
 #include <clstream/fft.h>
 #include <clstream/gemm.h>
 
@@ -15,6 +16,16 @@ TEST_CASE("clean: batches of one shape and of many, with teams that share a C") 
   solve_and_check(Problem({CLSTREAM_DOUBLE, {37}, {9}, {3}, 9, Order::one_c}));
   solve_and_check(Problem({CLSTREAM_DOUBLE, {3, 16}, {2, 11}, {1, 9}, 40, Order::shuffled}));
   solve_and_check(Problem({CLSTREAM_COMPLEX_DOUBLE, {3, 35}, {2, 33}, {5}, 12, Order::sorted, INT_MAX}));
+}
+
+TEST_CASE("threads: what DBCSR has built in the background waits to be asked for") {
+  const auto count_threads = [] { return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}); };
+  OK(c_dbcsr_acc_set_active_device(0));
+  const auto before = count_threads();
+  OK(c_dbcsr_acc_init());
+  CHECK(count_threads() == before);
+  OK(clstream_compiler_sync());
+  solve_and_check(Problem({CLSTREAM_DOUBLE, {3}, {7}, {2}, 24}));
 }
 
 TEST_CASE("clean: transposes and norms") {

@@ -17,7 +17,7 @@
 extern "C" {
 #endif
 
-/* Both may be called any number of times. The second gives up the plans, maps and memory that are kept. */
+/* Both may be called any number of times. The second gives up the plans, maps and device memory that are kept. */
 void pw_gpu_init(void);
 void pw_gpu_finalize(void);
 

@@ -4,6 +4,8 @@
 #include <array>
 #include <cstring>
 
+#include "runtime/opencl.hpp"
+
 namespace clstream::core {
 namespace {
 

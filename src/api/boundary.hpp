@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "runtime/compiler_use.hpp"
+#include "base/error.hpp"
 
 namespace clstream::core {
 
@@ -28,7 +28,6 @@ private:
 // Each of the three calls body(arguments...).
 clstream_status guarded(const char* call, const auto& body, auto... arguments) noexcept try {
   const CancellingDeferred deferred;
-  expect_exit_from_this_thread();
   body(arguments...);
   return CLSTREAM_OK;
 } catch (...) {

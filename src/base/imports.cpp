@@ -79,6 +79,7 @@ const char* library_at(const void* address) {
 }
 
 void divert_import(const Libraries& libraries, std::string_view name, void* instead) {
+  if (libraries.empty()) return;
   for_each_library([&](const dl_phdr_info& library) {
     if (libraries.contains(library.dlpi_name)) divert_in(library, name, instead);
   });

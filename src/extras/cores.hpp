@@ -1,14 +1,17 @@
 // Work on the rank's other cores. MPI launchers often leave it only one.
 #pragma once
 
+#include <clstream/clstream.hpp>
 #include <future>
 
 #include "base/thread.hpp"
 
 namespace clstream::extras {
 
-inline std::launch side_by_side_if_cores_allow() {
-  return core::count_of(core::cores_of_rank()) > 1 ? std::launch::async : std::launch::deferred;
+// For builds. Oclgrind crashes if two threads call it at once.
+inline std::launch side_by_side_if_possible(clstream_device* device) {
+  const bool takes_threads = std::string_view(device_info(device).platform) != "Oclgrind";
+  return takes_threads && core::count_of(core::cores_of_rank()) > 1 ? std::launch::async : std::launch::deferred;
 }
 
 // As std::async, whose thread would share the caller's core and take the host's signals. If no thread can start, the

@@ -1,12 +1,15 @@
 #include "runtime/compiler_use.hpp"
 
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <array>
 #include <condition_variable>
 
+#include "base/imports.hpp"
 #include "base/once.hpp"
 
 namespace clstream::core {
@@ -37,9 +40,9 @@ void wait_for_uses_at_exit() {
   uses.ended.wait_for(lock, longest_wait_at_exit, [&] { return uses.count == own_uses; });
 }
 
-// The wait must come before the compiler's static objects go, and it makes new ones all the time. Only the destructors
-// of thread-local objects run before them all. For an exit from an unknown thread, it is registered after each use.
-[[gnu::constructor]] void wait_when_main_thread_exits() {
+// The wait must come before the compiler's static objects go, and it makes new ones all the time, so atexit is too
+// late. A return from main first destroys thread-local objects.
+[[gnu::constructor]] void wait_when_main_returns() {
   struct Waiter {
     ~Waiter() { wait_for_uses_at_exit(); }
   };
@@ -47,12 +50,31 @@ void wait_for_uses_at_exit() {
   thread_local const Waiter waiter;
 }
 
-// Whether the thread or the process is ending cannot be told, so the wait only moves to the head of the exit's list.
-void put_wait_first() {
-  if (is_forked()) return;
-  Uses& uses = immortal<Uses>();
-  const std::lock_guard lock(uses.mutex);
-  if (uses.count > 0) std::atexit(wait_for_uses_at_exit);
+// The second is for a program that has made its own stub the address of exit, which leads back here.
+std::array<decltype(&std::exit), 2> real_exits;
+
+void wait_and_exit(int status) {
+  thread_local bool has_passed = false;
+  wait_for_uses_at_exit();
+  real_exits[std::exchange(has_passed, true) ? 1 : 0](status);
+}
+
+// Any thread may call exit, and nothing of ours would run first.
+void have_exit_wait() {
+  struct Diverted {
+    Mutex mutex;
+    Libraries libraries;
+    Diverted() {
+      real_exits = {reinterpret_cast<decltype(&std::exit)>(dlsym(RTLD_DEFAULT, "exit")),
+                    reinterpret_cast<decltype(&std::exit)>(dlsym(RTLD_NEXT, "exit"))};
+    }
+  };
+  auto& diverted = immortal<Diverted>();
+  Libraries added = loaded_libraries();
+  const std::lock_guard lock(diverted.mutex);
+  std::erase_if(added, [&](const char* library) { return diverted.libraries.contains(library); });
+  if (real_exits[1] != nullptr) divert_import(added, "exit", reinterpret_cast<void*>(wait_and_exit));
+  diverted.libraries.merge(added);
 }
 
 bool is_limited(int resource) {
@@ -61,13 +83,6 @@ bool is_limited(int resource) {
 }
 
 }  // namespace
-
-void expect_exit_from_this_thread() noexcept {
-  struct Herald {
-    ~Herald() { put_wait_first(); }
-  };
-  thread_local const Herald herald;
-}
 
 bool is_address_space_capped() { return is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA); }
 
@@ -91,6 +106,7 @@ bool is_compiler_closed() {
 
 CompilerUse::CompilerUse() {
   require_address_space(bytes_for_a_compile, "compiling");
+  have_exit_wait();
   Uses& uses = immortal<Uses>();
   const std::lock_guard lock(uses.mutex);
   if (uses.are_closed())
@@ -99,7 +115,7 @@ CompilerUse::CompilerUse() {
 }
 
 CompilerUse::~CompilerUse() {
-  std::atexit(wait_for_uses_at_exit);
+  std::atexit(wait_for_uses_at_exit);  // for the C library's own calls of exit
   Uses& uses = immortal<Uses>();
   const std::lock_guard lock(uses.mutex);
   --uses.count, --own_uses;

@@ -11,9 +11,6 @@ bool fits_in_address_space(size_t bytes);
 // A driver that runs out of it aborts.
 void require_address_space(size_t bytes, const char* purpose);
 
-// Makes an exit from the calling thread as safe during a compile as one from the main thread.
-void expect_exit_from_this_thread() noexcept;
-
 // Whether another thread's exit has begun, so that this one may no longer compile.
 bool is_compiler_closed();
 

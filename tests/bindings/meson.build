@@ -2,11 +2,12 @@ have_all = have_gemm and have_fft and have_grid
 if have_all
   cpp_bindings = executable(
     'cpp-bindings',
+    'test_behind_host_functions.cpp',
     'test_libraries.cpp',
     dependencies: [support_dep, gemm_dep, fft_dep, grid_dep],
-    override_options: ['optimization=0'],
+    override_options: ['optimization=0', 'unity=on'],
   )
-  test('cpp_bindings', cpp_bindings, suite: 'long', env: test_env, timeout: 300)
+  test('cpp_bindings', cpp_bindings, suite: 'long', env: test_env + {'CLSTREAM_GEMM_SPLIT': '1'}, timeout: 300)
 endif
 if not have_fortran
   subdir_done()

@@ -123,7 +123,10 @@ TEST_CASE("an exit waits for the compiler") {
 }
 
 TEST_CASE("any thread may end the process during the first compile") {
-  for (const std::string delay : {"10", "40", "100", "300"}) check_passes_cold("a watchdog's exit", {"DELAY=" + delay});
+  for (const std::string delay : {"10", "40", "100", "300"}) {
+    check_passes_cold("a watchdog's exit", {"DELAY=" + delay});
+    check_passes_cold("a watchdog's exit", posing_as("sm_70", {"DELAY=" + delay}));  // which compiles in the process
+  }
 }
 
 TEST_CASE("a cancelled thread ends after its call") { run_passing_child("cancelling a thread that waits"); }

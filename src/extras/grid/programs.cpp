@@ -34,7 +34,7 @@ Kernels build_kernels(clstream_device* device, Variant variant) {
   const bool cpu = family == Family::cpu;
   using namespace kernel_files;
   const std::string sums = fmt::format("REPRODUCIBLE={:d}", variant.reproducible);
-  auto pairs_build = extras::start(extras::side_by_side_if_cores_allow(), [&] {
+  auto pairs_build = extras::start(extras::side_by_side_if_possible(device), [&] {
     return extras::program_of({common_h, records_h, sums_h, pairs_cl, cpu_copies_cl, join_words_cl},
                               {.defines = {sums}, .device = device});
   });

@@ -88,7 +88,7 @@ std::vector<Kernels> tested_kernels(clstream_device* device, const std::vector<V
   std::map<Variant, std::shared_future<Kernels>> builds;
   for (const Variant variant : std::set(variants.begin(), variants.end())) {
     const auto policy =
-        Tested::is_decided(device, variant) ? std::launch::deferred : extras::side_by_side_if_cores_allow();
+        Tested::is_decided(device, variant) ? std::launch::deferred : extras::side_by_side_if_possible(device);
     builds[variant] = extras::start(policy, kernels_for, device, variant);
   }
   std::vector<Kernels> all;
