@@ -11,13 +11,25 @@
 extern "C" {
 #endif
 
-/* value * (*times) / (*over). The two point to elements in device memory, outside the vector that is written, and are
- * read in stream order; null stands for 1. So a solver's loop needs no wait. If *times is 0, so is the factor. */
+/* value * (*times) / (*over), with no overflow or underflow on the way, even if the factor itself is beyond the range
+ * of the type. The two are elements in device memory, outside the vector that is written, and are read in stream order.
+ * So a solver's loop needs no wait. Null stands for 1. If *times is 0, so is the factor.
+ *
+ * Make the two with clstream_factor_element, since a bare pointer can only be taken to have the vectors' type, and a
+ * norm is real. This normalises a complex vector:
+ *
+ *   clstream_vector_norm(stream, CLSTREAM_COMPLEX_DOUBLE, count, y, 1, norm);
+ *   clstream_factor by_norm = {{1, 0}, NULL, clstream_factor_element(norm, CLSTREAM_DOUBLE)};
+ *   clstream_vector_scale(stream, CLSTREAM_COMPLEX_DOUBLE, count, by_norm, y, 1); */
 typedef struct clstream_factor {
   clstream_scalar value;
   const void* times;
   const void* over;
 } clstream_factor;
+
+/* A pointer that knows its type, for `times` and `over` and for nothing else. A call takes it if that is the type of
+ * its vectors, or the real one of their precision. It refuses any other, and one that was made from null. */
+const void* clstream_factor_element(const void* device_pointer, clstream_type type);
 
 /* A vector whose factor is 0 is not read, so a NaN in it has no effect. */
 

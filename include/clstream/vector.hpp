@@ -26,17 +26,36 @@ private:
   size_t stride_;
 };
 
-// A number, optionally times one element on the device and over another.
+// A number, optionally times one element on the device and over another. The number keeps double precision.
 template <class T>
 struct Factor {
-  T value;
-  const T* times;
-  const T* over;
+  using Real = decltype(std::abs(T()));
+  using Value = std::conditional_t<std::is_same_v<T, Real>, double, std::complex<double>>;
+
+  // A T or a Real, such as a norm: a span of one, or a pointer. Null stands for 1, but an empty span is refused.
+  class Element {
+  public:
+    Element(std::nullptr_t = nullptr) {}
+    template <class Number>
+    requires std::same_as<Number, T> || std::same_as<Number, Real> Element(const Number* pointer)
+        : typed_(pointer != nullptr ? clstream_factor_element(pointer, type_of<Number>) : nullptr) {}
+    template <class Number>
+    Element(const Span<Number>& span) : Element(span.data()) {
+      detail::require(span.size() == 1, "a factor's span does not have one element", span.size(), 1);
+    }
+    [[nodiscard]] const void* get() const noexcept { return typed_; }
+
+  private:
+    const void* typed_ = nullptr;
+  };
+
+  Value value;
+  Element times, over;
 
   template <std::convertible_to<T> Number>
-  Factor(Number value, const T* times = nullptr, const T* over = nullptr)
-      : value(static_cast<T>(value)), times(times), over(over) {}
-  operator clstream_factor() const { return {{std::real(value), std::imag(value)}, times, over}; }
+  Factor(Number value, Element times = {}, Element over = {})
+      : value(static_cast<Value>(value)), times(times), over(over) {}
+  operator clstream_factor() const { return {{std::real(value), std::imag(value)}, times.get(), over.get()}; }
 };
 
 // The operations for one type, on one stream. A reduction waits and returns its result, unless it is given a place in

@@ -1,5 +1,6 @@
 // vector.h.
 #include "api/handles.hpp"
+#include "vectors/typed_pointer.hpp"
 #include "vectors/vectors.hpp"
 
 using namespace clstream::core;
@@ -25,6 +26,10 @@ clstream_status reduced(const char* call, clstream_stream* stream, Reduction red
 }
 
 }  // namespace
+
+const void* clstream_factor_element(const void* device_pointer, clstream_type type) {
+  return TypedPointer{device_pointer, type}.encoded();
+}
 
 clstream_status clstream_vector_copy(clstream_stream* stream, clstream_type type, size_t count, const void* x,
                                      ptrdiff_t x_stride, void* y, ptrdiff_t y_stride) {

@@ -1,37 +1,5 @@
 // y = alpha x + beta y. A vector whose factor is 0 is not read.
-// Defines: those of vectors.h.
-
-// Matches KernelFactor in vectors/combine.cpp.
-typedef struct {
-  real value[16 / sizeof(real)];
-  long times, over;  // places in their buffers, or -1
-} Factor;
-
-#if COMPONENTS == 1
-INLINE Number scaled(Number factor, Number x) { return factor == 1 ? x : factor * x; }
-INLINE Number quotient(Number x, Number y) { return x / y; }
-#else
-// A real factor must keep an infinity in its component.
-INLINE Number scaled(Number factor, Number x) {
-  return factor.y != 0 ? product(factor, x) : factor.x == 1 ? x : factor.x * x;
-}
-
-// Scaled first, so that no square overflows.
-INLINE Number quotient(Number x, Number y) {
-  if (y.y == 0) return x / y.x;
-  const real size = fmax(fabs(y.x), fabs(y.y));
-  const Number unit = y / size;
-  return product(x / size, (Number)(unit.x, -unit.y)) / (unit.x * unit.x + unit.y * unit.y);
-}
-#endif
-
-INLINE Number value_of(Factor factor, global const real* times, global const real* over) {
-  const Number value = LOAD(factor.value);
-  if (is_zero(value) || (factor.times < 0 && factor.over < 0)) return value;
-  Number ratio = factor.times >= 0 ? LOAD(times + factor.times) : ONE;
-  if (factor.over >= 0 && !is_zero(ratio)) ratio = quotient(ratio, LOAD(over + factor.over));
-  return scaled(value, ratio);
-}
+// Defines: those of factor.h.
 
 // The flags and the strides are constants where they can be, for a CPU's compiler to use vectors.
 INLINE void combine_span(Walk walk, Number alpha, global const real* x, long x_stride, Number beta, global real* y,
@@ -52,13 +20,31 @@ INLINE void combine_span(Walk walk, Number alpha, global const real* x, long x_s
   ROLLED(; first < end; first += ITEMS) STORE(RESULT(first), ELEMENT(y, y_stride, first));
 }
 
+INLINE Number wide_term(Wide factor, global const real* element) {
+  if (is_zero(factor.mantissa)) return 0;
+  if (factor.exponent == 0) return scaled(factor.mantissa, LOAD(element));
+  const Wide term = wide_product(factor, widened(LOAD(element)));
+  return shifted(term.mantissa, term.exponent);
+}
+
+// A factor that the type cannot hold may still give products that it can.
+INLINE void combine_wide_span(Walk walk, Wide alpha, global const real* x, Wide beta, global real* y) {
+  ROLLED(long i = first_of(walk); i < end_of(walk); i += ITEMS) {
+    global real* const element = ELEMENT(y, walk.y_stride, i);
+    STORE(wide_term(alpha, ELEMENT(x, walk.x_stride, i)) + wide_term(beta, element), element);
+  }
+}
+
 GROUPED void vector_combine(Walk walk, Factor a, Factor b, global const real* x, global real* y,
                             global const real* a_times, global const real* a_over, global const real* b_times,
                             global const real* b_over) {
-  const Number alpha = value_of(a, a_times, a_over), beta = value_of(b, b_times, b_over);
+  const Wide wide_alpha = value_of(a, a_times, a_over), wide_beta = value_of(b, b_times, b_over);
+  const Number alpha = wide_alpha.mantissa, beta = wide_beta.mantissa;
   const bool reads_x = !is_zero(alpha), reads_y = !is_zero(beta);
   x += walk.x, y += walk.y;
-  if (walk.x_stride != 1 || walk.y_stride != 1) {
+  if (wide_alpha.exponent != 0 || wide_beta.exponent != 0) {
+    combine_wide_span(walk, wide_alpha, x, wide_beta, y);
+  } else if (walk.x_stride != 1 || walk.y_stride != 1) {
     combine_span(walk, alpha, x, walk.x_stride, beta, y, walk.y_stride, reads_x, reads_y);
   } else if (reads_x && reads_y) {
     combine_span(walk, alpha, x, 1, beta, y, 1, true, true);

@@ -17,24 +17,35 @@ typedef union {
   int words[WORDS];
 } Words;
 
-INLINE State state_of_span(Walk walk, global const real* x, long x_stride, global const real* y, long y_stride) {
+// Of `scale` times x.
+INLINE State state_of_span(Walk walk, real scale, global const real* x, long x_stride, global const real* y,
+                           long y_stride) {
   State states[STATES];
   UNROLLED(i, STATES) states[i] = nothing();
   long first = first_of(walk);
   const long end = end_of(walk);
   for (; is_whole_round(first, end); first += ROUND * ITEMS) {
     Number xs[ROUND];
-    UNROLLED(i, ROUND) xs[i] = LOAD(ELEMENT(x, x_stride, first + i * ITEMS));
+    UNROLLED(i, ROUND) xs[i] = scale * LOAD(ELEMENT(x, x_stride, first + i * ITEMS));
     UNROLLED(i, ROUND)
       states[i % STATES] =
           with_element(states[i % STATES], xs[i], ELEMENT(y, y_stride, first + i * ITEMS), first + i * ITEMS);
   }
   ROLLED(; first < end; first += ITEMS) {
-    states[0] = with_element(states[0], LOAD(ELEMENT(x, x_stride, first)), ELEMENT(y, y_stride, first), first);
+    states[0] = with_element(states[0], scale * LOAD(ELEMENT(x, x_stride, first)), ELEMENT(y, y_stride, first), first);
   }
   UNROLLED(i, STATES - 1) states[0] = merged(states[0], states[i + 1]);
   return states[0];
 }
+
+#ifdef NORM
+INLINE State rescaled_if_extreme(State state, Walk walk, global const real* x) {
+  const bool is_huge = state.usual >= HUGE * HUGE;
+  if (!is_huge && !(state.usual <= TINY * TINY)) return state;
+  const real sum = state_of_span(walk, is_huge ? DOWN : UP, x, walk.x_stride, x, walk.x_stride).usual;
+  return (State){is_huge ? 0 : sum, 0, is_huge ? sum : 0};
+}
+#endif
 
 // For the first work-item.
 INLINE State state_of_group(State own, local State* states) {
@@ -71,10 +82,10 @@ GROUPED MANY_REGISTERS void vector_reduce(Walk walk, global const real* x, globa
   local State states[ITEMS];
   local int is_last[1];
   x += walk.x, y += walk.y;
-  State state = walk.x_stride == 1 && walk.y_stride == 1 ? state_of_span(walk, x, 1, y, 1)
-                                                         : state_of_span(walk, x, walk.x_stride, y, walk.y_stride);
+  State state = walk.x_stride == 1 && walk.y_stride == 1 ? state_of_span(walk, 1, x, 1, y, 1)
+                                                         : state_of_span(walk, 1, x, walk.x_stride, y, walk.y_stride);
 #ifdef NORM
-  state = checked(state, walk, x);
+  state = rescaled_if_extreme(state, walk, x);
 #endif
   state = state_of_group(state, states);
   if (ITEM == 0) is_last[0] = hand_in(state, counters);

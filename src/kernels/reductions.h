@@ -33,7 +33,8 @@ INLINE void store_result(State state, global real* result, global long* index) {
 }
 
 #elif defined(NORM)
-// Blue's method: tiny and huge numbers are scaled by powers of two before they are squared, and summed apart.
+// A work-item whose sum of squares is tiny or huge sums again, with its numbers scaled by a power of two. As in Blue's
+// method, the three kinds of sums are kept apart.
 #define BY_PRECISION(in_float, in_double) JOIN(FOR_, REAL)(in_float, in_double)
 #define FOR_float(in_float, in_double) in_float
 #define FOR_double(in_float, in_double) in_double
@@ -51,29 +52,12 @@ INLINE State merged(State one, State other) {
   return (State){one.tiny + other.tiny, one.usual + other.usual, one.huge + other.huge};
 }
 
-INLINE State with_real(State state, real x) {
-  const bool is_tiny = fabs(x) < TINY;
-  const bool is_huge = fabs(x) > HUGE;
-  const real tiny = is_tiny ? x * UP : 0, usual = is_tiny || is_huge ? 0 : x, huge = is_huge ? x * DOWN : 0;
-  return merged(state, (State){tiny * tiny, usual * usual, huge * huge});
-}
-
 INLINE State with_element(State state, Number x, global const real* y, long index) {
 #if COMPONENTS == 1
   state.usual += x * x;
 #else
   state.usual += x.x * x.x + x.y * x.y;
 #endif
-  return state;
-}
-
-// Plain squares are several times faster on a CPU. Only a sum of them that is near the ends of the range is redone.
-INLINE State checked(State state, Walk walk, global const real* x) {
-  if (state.usual > TINY * TINY && state.usual < HUGE * HUGE) return state;
-  state = nothing();
-  for (long i = first_of(walk); i < end_of(walk); i += ITEMS) {
-    UNROLLED(r, COMPONENTS) state = with_real(state, ELEMENT(x, walk.x_stride, i)[r]);
-  }
   return state;
 }
 

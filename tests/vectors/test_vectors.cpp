@@ -146,6 +146,23 @@ void check_operations(clstream_type type, size_t longest) {
   }
 }
 
+// y = value times / over y, where each is a power of two times a number of its own.
+void check_extreme_factor(clstream_type type, std::array<int, 4> exponents) {
+  const std::array<Number, 4> units{{{1.25, -0.5}, {-1.5, 1}, {1.75, 0.25}, {1, 1.5}}};
+  const auto number = [&](int i) {
+    return std::ldexp(1, exponents[i]) * (is_complex(type) ? units[i] : units[i].real());
+  };
+  INFO("type ", type, ", exponents ", exponents[0], " ", exponents[1], " ", exponents[2], " ", exponents[3]);
+  const Vector times(type, {number(1)});
+  const Vector over(type, {number(2)});
+  const Vector x(type, std::vector(70, number(3)), 2);
+  const Vector y(type, std::vector(70, number(3)));
+  const clstream_factor factor{{number(0).real(), number(0).imag()}, times.get(), over.get()};
+  OK(clstream_vector_axpby(nullptr, type, 70, factor, x.get(), 2, factor, y.get(), 1));
+  const Wide expected = 2.0L * Wide(number(0)) * times[0] / over[0] * y[0];
+  CHECK(std::abs(Wide(decode(y.memory.read(), type)[69]) / expected - 1.0L) <= 8 * epsilon(type));
+}
+
 constexpr clstream_factor twice{{2, 0}, nullptr, nullptr};
 
 }  // namespace
@@ -182,6 +199,53 @@ TEST_CASE("norms neither overflow nor underflow") {
     CHECK(std::isinf(norm_of(Vector(type, {1, INFINITY}))));
     CHECK(std::isnan(norm_of(Vector(type, {NAN, INFINITY}))));
   }
+}
+
+TEST_CASE("the norm of many equal elements is as exact near the ends of the range as in the middle") {
+  for (const clstream_type type : {CLSTREAM_FLOAT, CLSTREAM_COMPLEX_FLOAT}) {
+    for (const double element : {1.1e-36, 1.7e-25, 3e-15, 1.3, 1e10, 1.9e25, 1e35}) {
+      const Vector x(type, std::vector<Number>(100'000, static_cast<float>(element)));
+      CHECK(std::abs(norm_of(x) / std::abs(x[0]) / std::sqrt(1e5L) - 1) < 1e-5);
+    }
+  }
+}
+
+TEST_CASE("no step of a factor overflows or underflows, and it need not fit the type itself") {
+  for (const clstream_type type : all_types) {
+    const int far = is_single(type) ? 100 : 900;
+    for (const int e : {far, -far}) {
+      for (const auto& exponents : {std::array{-e, e, -e, 0}, {e, e, e, 0}, {e, 0, -e, -e}, {0, e, -e, -e}})
+        check_extreme_factor(type, exponents);
+      if (is_single(type)) check_extreme_factor(type, {3 * e, -e, e, 0});
+    }
+    const int subnormal = is_single(type) ? -140 : -1060;
+    check_extreme_factor(type, {0, 0, subnormal, subnormal});
+  }
+  const clstream::Buffer y(std::vector{1e-30F});
+  clstream::Vectors<float>().scale(1e50, y);
+  CHECK(y.to_vector()[0] == doctest::Approx(1e20));
+  clstream::Vectors<float>().scale(1e-50, y);
+  CHECK(y.to_vector()[0] * 1e30 == doctest::Approx(1));
+}
+
+TEST_CASE("a complex vector is divided by its real norm, and an element of another type is refused") {
+  const clstream::Buffer y(std::vector<Number>{{3, 0}, {0, -4}});
+  const clstream::Buffer norms(std::vector{0.0, 77.0});
+  const clstream::Vectors<Number> vectors;
+  vectors.norm(y, norms.data());
+  vectors.scale({10, nullptr, norms.data()}, y);
+  vectors.scale({1, norms.subspan(1), norms.subspan(1)}, y);
+  CHECK(std::abs(y.to_vector()[0] - 6.0) + std::abs(y.to_vector()[1] - Number(0, -8)) < 1e-14);
+  CHECK_THROWS_WITH(vectors.scale({1, nullptr, clstream::Buffer<double>()}, y), doctest::Contains("one element"));
+  const auto refused = [&](clstream_type type, const void* pointer, clstream_type its_type, const char* cause) {
+    const clstream_factor factor{{1, 0}, nullptr, clstream_factor_element(pointer, its_type)};
+    check_failure(clstream_vector_scale(nullptr, type, 2, factor, y.data(), 1), CLSTREAM_INVALID_ARGUMENT,
+                  {"over", cause});
+  };
+  refused(CLSTREAM_COMPLEX_DOUBLE, norms.data(), CLSTREAM_FLOAT, "is a float, but the vectors are complex double");
+  refused(CLSTREAM_DOUBLE, norms.data(), CLSTREAM_COMPLEX_DOUBLE, "is a complex double");
+  refused(CLSTREAM_DOUBLE, nullptr, CLSTREAM_DOUBLE, "null");
+  refused(CLSTREAM_DOUBLE, norms.data(), clstream_type(0), "clstream_type");
 }
 
 TEST_CASE("the largest is the first of its equals, or the first NaN") {
