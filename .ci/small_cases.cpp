@@ -35,6 +35,16 @@ TEST_CASE("clean: transposes and norms") {
   CHECK(norms.read()[0] == std::inner_product(data.begin(), data.begin() + m * n, data.begin(), 0.0));
 }
 
+// Oclgrind holds all buffers of a launch against the 64 KiB of constant memory that OpenCL promises.
+TEST_CASE("clean: tables that fill the constant memory") {
+  const auto kernel = clstream::Program::from_source(
+                          "kernel void k(global int* x, constant int* t, constant int* u) { *x = t[9] + u[9]; }")
+                          .kernel("k");
+  const clstream::Buffer<int> x(1);
+  kernel(1, x, clstream::Buffer(std::vector(10'000, 40)), clstream::Buffer(std::vector(6384, 2)));
+  CHECK(x.to_vector()[0] == 42);
+}
+
 // The library groups only batches that would take a simulator hours, so this launches the kernels itself.
 TEST_CASE("clean: grouping by C") {
   constexpr int items = 32;

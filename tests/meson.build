@@ -45,6 +45,7 @@ suite = executable(
   'batch/test_same_bits.cpp',
   'batch/test_tuning.cpp',
   'cli/test_command.cpp',
+  'programs/test_argument_types.cpp',
   'programs/test_includes.cpp',
   'programs/test_user_kernels.cpp',
   'runtime/test_jobs.cpp',

@@ -176,6 +176,9 @@ enum {
   CLSTREAM_ARGUMENT_LOCAL = 5
 };
 
+/* The integers that an array may hold, with a sign or without. Bytes suit every parameter. */
+enum { CLSTREAM_BYTE = -1, CLSTREAM_INT16 = -2, CLSTREAM_INT32 = -4, CLSTREAM_INT64 = -8 };
+
 /* Make these with the functions below. */
 typedef struct clstream_argument {
   int kind;
@@ -189,6 +192,9 @@ typedef struct clstream_argument {
  * fills that in with the elements from `x` to the pointer given, and it takes no argument. Otherwise the pointer must
  * be the start of an allocation. */
 clstream_argument clstream_argument_pointer(const void* device_pointer);
+/* The same for an array of numbers, which a parameter that points to other numbers then refuses. `type` is a
+ * clstream_type or one of the integers above. */
+clstream_argument clstream_argument_array(const void* device_pointer, int type);
 clstream_argument clstream_argument_int(int value);
 clstream_argument clstream_argument_long(long long value);
 clstream_argument clstream_argument_float(float value);
@@ -197,9 +203,12 @@ clstream_argument clstream_argument_double(double value);
 clstream_argument clstream_argument_bytes(const void* value, size_t bytes);
 /* For a local pointer. */
 clstream_argument clstream_argument_local(size_t bytes);
+/* Says of a pointer or of local memory that its elements have `element_bytes` each, and consist of numbers of `type`.
+ * That is 0 for a struct whose members differ. */
+clstream_argument clstream_argument_typed(clstream_argument memory, int type, int element_bytes);
 
-/* Checks the number, kinds and sizes of the arguments, and queues the kernel. A null stream is the default stream of
- * the kernel's device. No items succeed. */
+/* Checks the number, kinds, sizes and types of the arguments, and queues the kernel. A null stream is the default
+ * stream of the kernel's device. No items succeed. */
 clstream_status clstream_kernel_launch(clstream_stream* stream, clstream_kernel* kernel, clstream_grid grid,
                                        const clstream_argument* arguments, int count);
 
@@ -208,7 +217,7 @@ clstream_status clstream_kernel_launch(clstream_stream* stream, clstream_kernel*
  * Blocks are column-major and unpadded: A is m x k, B is k x n and C is m x n, each of 1 to 2^30 elements. An entry
  * gives their offsets, in elements, from the device pointers a, b and c. Entries come in any order and may share a C.
  * C blocks are identical or disjoint, overlap no A or B, and have one writing stream at a time.
- * Offsets are the caller's responsibility; CLSTREAM_CHECK=1 checks each of them. */
+ * Without `_within`, offsets are the caller's responsibility; CLSTREAM_CHECK=1 checks each of them. */
 
 typedef enum clstream_type {
   CLSTREAM_FLOAT = 1,
@@ -243,6 +252,15 @@ clstream_status clstream_batch_multiply(clstream_stream* stream, clstream_type t
 clstream_status clstream_batch_multiply_mixed(clstream_stream* stream, clstream_type type, int flags,
                                               clstream_scalar alpha, const void* a, const void* b, void* c,
                                               const clstream_task* tasks, int count);
+/* The same two, where a, b and c have `sizes` elements, and no block may reach past those. A list on the host that does
+ * is refused. One on the device cannot be seen without a wait, so there such an entry turns its C block into NaN, or
+ * the nearest block that lies within c. */
+clstream_status clstream_batch_multiply_within(clstream_stream* stream, clstream_type type, int flags, int m, int n,
+                                               int k, clstream_scalar alpha, const void* a, const void* b, void* c,
+                                               const clstream_offsets* entries, int count, const size_t sizes[3]);
+clstream_status clstream_batch_multiply_mixed_within(clstream_stream* stream, clstream_type type, int flags,
+                                                     clstream_scalar alpha, const void* a, const void* b, void* c,
+                                                     const clstream_task* tasks, int count, const size_t sizes[3]);
 /* Names the kernel family that multiplies this type on this device, such as "mma", "cpu" or "portable". */
 clstream_status clstream_batch_family(clstream_device* device, clstream_type type, const char** out_name);
 /* A shape that is used enough gets a faster kernel, which is built in the background. This waits for such builds, as a

@@ -4,6 +4,7 @@
 #include <clstream/clstream.h>
 
 #include <array>
+#include <clstream/element_types.hpp>
 #include <complex>
 #include <filesystem>
 #include <memory>
@@ -275,9 +276,11 @@ namespace detail {
 template <class T>
 clstream_argument to_argument(const T& value) {
   if constexpr (requires { value.subspan(0).to_vector(); }) {
-    return clstream_argument_pointer(value.data());
-  } else if constexpr (std::is_pointer_v<T> || std::is_null_pointer_v<T>) {
-    return clstream_argument_pointer(value);
+    return to_argument(value.data());
+  } else if constexpr (std::is_pointer_v<T>) {
+    return typed<std::remove_pointer_t<T>>(clstream_argument_pointer(value));
+  } else if constexpr (std::is_null_pointer_v<T>) {
+    return clstream_argument_pointer(nullptr);
   } else if constexpr (std::is_integral_v<T>) {
     return {CLSTREAM_ARGUMENT_INTEGER, sizeof(T), nullptr, static_cast<long long>(value), 0};
   } else if constexpr (std::is_floating_point_v<T>) {
@@ -290,7 +293,7 @@ clstream_argument to_argument(const T& value) {
 
 template <class T>
 clstream_argument to_argument(const Local<T>& local) {
-  return clstream_argument_local(bytes_of<T>(local.size));
+  return typed<T>(clstream_argument_local(bytes_of<T>(local.size)));
 }
 
 inline std::vector<const char*> c_list(const std::vector<std::string>& texts) {
@@ -301,7 +304,7 @@ inline std::vector<const char*> c_list(const std::vector<std::string>& texts) {
 
 }  // namespace detail
 
-// Arguments are buffers, spans, device pointers, Local<T> and plain values.
+// Arguments are buffers, spans, device pointers, Local<T> and plain values. A void* suits any pointer parameter.
 class Kernel {
 public:
   explicit Kernel(clstream_kernel* handle) : handle_(handle) {}
@@ -349,16 +352,8 @@ private:
   clstream_program* handle_;
 };
 
-template <class T>
-concept BatchElement = std::is_same_v<T, float> || std::is_same_v<T, double> ||
-    std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>;
-
-template <BatchElement T>
-constexpr clstream_type type_of = std::is_floating_point_v<T>
-                                      ? (sizeof(T) == 4 ? CLSTREAM_FLOAT : CLSTREAM_DOUBLE)
-                                      : (sizeof(T) == 8 ? CLSTREAM_COMPLEX_FLOAT : CLSTREAM_COMPLEX_DOUBLE);
-
-// The operands of C += alpha A B, on which any number of lists can be run.
+// The operands of C += alpha A B, on which any number of lists can be run. No list reaches past the spans: see
+// clstream_batch_multiply_within.
 template <BatchElement T>
 struct Batch {
   Span<const T> a, b;
@@ -368,19 +363,20 @@ struct Batch {
 
   // One shape, with the entries on the device or on the host.
   void multiply(int m, int n, int k, Span<const clstream_offsets> entries, StreamView stream = {}) const {
-    check(clstream_batch_multiply(stream.get(), type_of<T>, flags, m, n, k, scalar(), a.data(), b.data(), c.data(),
-                                  entries.data(), detail::count_of(entries.size())));
+    check(clstream_batch_multiply_within(stream.get(), type_of<T>, flags, m, n, k, scalar(), a.data(), b.data(),
+                                         c.data(), entries.data(), detail::count_of(entries.size()), sizes().data()));
   }
   void multiply(int m, int n, int k, std::span<const clstream_offsets> entries, StreamView stream = {}) const {
     multiply(m, n, k, Span(entries.data(), entries.size()), stream);
   }
   void multiply(std::span<const clstream_task> tasks, StreamView stream = {}) const {
-    check(clstream_batch_multiply_mixed(stream.get(), type_of<T>, flags, scalar(), a.data(), b.data(), c.data(),
-                                        tasks.data(), detail::count_of(tasks.size())));
+    check(clstream_batch_multiply_mixed_within(stream.get(), type_of<T>, flags, scalar(), a.data(), b.data(), c.data(),
+                                               tasks.data(), detail::count_of(tasks.size()), sizes().data()));
   }
 
 private:
   [[nodiscard]] clstream_scalar scalar() const { return {std::real(alpha), std::imag(alpha)}; }
+  [[nodiscard]] std::array<size_t, 3> sizes() const { return {a.size(), b.size(), c.size()}; }
 };
 
 }  // namespace v1

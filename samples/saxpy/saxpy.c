@@ -30,8 +30,8 @@ int main(void) {
   check(clstream_memory_allocate(NULL, sizeof y, &device_y));
   check(clstream_memory_upload(NULL, device_x, x, sizeof x));
   check(clstream_memory_upload(NULL, device_y, y, sizeof y));
-  const clstream_argument arguments[] = {clstream_argument_float(2), clstream_argument_pointer(device_x),
-                                         clstream_argument_pointer(device_y)};
+  const clstream_argument arguments[] = {clstream_argument_float(2), clstream_argument_array(device_x, CLSTREAM_FLOAT),
+                                         clstream_argument_array(device_y, CLSTREAM_FLOAT)};
   check(clstream_kernel_launch(NULL, saxpy, (clstream_grid){.items = {n}}, arguments, 3));
   check(clstream_memory_download(NULL, y, device_y, sizeof y));
   check(clstream_memory_free(device_x));

@@ -28,26 +28,51 @@ Batch batch_of(clstream_type type, int flags, clstream_scalar alpha, const void*
                       .host = reinterpret_cast<const int*>(entries)}};
 }
 
+Batch of_one_shape(Batch batch, Shape shape) {
+  batch.shape = shape;
+  if (is_device_address(batch.records.host)) std::swap(batch.records.host, batch.records.device);
+  return batch;
+}
+
+Batch within(Batch batch, const size_t* sizes) {
+  require(sizes != nullptr, "the sizes are null");
+  batch.sizes = sizes;
+  return batch;
+}
+
+void run_batch(clstream_stream* stream, const Batch& batch) {
+  if (batch.records.count != 0) multiply(*stream_of(stream, batch.c), batch);
+}
+
 }  // namespace
 
 clstream_status clstream_batch_multiply(clstream_stream* stream, clstream_type type, int flags, int m, int n, int k,
                                         clstream_scalar alpha, const void* a, const void* b, void* c,
                                         const clstream_offsets* entries, int count) {
   return guarded(__func__, [&] {
-    Batch batch = batch_of(type, flags, alpha, a, b, c, entries, count);
-    batch.shape = {m, n, k};
-    if (is_device_address(entries)) std::swap(batch.records.host, batch.records.device);
-    if (count != 0) multiply(*stream_of(stream, c), batch);
+    run_batch(stream, of_one_shape(batch_of(type, flags, alpha, a, b, c, entries, count), {m, n, k}));
   });
 }
 
 clstream_status clstream_batch_multiply_mixed(clstream_stream* stream, clstream_type type, int flags,
                                               clstream_scalar alpha, const void* a, const void* b, void* c,
                                               const clstream_task* tasks, int count) {
+  return guarded(__func__, [&] { run_batch(stream, batch_of(type, flags, alpha, a, b, c, tasks, count)); });
+}
+
+clstream_status clstream_batch_multiply_within(clstream_stream* stream, clstream_type type, int flags, int m, int n,
+                                               int k, clstream_scalar alpha, const void* a, const void* b, void* c,
+                                               const clstream_offsets* entries, int count, const size_t sizes[3]) {
   return guarded(__func__, [&] {
-    const Batch batch = batch_of(type, flags, alpha, a, b, c, tasks, count);
-    if (count != 0) multiply(*stream_of(stream, c), batch);
+    run_batch(stream, within(of_one_shape(batch_of(type, flags, alpha, a, b, c, entries, count), {m, n, k}), sizes));
   });
+}
+
+clstream_status clstream_batch_multiply_mixed_within(clstream_stream* stream, clstream_type type, int flags,
+                                                     clstream_scalar alpha, const void* a, const void* b, void* c,
+                                                     const clstream_task* tasks, int count, const size_t sizes[3]) {
+  return guarded(__func__,
+                 [&] { run_batch(stream, within(batch_of(type, flags, alpha, a, b, c, tasks, count), sizes)); });
 }
 
 clstream_status clstream_batch_family(clstream_device* device, clstream_type type, const char** out_name) {

@@ -1,7 +1,9 @@
 // clstream.h: users' own kernels.
+#include <bit>
 #include <unordered_set>
 
 #include "api/handles.hpp"
+#include "programs/elements.hpp"
 #include "programs/user_kernel.hpp"
 
 using namespace clstream::core;
@@ -68,6 +70,9 @@ clstream_status clstream_program_kernel(clstream_program* program, const char* n
 clstream_argument clstream_argument_pointer(const void* device_pointer) {
   return {CLSTREAM_ARGUMENT_POINTER, 0, device_pointer, 0, 0};
 }
+clstream_argument clstream_argument_array(const void* device_pointer, int type) {
+  return clstream_argument_typed(clstream_argument_pointer(device_pointer), type, Elements::of_type(type).bytes);
+}
 clstream_argument clstream_argument_int(int value) {
   return {CLSTREAM_ARGUMENT_INTEGER, sizeof value, nullptr, value, 0};
 }
@@ -84,6 +89,11 @@ clstream_argument clstream_argument_bytes(const void* value, size_t bytes) {
   return {CLSTREAM_ARGUMENT_BYTES, bytes, value, 0, 0};
 }
 clstream_argument clstream_argument_local(size_t bytes) { return {CLSTREAM_ARGUMENT_LOCAL, bytes, nullptr, 0, 0}; }
+clstream_argument clstream_argument_typed(clstream_argument memory, int type, int element_bytes) {
+  if (memory.kind == CLSTREAM_ARGUMENT_POINTER || memory.kind == CLSTREAM_ARGUMENT_LOCAL)
+    memory.integer = std::bit_cast<long long>(Elements{type, element_bytes});
+  return memory;
+}
 
 clstream_status clstream_kernel_launch(clstream_stream* stream, clstream_kernel* kernel, clstream_grid grid,
                                        const clstream_argument* arguments, int count) {

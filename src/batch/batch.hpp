@@ -37,6 +37,7 @@ struct Batch {
   const void* b = nullptr;
   void* c = nullptr;
   Records records;
+  const size_t* sizes = nullptr;  // the elements of a, b and c, if every block is to be held to those
 };
 
 // Unless this throws CLSTREAM_DEVICE_LOST, a failure leaves C untouched.

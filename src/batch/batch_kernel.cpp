@@ -1,5 +1,6 @@
 #include "batch/batch_kernel.hpp"
 
+#include "batch/fence.hpp"
 #include "batch/grouping.hpp"
 
 namespace clstream::core {
@@ -40,8 +41,10 @@ const Grouper* grouper_for(const BatchKernel& kernel, Stream& stream, const Job&
 // Like a failed build, a refused launch counts only the second time.
 void BatchKernel::launch(Stream& stream, Job& job) const {
   const Grouper* grouper = grouper_for(*this, stream, job);
+  const Fence* fence = job.needs_fence() ? &Fence::of(stream.device()) : nullptr;
   const Workspace::Claim claim(stream.workspace());
   if (job.staged.memory) job.records = Array(stream.workspace().upload(std::move(job.staged), job.layout.bytes()));
+  if (fence != nullptr) fence->confine(stream, job);
   if (grouper != nullptr) grouper->group(stream, job);
   for (int attempt = 1;; ++attempt) {
     try {

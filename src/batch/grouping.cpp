@@ -144,10 +144,13 @@ const Grouper& Grouper::stable(Device& device) {
   return state_of<TriedOnce<Grouper>>(device).get([&] { return Grouper(device, true); });
 }
 
+// The records, up to three more ints for each, and the start of each bin.
+size_t Grouper::scratch_bytes(const Job& job) {
+  return job.layout.bytes() + sizeof(int) * (size_t{3} * job.count() + slots);
+}
+
 void Grouper::group(Stream& stream, Job& job) const {
-  const size_t ints_per_record = list_members_ != nullptr ? 3 : 1;
-  const Region scratch =
-      stream.workspace().scratch(job.layout.bytes() + sizeof(int) * (ints_per_record * job.count() + slots));
+  const Region scratch = stream.workspace().scratch(scratch_bytes(job));
   const GroupingArguments arguments{job.records.start, job.count(), job.layout.stride,
                                     job.layout.first_offset_field() + 2, job.bin_width()};
   const Grid grid(ceil_div(job.count(), items_), items_);

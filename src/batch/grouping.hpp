@@ -13,6 +13,7 @@ public:
   static const Grouper* if_worthwhile(Stream& stream, const Job& job);
   // One that leaves no C in two places, and keeps the order within each. Throws if it does not work.
   static const Grouper& stable(Device& device);
+  static size_t scratch_bytes(const Job& job);
   // Points the job at a regrouped copy of its records, in the scratch memory of the stream's claimed workspace.
   void group(Stream& stream, Job& job) const;
 

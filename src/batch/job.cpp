@@ -16,41 +16,48 @@ void require_valid(Shape shape, int entry) {
           shape.m, shape.n, shape.k, max_block_elements);
 }
 
-std::array<int64_t, 3> block_sizes(Shape s) { return {int64_t{s.m} * s.k, int64_t{s.k} * s.n, int64_t{s.m} * s.n}; }
-
-std::array<int64_t, 3> capacities(const Job& job) {
-  const auto elements = [&](const Array& array) {
-    return static_cast<int64_t>(array.region.bytes() / job.type.bytes());
-  };
-  return {elements(job.a), elements(job.b), elements(job.c)};
+// Each operand must hold at least `least_sizes` elements.
+void locate_operands(const Device& device, const Batch& batch, std::array<int64_t, 3> least_sizes, Job& job) {
+  const std::array<const void*, 3> pointers{batch.a, batch.b, batch.c};
+  const std::array arrays{&job.a, &job.b, &job.c};
+  constexpr std::array names{"A", "B", "C"};
+  for (int i = 0; i < 3; ++i) {
+    if (job.is_bounded) {
+      require(std::cmp_less_equal(least_sizes[i], batch.sizes[i]), "{} has {} elements, but a block of it needs {}",
+              names[i], batch.sizes[i], least_sizes[i]);
+    }
+    *arrays[i] = Array(device, pointers[i], job.type.real_bytes(), least_sizes[i] * job.type.bytes(), names[i]);
+    const size_t allocated = arrays[i]->region.bytes() / job.type.bytes();
+    job.capacities[i] = static_cast<int64_t>(job.is_bounded ? std::min(allocated, batch.sizes[i]) : allocated);
+  }
 }
 
 // Names the first entry that is wrong, if one is.
 void check_each(const Job& job, const int* records) {
   const Records& layout = job.layout;
-  const auto capacity = capacities(job);
   for (int entry = 0; entry < layout.count; ++entry, records += layout.stride) {
     const Shape shape = layout.have_shapes() ? Shape{records[0], records[1], records[2]} : job.largest;
     require_valid(shape, entry);
     const auto size = block_sizes(shape);
     for (int i = 0; i < 3; ++i) {
       const int offset = records[layout.first_offset_field() + i];
-      require(offset >= layout.index_base && offset - layout.index_base + size[i] <= capacity[i],
+      require(offset >= layout.index_base && offset - layout.index_base + size[i] <= job.capacities[i],
               "entry {} (counting from 0) is out of range: its {} has {} elements at offset {} (counting from {}), "
-              "but the allocation has {} from the pointer on",
-              entry, "ABC"[i], size[i], offset, layout.index_base, capacity[i]);
+              "but the {} has {} from the pointer on",
+              entry, "ABC"[i], size[i], offset, layout.index_base, job.is_bounded ? "array" : "allocation",
+              job.capacities[i]);
     }
   }
 }
 
-// From the extremes alone. For one shape that is exact; for several, a large block may still overhang the end.
+// From the extremes alone. For one shape that is exact. For several, a large block may still overhang the end,
+// unless the job is bounded: then a doubt is enough to have each entry looked at.
 bool looks_sound(const Job& job, const RecordScan& scan) {
   if (scan.too_small || !job.largest.is_valid()) return false;
-  const auto size = block_sizes(job.smallest);
-  const auto capacity = capacities(job);
+  const auto size = block_sizes(job.is_bounded ? job.largest : job.smallest);
   const int field = job.layout.first_offset_field();
   for (int i = 0; i < 3; ++i) {
-    if (scan.most[field + i] - job.layout.index_base + size[i] > capacity[i]) return false;
+    if (scan.most[field + i] - job.layout.index_base + size[i] > job.capacities[i]) return false;
   }
   return true;
 }
@@ -101,16 +108,14 @@ Job prepare(Stream& stream, const Batch& batch) {
   Job job{
       .type = batch.type, .alpha = batch.alpha, .transposed_up_to = batch.transposed_up_to, .layout = batch.records};
   job.reproducible = is_reproducible();
+  job.is_bounded = batch.sizes != nullptr;
   std::array<int64_t, 3> least_size{1, 1, 1};
   if (!job.layout.have_shapes()) {
     require_valid(batch.shape, 0);
     job.smallest = job.largest = job.typical = batch.shape;
     least_size = block_sizes(batch.shape);
   }
-  const size_t word = batch.type.real_bytes();
-  job.a = Array(device, batch.a, word, least_size[0] * batch.type.bytes(), "A");
-  job.b = Array(device, batch.b, word, least_size[1] * batch.type.bytes(), "B");
-  job.c = Array(device, batch.c, word, least_size[2] * batch.type.bytes(), "C");
+  locate_operands(device, batch, least_size, job);
   const Records& list = batch.records;
   if (list.host != nullptr || list.have_shapes()) check_host_range(list.host, list.bytes(), "the list on the host");
   if (list.device == nullptr && list.host != nullptr) {

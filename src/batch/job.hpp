@@ -6,6 +6,11 @@
 
 namespace clstream::core {
 
+// The elements of A, B and C.
+inline std::array<int64_t, 3> block_sizes(Shape s) {
+  return {int64_t{s.m} * s.k, int64_t{s.k} * s.n, int64_t{s.m} * s.n};
+}
+
 struct Job {
   ElementType type;
   clstream_scalar alpha{1, 0};
@@ -17,6 +22,8 @@ struct Job {
   Shape typical{};              // roughly the mean of each dimension
   bool scattered = false;       // known to have few neighbours that share a C
   bool reproducible = false;
+  std::array<int64_t, 3> capacities{};  // the elements of A, B and C that blocks may use
+  bool is_bounded = false;              // no block may exceed those, whatever it costs to see to that
 
   // For the library's own batches, which need no checks.
   static Job of_copies(Stream& stream, ElementType type, Shape shape, bool b_transposed, const auto& a, const auto& b,
@@ -41,6 +48,8 @@ struct Job {
   [[nodiscard]] bool every_b_is_transposed() const { return std::max(largest.n, largest.k) <= transposed_up_to; }
   [[nodiscard]] double flops() const { return count() * type.flops(typical); }
   [[nodiscard]] std::string name() const { return (is_pure() ? largest.name() : "mixed") + " " + type.name(); }
+  // Whether it is bounded, and only the device has its records.
+  [[nodiscard]] bool needs_fence() const { return is_bounded && layout.host == nullptr; }
   // How many C offsets may share a bin when records are grouped by C. Only speed depends on it.
   [[nodiscard]] int bin_width() const;
 };

@@ -4,13 +4,13 @@
 
 #include "base/text.hpp"
 #include "programs/cache.hpp"
-#include "programs/kernel.hpp"
+#include "programs/elements.hpp"
+#include "programs/own_types.hpp"
 #include "programs/program.hpp"
-#include "runtime/transfer.hpp"
 
 namespace clstream::core {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelParameter, name, type, kind, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelParameter, name, type, kind, bytes, numbers, is_constant)
 
 namespace {
 
@@ -18,25 +18,19 @@ using Kind = KernelParameter::Kind;
 
 constexpr const char* with_descriptions = " -cl-kernel-arg-info";
 
-std::string element_type(const KernelParameter& parameter) {
-  const std::string_view type = trimmed(parameter.type);
-  return std::string(trimmed(type.substr(0, type.size() - (type.ends_with('*') ? 1 : 0))));
-}
-
-// Leaves the size 0 if the type is one of the user's own.
+// Leaves the size 0 if the type is one of the user's own. Hosts keep a half in an integer.
 void describe_built_in(KernelParameter& parameter) {
-  const std::map<std::string_view, size_t> scalars{{"void", 1},   {"char", 1}, {"uchar", 1}, {"short", 2},
-                                                   {"ushort", 2}, {"int", 4},  {"uint", 4},  {"long", 8},
-                                                   {"ulong", 8},  {"half", 2}, {"float", 4}, {"double", 8}};
-  const std::string type = element_type(parameter);
-  for (const auto& [name, bytes] : scalars) {
-    if (type == name) {
-      parameter.bytes = bytes;
-      if (parameter.kind == Kind::other)
-        parameter.kind = name == "float" || name == "double" ? Kind::real : Kind::integer;
-    }
-    for (const int width : {2, 3, 4, 8, 16}) {
-      if (type == fmt::format("{}{}", name, width)) parameter.bytes = bytes * (width == 3 ? 4 : width);
+  const std::map<std::string_view, int> scalars{
+      {"void", CLSTREAM_BYTE},    {"char", CLSTREAM_BYTE},   {"uchar", CLSTREAM_BYTE},  {"short", CLSTREAM_INT16},
+      {"ushort", CLSTREAM_INT16}, {"half", CLSTREAM_INT16},  {"int", CLSTREAM_INT32},   {"uint", CLSTREAM_INT32},
+      {"long", CLSTREAM_INT64},   {"ulong", CLSTREAM_INT64}, {"float", CLSTREAM_FLOAT}, {"double", CLSTREAM_DOUBLE}};
+  const std::string type = parameter.element_type();
+  for (const auto& [name, numbers] : scalars) {
+    for (const int width : {1, 2, 3, 4, 8, 16}) {
+      if (type != (width == 1 ? std::string(name) : fmt::format("{}{}", name, width))) continue;
+      parameter.numbers = numbers;
+      parameter.bytes = Elements::of_type(numbers).bytes * (width == 3 ? 4 : width);
+      if (width == 1 && parameter.kind == Kind::other) parameter.kind = numbers > 0 ? Kind::real : Kind::integer;
     }
   }
 }
@@ -50,50 +44,9 @@ KernelParameter ask_driver(const cl::Kernel& kernel, cl_uint index) {
   const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
   if (space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
     parameter.kind = space == CL_KERNEL_ARG_ADDRESS_LOCAL ? Kind::local : Kind::pointer;
+  parameter.is_constant = space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
   describe_built_in(parameter);
   return parameter;
-}
-
-// The type's words may have become macros further down.
-std::string questions_about(const KernelParameter& parameter) {
-  std::string text;
-  for (const std::string_view word : split(parameter.type, " *[]()")) {
-    if (!word.starts_with("__") && !parse_number(word)) text += fmt::format("#undef {}\n", word);
-  }
-  const bool is_spelt_as_pointer = parameter.kind != Kind::other && !trimmed(parameter.type).ends_with('*');
-  const std::string value =
-      fmt::format("{}*(__typeof__({})*)0", is_spelt_as_pointer ? "*" : "", element_type(parameter));
-  return text +
-         fmt::format("*clstream_facts++ = sizeof({0}); *clstream_facts++ = __builtin_classify_type({0});\n", value);
-}
-
-// Only the compiler knows what a typedef or struct is, so a kernel added to the source asks it.
-void describe_own_types(Device& device, Source source, std::span<KernelParameter* const> unknown) {
-  constexpr cl_ulong integer_class = 1;  // as __builtin_classify_type counts them
-  constexpr cl_ulong enum_class = 3;
-  constexpr cl_ulong real_class = 8;
-  source.text += "\n\n__kernel void clstream_describe_types(__global unsigned long* clstream_facts) {\n";
-  for (const KernelParameter* parameter : unknown) source.text += questions_about(*parameter);
-  source.text += "}\n";
-  Stream stream(device, {});
-  const Region memory = Region::allocate(device, 2 * unknown.size() * sizeof(cl_ulong));
-  Kernel::get(device, source, "clstream_describe_types").launch(stream, Grid(1, 1), memory.buffer());
-  const auto facts = to_host<cl_ulong>(stream, memory, 2 * unknown.size());
-  for (size_t i = 0; i < unknown.size(); ++i) {
-    unknown[i]->bytes = facts[2 * i];
-    if (unknown[i]->kind != Kind::other) continue;
-    if (facts[2 * i + 1] == integer_class || facts[2 * i + 1] == enum_class) unknown[i]->kind = Kind::integer;
-    if (facts[2 * i + 1] == real_class) unknown[i]->kind = Kind::real;
-  }
-}
-
-// A type that cannot be named from outside, or has no size, must not cost the other parameters theirs.
-void describe_what_can_be(Device& device, const Source& source, std::span<KernelParameter* const> unknown) {
-  if (unknown.empty() || !kernel_failure_in([&] { describe_own_types(device, source, unknown); }) ||
-      unknown.size() == 1)
-    return;
-  describe_what_can_be(device, source, unknown.first(unknown.size() / 2));
-  describe_what_can_be(device, source, unknown.subspan(unknown.size() / 2));
 }
 
 std::vector<cl::Kernel> kernels_in(const cl::Program& program) {
@@ -127,13 +80,11 @@ Signatures inspect(Device& device, const Source& source) {
     auto& parameters = entry->second;
     for (cl_uint i = 0; is_new && i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i)
       parameters.push_back(ask_driver(kernel, i));
-    for (size_t i = 0; i < parameters.size(); ++i) {
-      const bool is_counted_in = i + 1 < parameters.size() && parameters[i + 1].name == parameters[i].name + "_offset";
-      const bool matters = parameters[i].kind == Kind::other || (parameters[i].kind == Kind::pointer && is_counted_in);
-      if (matters && parameters[i].bytes == 0) unknown.push_back(&parameters[i]);
+    for (KernelParameter& parameter : parameters) {
+      if (parameter.kind != Kind::image && parameter.bytes == 0) unknown.push_back(&parameter);
     }
   }
-  describe_what_can_be(device, source, unknown);
+  describe_own_types(device, source, unknown);
   return signatures;
 }
 
@@ -148,6 +99,11 @@ std::optional<Signatures> load_signatures(const std::string& key) {
 }
 
 }  // namespace
+
+std::string KernelParameter::element_type() const {
+  const std::string_view text = trimmed(type);
+  return std::string(trimmed(text.substr(0, text.size() - (text.ends_with('*') ? 1 : 0))));
+}
 
 bool carries_offset(const std::vector<KernelParameter>& parameters, size_t index) {
   if (parameters[index].kind != Kind::pointer || index + 1 == parameters.size()) return false;

@@ -15,7 +15,12 @@ struct KernelParameter {
   std::string name;
   std::string type;  // as the source spells it
   Kind kind = Kind::other;
-  size_t bytes = 0;  // of the value, or of an element that it points to; 0 if that is not needed, or cannot be had
+  size_t bytes = 0;          // of the value, or of an element that it points to; 0 if that cannot be had
+  int numbers = 0;           // the type that those consist of, as in Elements
+  bool is_constant = false;  // it points to constant memory
+
+  // The type without the star of a pointer.
+  [[nodiscard]] std::string element_type() const;
 };
 
 // Whether the parameter is a pointer x that is followed by `long x_offset`.

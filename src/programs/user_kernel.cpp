@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "programs/atomics.hpp"
+#include "programs/elements.hpp"
 #include "programs/program.hpp"
 
 namespace clstream::core {
@@ -21,6 +22,7 @@ std::string describe(const clstream_argument& argument) {
     case CLSTREAM_ARGUMENT_REAL: return fmt::format("a floating-point number of {} bytes", argument.bytes);
     case CLSTREAM_ARGUMENT_BYTES:
       return fmt::format("a value of {} bytes{}", argument.bytes, argument.pointer != nullptr ? "" : " at null");
+    case 0: return "an array that is not allocated, or an argument that was never made";
     default: return fmt::format("an argument of the unknown kind {}", argument.kind);
   }
 }
@@ -38,6 +40,20 @@ bool fits(const clstream_argument& argument, const KernelParameter& parameter) {
              argument.pointer != nullptr;
     default: return false;
   }
+}
+
+// Memory has no value, so its argument carries the type of its elements in that place.
+void require_suitable_elements(const clstream_argument& memory, const KernelParameter& parameter) {
+  const Elements wanted{parameter.numbers, static_cast<int>(parameter.bytes)};
+  std::bit_cast<Elements>(memory.integer).require_to_serve_as(wanted, parameter.type);
+}
+
+cl::Buffer copy_without_padding(Stream& stream, const Allocation& table) {
+  cl::Buffer copy(stream.device().context(), CL_MEM_READ_ONLY, table.bytes());
+  stream.submit(labelled("copy table", "copy", table.bytes()), [&](const cl::CommandQueue& queue, cl::Event* event) {
+    queue.enqueueCopyBuffer(table.buffer(), copy, 0, 0, table.bytes(), nullptr, event);
+  });
+  return copy;
 }
 
 // PoCL counts them in 32 bits, and silently runs only the remainder. A driver that chooses the groups finds this size.
@@ -77,6 +93,8 @@ public:
            parameter.kind == KernelParameter::Kind::local ? "local " : "", parameter.type,
            parameter.type.ends_with('*') ? "" : fmt::format(" of {} bytes", parameter.bytes), describe(argument));
     }
+    if (argument.kind == CLSTREAM_ARGUMENT_POINTER || argument.kind == CLSTREAM_ARGUMENT_LOCAL)
+      require_suitable_elements(argument, parameter);
     if (argument.kind == CLSTREAM_ARGUMENT_POINTER) return set_pointer(index, argument.pointer);
     if (argument.kind == CLSTREAM_ARGUMENT_INTEGER) return set_value(index, argument.integer, argument.bytes);
     if (argument.kind == CLSTREAM_ARGUMENT_REAL) {
@@ -91,11 +109,33 @@ public:
     local_bytes_ += argument.bytes;
   }
 
+  // Drivers hold whole buffers against their limit for constant memory, some each alone and some all together. Where
+  // only our padding exceeds it, the kernel gets copies. Sub-buffers would be cheaper, but are unreliable on NVIDIA.
+  void fit_constant_tables(Stream& stream) {
+    std::vector<size_t> tables;
+    size_t total = 0;
+    for (size_t i = 0; i < slots_.size(); ++i) {
+      if (!kernel_.parameters_[i].is_constant || !slots_[i].memory.allocation) continue;
+      tables.push_back(i);
+      total += slots_[i].memory.allocation->bytes();
+    }
+    const auto fits_only_without_padding = [limit = kernel_.constant_bytes_](size_t bytes, size_t buffers) {
+      return bytes <= limit && limit - bytes < buffers * buffer_padding_bytes;
+    };
+    for (const size_t i : tables) {
+      const Allocation& table = *slots_[i].memory.allocation;
+      if (!fits_only_without_padding(table.bytes(), 1) && !fits_only_without_padding(total, tables.size())) continue;
+      slots_[i].copy = copy_without_padding(stream, table);
+      set_buffer(i, slots_[i].copy());
+    }
+  }
+
   [[nodiscard]] std::span<const Kernel::Argument> arguments() const { return arguments_; }
 
 private:
   struct Slot {
     Region memory;
+    cl::Buffer copy;  // of that memory, if the kernel gets one instead
     std::array<std::byte, 8> value{};
   };
 
@@ -107,11 +147,13 @@ private:
     arguments_[index] = {slots_[index].value.data(), bytes};
   }
 
+  void set_buffer(size_t index, cl_mem buffer) { set_value(index, reinterpret_cast<uintptr_t>(buffer)); }
+
   void set_pointer(size_t index, const void* pointer) {
     const KernelParameter& parameter = kernel_.parameters_[index];
     Region& memory = slots_[index].memory;
     if (pointer != nullptr) memory = locate(kernel_.device_, pointer, 0, "the pointer");
-    set_value(index, reinterpret_cast<uintptr_t>(pointer != nullptr ? memory.buffer()() : nullptr));
+    set_buffer(index, pointer != nullptr ? memory.buffer()() : nullptr);
     if (!carries_offset(kernel_.parameters_, index)) {
       require(memory.offset == 0,
               "the pointer is {0} bytes inside its allocation. To take that, follow {1} with a parameter "
@@ -136,7 +178,8 @@ UserKernel::UserKernel(Device& device, Kernel& kernel, const std::vector<KernelP
       kernel_(kernel),
       parameters_(parameters),
       required_group_(kernel.required_group(device)),
-      own_local_bytes_(kernel.local_bytes(device)) {
+      own_local_bytes_(kernel.local_bytes(device)),
+      constant_bytes_(device.hardware().answer_to(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong{0})) {
   const size_t limit = device.hardware().local_memory_bytes;
   require(own_local_bytes_ <= limit, "kernel {} declares {} bytes of local memory, but {} has {}", kernel.name(),
           own_local_bytes_, device.hardware().name, limit);
@@ -187,7 +230,10 @@ void UserKernel::launch(Stream& stream, const clstream_grid& grid, std::span<con
            failure.what());
     }
   }
-  if (const auto range = range_for(grid)) kernel_.enqueue(stream, *range, binding.arguments());
+  const auto range = range_for(grid);
+  if (!range) return;
+  binding.fit_constant_tables(stream);
+  kernel_.enqueue(stream, *range, binding.arguments());
 }
 
 UserProgram& UserProgram::get(Device& device, Source source) {

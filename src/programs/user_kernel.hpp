@@ -24,6 +24,7 @@ private:
   std::vector<size_t> given_;  // the parameters that take an argument: all but the offsets
   std::array<size_t, 3> required_group_;
   size_t own_local_bytes_;
+  size_t constant_bytes_;  // the most that the device takes
 };
 
 class UserProgram {

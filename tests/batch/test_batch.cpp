@@ -1,5 +1,6 @@
 // What the batch calls accept and refuse, and the operations on blocks.
 #include <climits>
+#include <clstream/clstream.hpp>
 
 #include "child.hpp"
 #include "problem.hpp"
@@ -98,6 +99,44 @@ TEST_CASE("a bad batch is refused with its cause, and C stays") {
   refused(with({1, 0}, batch.ones.data()), {"A", "not a device pointer"});
   refused(with({1, 0}, reinterpret_cast<char*>(batch.a.get()) + 3), {"aligned"});
   CHECK(batch.c.read() == batch.ones);
+}
+
+TEST_CASE("a list on the host cannot lead a Batch past its spans") {
+  const clstream::Buffer ones(std::vector(20, 1.0));
+  const clstream::Buffer c(std::vector(20, 0.0));
+  const clstream::Batch<double> batch{ones.subspan(0, 4), ones.subspan(0, 6), c.subspan(2, 8)};
+  const auto with_entry = [&](clstream_offsets entry) {
+    batch.multiply(2, 2, 2, std::vector<clstream_offsets>{{0, 0, 0}, entry});
+  };
+  CHECK_THROWS_WITH(with_entry({1, 0, 0}), doctest::Contains("entry 1 (counting from 0) is out of range: its A"));
+  CHECK_THROWS_WITH(with_entry({0, 3, 0}), doctest::Contains("its B"));
+  CHECK_THROWS_WITH(with_entry({0, 0, 5}), doctest::Contains("the array has 8"));
+  CHECK_THROWS_WITH(batch.multiply(3, 1, 2, std::vector<clstream_offsets>(1)), doctest::Contains("A has 4 elements"));
+  std::vector<clstream_task> tasks{{1, 1, 1, 3, 5, 7}, {2, 2, 2, 0, 2, 5}};
+  CHECK_THROWS_WITH(batch.multiply(tasks), doctest::Contains("entry 1"));
+  tasks[1].c = 3;
+  batch.multiply(tasks);
+  CHECK(c.subspan(4, 7).to_vector() == std::vector<double>{0, 2, 2, 2, 2, 1, 0});
+}
+
+TEST_CASE("one on the device leaves NaN within the span instead") {
+  using Complex = std::complex<float>;
+  const clstream::Buffer ones(std::vector<Complex>(20, 1));
+  const clstream::Buffer c(std::vector<Complex>(12));
+  std::vector<clstream_offsets> entries(300, {3, 2, 1});
+  entries.insert(entries.end(), {{4, 1, 3}, {1, 0, 5}, {1, 1, INT_MAX}});
+  const clstream::Batch<Complex> batch{ones.subspan(1, 4), ones.subspan(0, 2), c.subspan(1, 10), 1,
+                                       CLSTREAM_BATCH_ONE_BASED};
+  batch.multiply(2, 1, 1, clstream::Buffer(entries));
+  std::vector<float> found;
+  for (const Complex value : c.to_vector())
+    found.push_back(std::isnan(value.real()) && std::isnan(value.imag()) ? -1 : std::abs(value));
+  CHECK(found == std::vector<float>{0, 300, 300, -1, -1, -1, -1, 0, 0, -1, -1, 0});
+}
+
+TEST_CASE("also on a GPU, which sorts that list") {
+  run_passing_child("one on the device leaves NaN within the span instead",
+                    posing_as("gpu", {"CLSTREAM_REPRODUCIBLE=1"}));
 }
 
 TEST_CASE("one odd task anywhere makes a batch mixed") {

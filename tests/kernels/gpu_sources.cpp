@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "batch/blocks.hpp"
+#include "batch/fence.hpp"
 #include "batch/grouping.hpp"
 #include "batch/plan.hpp"
 #include "batch/tuning.hpp"
@@ -61,6 +62,7 @@ void ask_for_small_kernels(core::Device& device) {
   ask_for([&] { transpose_blocks(stream, real_double, 2, 3, memory, list, 1); });
   ask_for([&] { squared_norms(stream, real_double, memory, list, list, 1, static_cast<float*>(memory)); });
   ask_for([&] { core::Grouper::stable(device); });
+  ask_for([&] { core::Fence::of(device); });
   ask_for([&] { program_for(device, core::Source::embedded("fill.cl")); });
   ask_for([&] { return clstream::pw::Kernels(nullptr, {}); });
 }

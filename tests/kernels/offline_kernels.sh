@@ -116,6 +116,8 @@ for target in "$x86" "$nvptx" "$gfx90a"; do
   expect "place_records_in_order"
   kernels=$kernels/../extras/pw build kernels.cl "$target"
   expect "pw_scatter_half"
+  build fence.cl "$target"
+  expect "fence_entries"
   build fill.cl "$target"
   expect "fill_bytes"
   for in_local_memory in 0 1; do

@@ -70,7 +70,8 @@ CHILD_CASE("wrong arguments") {
   check_throws([&] { sum({4, 4}, 4, x, x, nullptr, x); }, {"(copy)", "local"});
   check_throws([&] { sum({4, 4}, 4, x, x, nullptr, clstream::Local<char>{1 << 30}); }, {"(copy)", "exceed"});
   check_throws([&] { scale({8, 1 << 20}, 2.0, x); }, {"scale", "groups of 1048576"});
-  check_throws([&] { user_kernel("tag")(1, x, 1L, 'a'); }, {"(value)", "Record of 12 bytes"});
+  check_throws([&] { user_kernel("tag")(1, static_cast<void*>(x.data()), 1L, 'a'); },
+               {"(value)", "Record of 12 bytes"});
   check_throws([] { user_kernel("scael"); }, {"\"scael\"", "place, scale, sum, tag"});
   CHECK(x.to_vector() == ones);
 }

@@ -1,0 +1,74 @@
+// The C API's names for C++ types. It is part of clstream.hpp.
+#pragma once
+
+#include <clstream/clstream.h>
+
+#include <complex>
+#include <type_traits>
+#include <utility>
+
+namespace clstream {
+inline namespace v1 {
+
+template <class T>
+concept BatchElement = std::is_same_v<T, float> || std::is_same_v<T, double> ||
+    std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>;
+
+template <BatchElement T>
+constexpr clstream_type type_of = std::is_floating_point_v<T>
+                                      ? (sizeof(T) == 4 ? CLSTREAM_FLOAT : CLSTREAM_DOUBLE)
+                                      : (sizeof(T) == 8 ? CLSTREAM_COMPLEX_FLOAT : CLSTREAM_COMPLEX_DOUBLE);
+
+namespace detail {
+
+template <class T>
+constexpr int type_of_number() {
+  if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) return -static_cast<int>(sizeof(T));
+  if constexpr (BatchElement<T>) return type_of<T>;
+  return 0;
+}
+
+// It converts to numbers of one type, and to nothing else.
+template <int type, size_t>
+struct NumberOf {
+  template <class T>
+  requires(type_of_number<T>() == type) operator T() const;
+};
+
+// An aggregate that takes as many numbers of a type as fill it has no other members. Of unions, only OpenCL's vectors,
+// such as cl_float4, are what their first member is.
+template <class T, class Number>
+constexpr int type_if_filled_with() {
+  constexpr int type = type_of_number<Number>();
+  constexpr bool is_simple = std::is_aggregate_v<T> && (!std::is_union_v<T> || requires { &T::s; });
+  if constexpr (is_simple && sizeof(T) <= 256 && sizeof(T) % sizeof(Number) == 0) {
+    return []<size_t... i>(std::index_sequence<i...>) {
+      return requires { T{NumberOf<type, i>()...}; }
+      ? type : 0;
+    }
+    (std::make_index_sequence<sizeof(T) / sizeof(Number)>());
+  }
+  return 0;
+}
+
+// Tells the launch what the memory holds, unless that is void or has only been declared.
+template <class Element>
+clstream_argument typed(clstream_argument memory) {
+  using T = std::remove_cv_t<Element>;
+  static_assert(!std::is_same_v<T, long double> && !std::is_same_v<T, std::complex<long double>>,
+                "kernels have no long double");
+  if constexpr (!std::is_void_v<T> && requires { sizeof(T); }) {
+    for (const int type : {type_of_number<T>(), type_if_filled_with<T, double>(), type_if_filled_with<T, float>(),
+                           type_if_filled_with<T, long long>(), type_if_filled_with<T, int>(),
+                           type_if_filled_with<T, short>(), type_if_filled_with<T, char>()}) {
+      if (type != 0) return clstream_argument_typed(memory, type, sizeof(T));
+    }
+    return clstream_argument_typed(memory, 0, sizeof(T));
+  }
+  return memory;
+}
+
+}  // namespace detail
+
+}  // namespace v1
+}  // namespace clstream
