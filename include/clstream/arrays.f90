@@ -1,19 +1,13 @@
 ! Device arrays that know their type and shape. Compile this file after clstream.f90, whose rules hold.
-
-include "refusal.inc"
-
 module clstream_arrays
-  use clstream_refusal
+  use clstream_binding
+  use clstream_host_arrays
   use clstream
   implicit none
   private
-  public :: clstream_arg, clstream_type_name
+  public :: clstream_arg, clstream_type_name, clstream_int32, clstream_int64
 
-  ! Types of an array, beside clstream_float and its kin.
-  integer(c_int), parameter, public :: clstream_int32 = -4, clstream_int64 = -8
-
-  integer, parameter :: most_dimensions = 15
-  integer(c_int), parameter :: types(*) = [clstream_int32, clstream_int64, clstream_float, clstream_double, &
+  integer, parameter :: types(*) = [clstream_int32, clstream_int64, clstream_float, clstream_double, &
     clstream_complex_float, clstream_complex_double]
   integer, parameter :: type_bytes(*) = [4, 8, 4, 8, 8, 16]
   character(*), parameter :: type_names(*) = [character(14) :: "int32", "int64", "float", "double", "complex float", &
@@ -23,7 +17,7 @@ module clstream_arrays
   type, public :: clstream_array
     private
     type(c_ptr) :: memory = c_null_ptr
-    integer(c_int) :: element = 0
+    integer :: element = 0
     integer :: dimensions = 1
     integer(c_size_t) :: extents(most_dimensions) = 0
     logical :: is_owner = .false.
@@ -46,6 +40,9 @@ module clstream_arrays
     procedure, private :: download_i4, download_i8, download_r4, download_r8, download_c4, download_c8
   end type
 
+  ! It stands for an array that a call does without. Like one that is not allocated it has no type, but its rank is 0.
+  type(clstream_array), parameter, public :: clstream_no_array = clstream_array(dimensions=0)
+
   interface clstream_arg
     module procedure array_argument
   end interface
@@ -54,7 +51,7 @@ contains
 
   type(clstream_array) function view(memory, type, extents)
     type(c_ptr), intent(in) :: memory
-    integer(c_int), intent(in) :: type
+    integer, intent(in) :: type
     integer(c_size_t), intent(in) :: extents(:)
     view = clstream_array(memory, type, size(extents), 1)
     view%extents(:size(extents)) = extents
@@ -90,7 +87,7 @@ contains
   end function
 
   pure integer function bytes_of_type(type)
-    integer(c_int), intent(in) :: type
+    integer, intent(in) :: type
     bytes_of_type = sum(type_bytes, mask=types == type)
   end function
 
@@ -123,7 +120,7 @@ contains
 
   type(clstream_argument) function array_argument(array)
     type(clstream_array), intent(in) :: array
-    array_argument = clstream_arg(array%memory)
+    array_argument = clstream_argument_array(array%memory, array%element)
     ! A null pointer would reach the kernel. An argument of no kind is refused by the launch.
     if (array%element == 0) array_argument%kind = 0
   end function
@@ -146,7 +143,7 @@ contains
       made = view(c_null_ptr, type, shape)
       call clstream_memory_allocate(made%memory, bytes_of(made), device, status)
       if (status == clstream_ok) call become(array, made, is_owner=.true.)
-      call conclude(status, stat)
+      call conclude(narrow(status), stat)
     end if
   end subroutine
 
@@ -168,19 +165,20 @@ contains
   end subroutine
 
   ! The array is then ready for use on any stream.
-  subroutine allocate_from_view(array, host, device, stat)
+  subroutine allocate_from_host(array, host, type, device, stat)
     class(clstream_array), intent(inout) :: array
-    type(clstream_array), intent(in) :: host
+    type(*), intent(in), target :: host(..)
+    integer, intent(in) :: type
     type(clstream_device), intent(in), optional :: device
     integer, intent(out), optional :: stat
     integer :: status, ignored
-    call allocate_long(array, host%element, host%shape(), device, status)
+    call allocate_long(array, type, shape(host, c_size_t), device, status)
     if (status == clstream_ok) then
-      call upload_view(array, host, stat=status)
+      call upload_array(array%memory, host, stat=status)
       if (status == clstream_ok) call clstream_device_sync(device, status)
       if (status /= clstream_ok) call array%free(ignored)
     end if
-    call conclude(status, stat)
+    call conclude(narrow(status), stat)
   end subroutine
 
   ! It is safe while queued work still uses the elements. An array that is not allocated succeeds.
@@ -193,7 +191,7 @@ contains
     else
       call clstream_memory_free(array%memory, status)
       if (status == clstream_ok) call become(array, clstream_array(), is_owner=.false.)
-      call conclude(status, stat)
+      call conclude(narrow(status), stat)
     end if
   end subroutine
 
@@ -211,7 +209,7 @@ contains
       slice%extents(d) = first - 1
       slice%memory = clstream_offset(array%memory, bytes_of(slice))
       slice%extents(d) = last - first + 1
-      call conclude(clstream_ok, stat)
+      if (present(stat)) stat = clstream_ok
     end if
   end function
 
@@ -224,7 +222,7 @@ contains
       call refuse("reshaped: the array is "//array%describe()//", and cannot be "//listed(int(shape, c_size_t)), stat)
     else
       reshaped = view(array%memory, array%element, int(shape, c_size_t))
-      call conclude(clstream_ok, stat)
+      if (present(stat)) stat = clstream_ok
     end if
   end function
 
@@ -237,20 +235,24 @@ contains
     call refuse(call_name//": the source is "//from%describe()//", but the destination is "//to%describe(), stat)
   end function
 
-  subroutine upload_view(array, host, stream, stat)
-    type(clstream_array), intent(in) :: array, host
+  subroutine upload_host(array, host, type, stream, stat)
+    type(clstream_array), intent(in) :: array
+    type(*), intent(in), target :: host(..)
+    integer, intent(in) :: type
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    if (.not. conform("upload", array, host, stat)) return
-    call clstream_memory_upload(array%memory, host%memory, bytes_of(array), stream, stat)
+    if (.not. conform("upload", array, view(c_null_ptr, type, shape(host, c_size_t)), stat)) return
+    call upload_array(array%memory, host, stream, stat)
   end subroutine
 
-  subroutine download_view(array, host, stream, stat)
-    type(clstream_array), intent(in) :: array, host
+  subroutine download_host(array, host, type, stream, stat)
+    type(clstream_array), intent(in) :: array
+    type(*), intent(inout), target :: host(..)
+    integer, intent(in) :: type
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    if (.not. conform("download", host, array, stat)) return
-    call clstream_memory_download(host%memory, array%memory, bytes_of(array), stream, stat)
+    if (.not. conform("download", view(c_null_ptr, type, shape(host, c_size_t)), array, stat)) return
+    call download_array(host, array%memory, stream, stat)
   end subroutine
 
   subroutine copy_from(array, source, stream, stat)
@@ -277,146 +279,146 @@ contains
 
   subroutine from_i4(array, host, device, stat)
     class(clstream_array), intent(inout) :: array
-    integer(c_int32_t), intent(in), contiguous, target :: host(..)
+    integer(c_int32_t), intent(in), target :: host(..)
     type(clstream_device), intent(in), optional :: device
     integer, intent(out), optional :: stat
-    call allocate_from_view(array, view(c_loc(host), clstream_int32, shape(host, c_size_t)), device, stat)
+    call allocate_from_host(array, host, clstream_int32, device, stat)
   end subroutine
 
   subroutine from_i8(array, host, device, stat)
     class(clstream_array), intent(inout) :: array
-    integer(c_int64_t), intent(in), contiguous, target :: host(..)
+    integer(c_int64_t), intent(in), target :: host(..)
     type(clstream_device), intent(in), optional :: device
     integer, intent(out), optional :: stat
-    call allocate_from_view(array, view(c_loc(host), clstream_int64, shape(host, c_size_t)), device, stat)
+    call allocate_from_host(array, host, clstream_int64, device, stat)
   end subroutine
 
   subroutine from_r4(array, host, device, stat)
     class(clstream_array), intent(inout) :: array
-    real(c_float), intent(in), contiguous, target :: host(..)
+    real(c_float), intent(in), target :: host(..)
     type(clstream_device), intent(in), optional :: device
     integer, intent(out), optional :: stat
-    call allocate_from_view(array, view(c_loc(host), clstream_float, shape(host, c_size_t)), device, stat)
+    call allocate_from_host(array, host, clstream_float, device, stat)
   end subroutine
 
   subroutine from_r8(array, host, device, stat)
     class(clstream_array), intent(inout) :: array
-    real(c_double), intent(in), contiguous, target :: host(..)
+    real(c_double), intent(in), target :: host(..)
     type(clstream_device), intent(in), optional :: device
     integer, intent(out), optional :: stat
-    call allocate_from_view(array, view(c_loc(host), clstream_double, shape(host, c_size_t)), device, stat)
+    call allocate_from_host(array, host, clstream_double, device, stat)
   end subroutine
 
   subroutine from_c4(array, host, device, stat)
     class(clstream_array), intent(inout) :: array
-    complex(c_float_complex), intent(in), contiguous, target :: host(..)
+    complex(c_float_complex), intent(in), target :: host(..)
     type(clstream_device), intent(in), optional :: device
     integer, intent(out), optional :: stat
-    call allocate_from_view(array, view(c_loc(host), clstream_complex_float, shape(host, c_size_t)), device, stat)
+    call allocate_from_host(array, host, clstream_complex_float, device, stat)
   end subroutine
 
   subroutine from_c8(array, host, device, stat)
     class(clstream_array), intent(inout) :: array
-    complex(c_double_complex), intent(in), contiguous, target :: host(..)
+    complex(c_double_complex), intent(in), target :: host(..)
     type(clstream_device), intent(in), optional :: device
     integer, intent(out), optional :: stat
-    call allocate_from_view(array, view(c_loc(host), clstream_complex_double, shape(host, c_size_t)), device, stat)
+    call allocate_from_host(array, host, clstream_complex_double, device, stat)
   end subroutine
 
   subroutine upload_i4(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    integer(c_int32_t), intent(in), contiguous, target :: host(..)
+    integer(c_int32_t), intent(in), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_view(array, view(c_loc(host), clstream_int32, shape(host, c_size_t)), stream, stat)
+    call upload_host(array, host, clstream_int32, stream, stat)
   end subroutine
 
   subroutine upload_i8(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    integer(c_int64_t), intent(in), contiguous, target :: host(..)
+    integer(c_int64_t), intent(in), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_view(array, view(c_loc(host), clstream_int64, shape(host, c_size_t)), stream, stat)
+    call upload_host(array, host, clstream_int64, stream, stat)
   end subroutine
 
   subroutine upload_r4(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    real(c_float), intent(in), contiguous, target :: host(..)
+    real(c_float), intent(in), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_view(array, view(c_loc(host), clstream_float, shape(host, c_size_t)), stream, stat)
+    call upload_host(array, host, clstream_float, stream, stat)
   end subroutine
 
   subroutine upload_r8(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    real(c_double), intent(in), contiguous, target :: host(..)
+    real(c_double), intent(in), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_view(array, view(c_loc(host), clstream_double, shape(host, c_size_t)), stream, stat)
+    call upload_host(array, host, clstream_double, stream, stat)
   end subroutine
 
   subroutine upload_c4(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    complex(c_float_complex), intent(in), contiguous, target :: host(..)
+    complex(c_float_complex), intent(in), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_view(array, view(c_loc(host), clstream_complex_float, shape(host, c_size_t)), stream, stat)
+    call upload_host(array, host, clstream_complex_float, stream, stat)
   end subroutine
 
   subroutine upload_c8(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    complex(c_double_complex), intent(in), contiguous, target :: host(..)
+    complex(c_double_complex), intent(in), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_view(array, view(c_loc(host), clstream_complex_double, shape(host, c_size_t)), stream, stat)
+    call upload_host(array, host, clstream_complex_double, stream, stat)
   end subroutine
 
   subroutine download_i4(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    integer(c_int32_t), intent(inout), contiguous, target :: host(..)
+    integer(c_int32_t), intent(inout), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_view(array, view(c_loc(host), clstream_int32, shape(host, c_size_t)), stream, stat)
+    call download_host(array, host, clstream_int32, stream, stat)
   end subroutine
 
   subroutine download_i8(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    integer(c_int64_t), intent(inout), contiguous, target :: host(..)
+    integer(c_int64_t), intent(inout), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_view(array, view(c_loc(host), clstream_int64, shape(host, c_size_t)), stream, stat)
+    call download_host(array, host, clstream_int64, stream, stat)
   end subroutine
 
   subroutine download_r4(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    real(c_float), intent(inout), contiguous, target :: host(..)
+    real(c_float), intent(inout), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_view(array, view(c_loc(host), clstream_float, shape(host, c_size_t)), stream, stat)
+    call download_host(array, host, clstream_float, stream, stat)
   end subroutine
 
   subroutine download_r8(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    real(c_double), intent(inout), contiguous, target :: host(..)
+    real(c_double), intent(inout), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_view(array, view(c_loc(host), clstream_double, shape(host, c_size_t)), stream, stat)
+    call download_host(array, host, clstream_double, stream, stat)
   end subroutine
 
   subroutine download_c4(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    complex(c_float_complex), intent(inout), contiguous, target :: host(..)
+    complex(c_float_complex), intent(inout), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_view(array, view(c_loc(host), clstream_complex_float, shape(host, c_size_t)), stream, stat)
+    call download_host(array, host, clstream_complex_float, stream, stat)
   end subroutine
 
   subroutine download_c8(array, host, stream, stat)
     class(clstream_array), intent(in) :: array
-    complex(c_double_complex), intent(inout), contiguous, target :: host(..)
+    complex(c_double_complex), intent(inout), target :: host(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_view(array, view(c_loc(host), clstream_complex_double, shape(host, c_size_t)), stream, stat)
+    call download_host(array, host, clstream_complex_double, stream, stat)
   end subroutine
 
 end module

@@ -2,93 +2,26 @@
 ! says what they do. Streams and devices are optional, as is `stat`; without it, a failure stops with the message.
 ! Device memory is a type(c_ptr) here, and a typed array in arrays.f90.
 
-! What our modules share. It is not for programs.
-module clstream_binding
-  use, intrinsic :: iso_c_binding
-  implicit none
-
-  type, bind(c) :: clstream_device
-    type(c_ptr) :: handle = c_null_ptr
-  end type
-  type, bind(c) :: clstream_stream
-    type(c_ptr) :: handle = c_null_ptr
-  end type
-  type, bind(c) :: c_scalar
-    real(c_double) :: real, imag
-  end type
-
-  interface
-    type(c_ptr) function c_last_error() bind(c, name="clstream_last_error")
-      import
-    end function
-    integer(c_size_t) function strlen(text) bind(c, name="strlen")
-      import
-      type(c_ptr), value :: text
-    end function
-  end interface
-
-contains
-
-  subroutine conclude(status, stat)
-    integer(c_int), intent(in) :: status
-    integer, intent(out), optional :: stat
-    character(:), allocatable :: message
-    if (present(stat)) then
-      stat = status
-    else if (status /= 0) then
-      message = clstream_last_error()
-      error stop message
-    end if
-  end subroutine
-
-  function from_c(text) result(string)
-    type(c_ptr), intent(in) :: text
-    character(:), allocatable :: string
-    character(kind=c_char), pointer :: letters(:)
-    call c_f_pointer(text, letters, [strlen(text)])
-    allocate (character(size(letters)) :: string)
-    if (size(letters) > 0) string = transfer(letters, string)
-  end function
-
-  type(c_ptr) function on(stream)
-    type(clstream_stream), intent(in), optional :: stream
-    on = c_null_ptr
-    if (present(stream)) on = stream%handle
-  end function
-
-  type(c_ptr) function of(device)
-    type(clstream_device), intent(in), optional :: device
-    of = c_null_ptr
-    if (present(device)) of = device%handle
-  end function
-
-  integer(c_int) function or_none(flags)
-    integer, intent(in), optional :: flags
-    or_none = 0
-    if (present(flags)) or_none = flags
-  end function
-
-  function clstream_last_error() result(message)
-    character(:), allocatable :: message
-    message = from_c(c_last_error())
-  end function
-
-end module
+include "binding.inc"
+include "host_arrays.inc"
 
 module clstream
   use clstream_binding
+  use clstream_host_arrays
   implicit none
   private
   public :: c_ptr, c_null_ptr, c_size_t, clstream_device, clstream_stream
+  public :: clstream_ok, clstream_invalid_argument, clstream_invalid_setting, clstream_no_device, &
+    clstream_unsupported, clstream_out_of_memory, clstream_build_failed, clstream_driver_error, clstream_device_lost, &
+    clstream_internal_error
 
-  integer(c_int), parameter, public :: clstream_ok = 0, clstream_invalid_argument = -1, clstream_invalid_setting = -2, &
-    clstream_no_device = -3, clstream_unsupported = -4, clstream_out_of_memory = -5, clstream_build_failed = -6, &
-    clstream_driver_error = -7, clstream_device_lost = -8, clstream_internal_error = -9
-  integer(c_int), parameter, public :: clstream_stream_low_priority = 1, clstream_stream_high_priority = 2, &
+  integer, parameter, public :: clstream_stream_low_priority = 1, clstream_stream_high_priority = 2, &
     clstream_stream_timed = 4
-  integer(c_int), parameter, public :: clstream_float = 1, clstream_double = 2, clstream_complex_float = 3, &
+  integer, parameter, public :: clstream_float = 1, clstream_double = 2, clstream_complex_float = 3, &
     clstream_complex_double = 4
-  integer(c_int), parameter, public :: clstream_batch_b_transposed = 1, clstream_batch_one_based = 2
+  ! Types of an array, beside those.
+  integer, parameter, public :: clstream_byte = -1, clstream_int16 = -2, clstream_int32 = -4, clstream_int64 = -8
+  integer, parameter, public :: clstream_batch_b_transposed = 1, clstream_batch_one_based = 2
 
   type, bind(c), public :: clstream_event
     type(c_ptr) :: handle = c_null_ptr
@@ -140,7 +73,8 @@ module clstream
   public :: clstream_host_routine, clstream_stream_query, clstream_stream_call, clstream_host_pin, &
     clstream_host_unpin, clstream_memory_upload_2d, clstream_memory_download_2d, clstream_memory_copy_2d
 
-  ! A kernel argument from a device pointer or a number. There are also clstream_argument_bytes and _local.
+  ! A kernel argument from a device pointer or a number.
+  ! There are also clstream_argument_array, _bytes, _local and _typed.
   interface clstream_arg
     type(clstream_argument) function c_argument_pointer(x) bind(c, name="clstream_argument_pointer")
       import
@@ -171,7 +105,8 @@ module clstream
   interface clstream_memory_download
     module procedure download_bytes, download_i4, download_i8, download_r4, download_r8, download_c4, download_c8
   end interface
-  ! The entries are an array on the host, or a device pointer and their number.
+  ! The entries are an array on the host, or a device pointer and their number. With `within`, the numbers of
+  ! elements of a, b and c, this and clstream_batch_multiply_mixed are C's calls of that name.
   interface clstream_batch_multiply
     module procedure multiply_host_entries, multiply_device_entries
   end interface
@@ -190,7 +125,7 @@ module clstream
     clstream_memory_fill, clstream_program_from_source, clstream_program_from_file, clstream_program_kernel, &
     clstream_kernel_launch, clstream_batch_multiply, clstream_batch_multiply_mixed, clstream_batch_family, &
     clstream_compiler_sync, clstream_blocks_transpose, clstream_blocks_squared_norms, clstream_reproducible_set, &
-    clstream_reproducible_get
+    clstream_reproducible_get, clstream_argument_array, clstream_argument_typed
 
   interface
     type(clstream_argument) function clstream_argument_bytes(value, bytes) bind(c, name="clstream_argument_bytes")
@@ -201,6 +136,17 @@ module clstream
     type(clstream_argument) function clstream_argument_local(bytes) bind(c, name="clstream_argument_local")
       import
       integer(c_size_t), value :: bytes
+    end function
+    type(clstream_argument) function c_argument_array(memory, type) bind(c, name="clstream_argument_array")
+      import
+      type(c_ptr), value :: memory
+      integer(c_int), value :: type
+    end function
+    type(clstream_argument) function c_argument_typed(memory, type, element_bytes) &
+      bind(c, name="clstream_argument_typed")
+      import
+      type(clstream_argument), value :: memory
+      integer(c_int), value :: type, element_bytes
     end function
     type(c_ptr) function c_status_name(status) bind(c, name="clstream_status_name")
       import
@@ -255,10 +201,6 @@ module clstream
       import
       type(c_ptr), value :: stream
     end function
-    integer(c_int) function c_stream_sync(stream) bind(c, name="clstream_stream_sync")
-      import
-      type(c_ptr), value :: stream
-    end function
     integer(c_int) function c_stream_wait(stream, event) bind(c, name="clstream_stream_wait")
       import
       type(c_ptr), value :: stream, event
@@ -308,16 +250,6 @@ module clstream
     integer(c_int) function c_pinned_free(memory) bind(c, name="clstream_pinned_free")
       import
       type(c_ptr), value :: memory
-    end function
-    integer(c_int) function c_memory_upload(stream, to, from, bytes) bind(c, name="clstream_memory_upload")
-      import
-      type(c_ptr), value :: stream, to, from
-      integer(c_size_t), value :: bytes
-    end function
-    integer(c_int) function c_memory_download(stream, to, from, bytes) bind(c, name="clstream_memory_download")
-      import
-      type(c_ptr), value :: stream, to, from
-      integer(c_size_t), value :: bytes
     end function
     integer(c_int) function c_stream_query(stream, idle) bind(c, name="clstream_stream_query")
       import
@@ -396,25 +328,39 @@ module clstream
     integer(c_int) function c_kernel_launch(stream, kernel, grid, arguments, count) bind(c, &
       name="clstream_kernel_launch")
       import
-      type(c_ptr), value :: stream, kernel
+      type(c_ptr), value :: stream, kernel, arguments
       type(c_grid), value :: grid
-      type(clstream_argument), intent(in) :: arguments(*)
       integer(c_int), value :: count
     end function
-    integer(c_int) function c_batch_multiply(stream, type, flags, m, n, k, alpha, a, b, c, entries, count) bind(c, &
-      name="clstream_batch_multiply")
+    integer(c_int) function c_batch_multiply(stream, type, flags, m, n, k, alpha_real, alpha_imag, a, b, c, entries, &
+      count) bind(c, name="clstream_batch_multiply")
       import
       type(c_ptr), value :: stream, a, b, c, entries
       integer(c_int), value :: type, flags, m, n, k, count
-      type(c_scalar), value :: alpha
+      real(c_double), value :: alpha_real, alpha_imag
     end function
-    integer(c_int) function c_batch_multiply_mixed(stream, type, flags, alpha, a, b, c, tasks, count) bind(c, &
-      name="clstream_batch_multiply_mixed")
+    integer(c_int) function c_batch_multiply_within(stream, type, flags, m, n, k, alpha_real, alpha_imag, a, b, c, &
+      entries, count, sizes) bind(c, name="clstream_batch_multiply_within")
       import
-      type(c_ptr), value :: stream, a, b, c
+      type(c_ptr), value :: stream, a, b, c, entries
+      integer(c_int), value :: type, flags, m, n, k, count
+      real(c_double), value :: alpha_real, alpha_imag
+      integer(c_size_t), intent(in) :: sizes(3)
+    end function
+    integer(c_int) function c_batch_multiply_mixed(stream, type, flags, alpha_real, alpha_imag, a, b, c, tasks, count) &
+      bind(c, name="clstream_batch_multiply_mixed")
+      import
+      type(c_ptr), value :: stream, a, b, c, tasks
       integer(c_int), value :: type, flags, count
-      type(c_scalar), value :: alpha
-      type(clstream_task), intent(in) :: tasks(*)
+      real(c_double), value :: alpha_real, alpha_imag
+    end function
+    integer(c_int) function c_batch_multiply_mixed_within(stream, type, flags, alpha_real, alpha_imag, a, b, c, tasks, &
+      count, sizes) bind(c, name="clstream_batch_multiply_mixed_within")
+      import
+      type(c_ptr), value :: stream, a, b, c, tasks
+      integer(c_int), value :: type, flags, count
+      real(c_double), value :: alpha_real, alpha_imag
+      integer(c_size_t), intent(in) :: sizes(3)
     end function
     integer(c_int) function c_batch_family(device, type, name) bind(c, name="clstream_batch_family")
       import
@@ -456,17 +402,22 @@ contains
     list = [(c_loc(texts(1, i)), i=1, size(strings)), c_null_ptr]
   end subroutine
 
-  ! Pointer arithmetic, which Fortran lacks.
-  type(c_ptr) function clstream_offset(memory, bytes)
+  type(clstream_argument) function clstream_argument_array(memory, type)
     type(c_ptr), intent(in) :: memory
-    integer(c_size_t), intent(in) :: bytes
-    clstream_offset = transfer(transfer(memory, 0_c_intptr_t) + bytes, memory)
+    integer, intent(in) :: type
+    clstream_argument_array = c_argument_array(memory, narrow(type))
+  end function
+
+  type(clstream_argument) function clstream_argument_typed(memory, type, element_bytes)
+    type(clstream_argument), intent(in) :: memory
+    integer, intent(in) :: type, element_bytes
+    clstream_argument_typed = c_argument_typed(memory, narrow(type), narrow(element_bytes))
   end function
 
   function clstream_status_name(status) result(name)
     integer, intent(in) :: status
     character(:), allocatable :: name
-    name = from_c(c_status_name(status))
+    name = from_c(c_status_name(narrow(status)))
   end function
 
   function clstream_version() result(version)
@@ -477,7 +428,7 @@ contains
   subroutine clstream_reproducible_set(wanted, stat)
     logical, intent(in) :: wanted
     integer, intent(out), optional :: stat
-    call conclude(c_reproducible_set(merge(1, 0, wanted)), stat)
+    call conclude(c_reproducible_set(merge(1_c_int, 0_c_int, wanted)), stat)
   end subroutine
 
   subroutine clstream_reproducible_get(is_on, stat)
@@ -492,14 +443,17 @@ contains
   subroutine clstream_device_count(count, stat)
     integer, intent(out) :: count
     integer, intent(out), optional :: stat
-    call conclude(c_device_count(count), stat)
+    integer(c_int) :: answer
+    answer = 0
+    call conclude(c_device_count(answer), stat)
+    count = answer
   end subroutine
 
   subroutine clstream_device_get(index, device, stat)
     integer, intent(in) :: index
     type(clstream_device), intent(out) :: device
     integer, intent(out), optional :: stat
-    call conclude(c_device_get(index, device%handle), stat)
+    call conclude(c_device_get(narrow(index), device%handle), stat)
   end subroutine
 
   subroutine clstream_device_set_default(device, stat)
@@ -718,7 +672,7 @@ contains
     integer(c_size_t), intent(in) :: bytes
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call conclude(c_memory_fill(on(stream), to, byte, bytes), stat)
+    call conclude(c_memory_fill(on(stream), to, narrow(modulo(byte, 256)), bytes), stat)
   end subroutine
 
   subroutine upload_bytes(to, from, bytes, stream, stat)
@@ -731,50 +685,50 @@ contains
 
   subroutine upload_i4(to, from, stream, stat)
     type(c_ptr), intent(in) :: to
-    integer(c_int32_t), intent(in), contiguous, target :: from(..)
+    integer(c_int32_t), intent(in), target :: from(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+    call upload_array(to, from, stream, stat)
   end subroutine
 
   subroutine upload_i8(to, from, stream, stat)
     type(c_ptr), intent(in) :: to
-    integer(c_int64_t), intent(in), contiguous, target :: from(..)
+    integer(c_int64_t), intent(in), target :: from(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+    call upload_array(to, from, stream, stat)
   end subroutine
 
   subroutine upload_r4(to, from, stream, stat)
     type(c_ptr), intent(in) :: to
-    real(c_float), intent(in), contiguous, target :: from(..)
+    real(c_float), intent(in), target :: from(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+    call upload_array(to, from, stream, stat)
   end subroutine
 
   subroutine upload_r8(to, from, stream, stat)
     type(c_ptr), intent(in) :: to
-    real(c_double), intent(in), contiguous, target :: from(..)
+    real(c_double), intent(in), target :: from(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+    call upload_array(to, from, stream, stat)
   end subroutine
 
   subroutine upload_c4(to, from, stream, stat)
     type(c_ptr), intent(in) :: to
-    complex(c_float_complex), intent(in), contiguous, target :: from(..)
+    complex(c_float_complex), intent(in), target :: from(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+    call upload_array(to, from, stream, stat)
   end subroutine
 
   subroutine upload_c8(to, from, stream, stat)
     type(c_ptr), intent(in) :: to
-    complex(c_double_complex), intent(in), contiguous, target :: from(..)
+    complex(c_double_complex), intent(in), target :: from(..)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call upload_bytes(to, c_loc(from), size(from, kind=c_size_t)*(storage_size(from)/8), stream, stat)
+    call upload_array(to, from, stream, stat)
   end subroutine
 
   subroutine download_bytes(to, from, bytes, stream, stat)
@@ -786,51 +740,51 @@ contains
   end subroutine
 
   subroutine download_i4(to, from, stream, stat)
-    integer(c_int32_t), intent(inout), contiguous, target :: to(..)
+    integer(c_int32_t), intent(inout), target :: to(..)
     type(c_ptr), intent(in) :: from
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+    call download_array(to, from, stream, stat)
   end subroutine
 
   subroutine download_i8(to, from, stream, stat)
-    integer(c_int64_t), intent(inout), contiguous, target :: to(..)
+    integer(c_int64_t), intent(inout), target :: to(..)
     type(c_ptr), intent(in) :: from
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+    call download_array(to, from, stream, stat)
   end subroutine
 
   subroutine download_r4(to, from, stream, stat)
-    real(c_float), intent(inout), contiguous, target :: to(..)
+    real(c_float), intent(inout), target :: to(..)
     type(c_ptr), intent(in) :: from
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+    call download_array(to, from, stream, stat)
   end subroutine
 
   subroutine download_r8(to, from, stream, stat)
-    real(c_double), intent(inout), contiguous, target :: to(..)
+    real(c_double), intent(inout), target :: to(..)
     type(c_ptr), intent(in) :: from
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+    call download_array(to, from, stream, stat)
   end subroutine
 
   subroutine download_c4(to, from, stream, stat)
-    complex(c_float_complex), intent(inout), contiguous, target :: to(..)
+    complex(c_float_complex), intent(inout), target :: to(..)
     type(c_ptr), intent(in) :: from
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+    call download_array(to, from, stream, stat)
   end subroutine
 
   subroutine download_c8(to, from, stream, stat)
-    complex(c_double_complex), intent(inout), contiguous, target :: to(..)
+    complex(c_double_complex), intent(inout), target :: to(..)
     type(c_ptr), intent(in) :: from
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call download_bytes(c_loc(to), from, size(to, kind=c_size_t)*(storage_size(to)/8), stream, stat)
+    call download_array(to, from, stream, stat)
   end subroutine
 
   subroutine clstream_program_from_source(program, source, defines, include_folders, device, stat)
@@ -872,60 +826,88 @@ contains
   subroutine launch_1d(kernel, items, arguments, group, stream, stat)
     type(clstream_kernel), intent(in) :: kernel
     integer, intent(in) :: items
-    type(clstream_argument), intent(in) :: arguments(:)
+    type(clstream_argument), intent(in), target :: arguments(..)
     integer, intent(in), optional :: group
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call launch_nd(kernel, [items], arguments, [or_none(group)], stream, stat)
+    call launch_nd(kernel, [items], arguments, [int(or_none(group))], stream, stat)
   end subroutine
 
   subroutine launch_nd(kernel, items, arguments, group, stream, stat)
     type(clstream_kernel), intent(in) :: kernel
     integer, intent(in) :: items(:)
-    type(clstream_argument), intent(in) :: arguments(:)
+    type(clstream_argument), intent(in), target :: arguments(..)
     integer, intent(in), optional :: group(:)
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
     type(c_grid) :: grid
+    type(packed_array), target :: packed
     ! Like an empty DO loop, a range without items in any dimension runs nothing. Too many dimensions get refused.
     if (all(items > 0)) grid%items = reshape(items, [3], pad=[0])
     if (present(group)) grid%group = reshape(group, [3], pad=[0])
     if (size(items) > 3) grid%items = -1
-    call conclude(c_kernel_launch(on(stream), kernel%handle, grid, arguments, size(arguments)), stat)
+    call pack_array(arguments, packed)
+    call conclude(c_kernel_launch(on(stream), kernel%handle, grid, packed%memory, narrow(size(arguments))), stat)
   end subroutine
 
-  subroutine multiply_device_entries(type, m, n, k, alpha, a, b, c, entries, count, flags, stream, stat)
+  logical function are_three(call_name, within, stat)
+    character(*), intent(in) :: call_name
+    integer(c_size_t), intent(in) :: within(:)
+    integer, intent(out), optional :: stat
+    are_three = size(within) == 3 .and. all(within >= 0)
+    if (.not. are_three) call refuse(call_name//": within is "//listed(within)//", and not three sizes", stat)
+  end function
+
+  subroutine multiply_device_entries(type, m, n, k, alpha, a, b, c, entries, count, flags, stream, stat, within)
     integer, intent(in) :: type, m, n, k, count
     complex(c_double_complex), intent(in) :: alpha
     type(c_ptr), intent(in) :: a, b, c, entries
     integer, intent(in), optional :: flags
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call conclude(c_batch_multiply(on(stream), type, or_none(flags), m, n, k, c_scalar(alpha%re, alpha%im), a, b, c, &
-      entries, count), stat)
+    integer(c_size_t), intent(in), optional :: within(:)
+    if (.not. fit_ints("clstream_batch_multiply", [m, n, k, count], stat)) return
+    if (.not. present(within)) then
+      call conclude(c_batch_multiply(on(stream), narrow(type), or_none(flags), narrow(m), narrow(n), narrow(k), &
+        alpha%re, alpha%im, a, b, c, entries, narrow(count)), stat)
+    else if (are_three("clstream_batch_multiply", within, stat)) then
+      call conclude(c_batch_multiply_within(on(stream), narrow(type), or_none(flags), narrow(m), narrow(n), narrow(k), &
+        alpha%re, alpha%im, a, b, c, entries, narrow(count), [within]), stat)
+    end if
   end subroutine
 
-  subroutine multiply_host_entries(type, m, n, k, alpha, a, b, c, entries, flags, stream, stat)
+  subroutine multiply_host_entries(type, m, n, k, alpha, a, b, c, entries, flags, stream, stat, within)
     integer, intent(in) :: type, m, n, k
     complex(c_double_complex), intent(in) :: alpha
     type(c_ptr), intent(in) :: a, b, c
-    type(clstream_offsets), intent(in), contiguous, target :: entries(:)
+    type(clstream_offsets), intent(in), target :: entries(..)
     integer, intent(in), optional :: flags
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call multiply_device_entries(type, m, n, k, alpha, a, b, c, c_loc(entries), size(entries), flags, stream, stat)
+    integer(c_size_t), intent(in), optional :: within(:)
+    type(packed_array), target :: list
+    call pack_array(entries, list)
+    call multiply_device_entries(type, m, n, k, alpha, a, b, c, list%memory, size(entries), flags, stream, stat, within)
   end subroutine
 
-  subroutine clstream_batch_multiply_mixed(type, alpha, a, b, c, tasks, flags, stream, stat)
+  subroutine clstream_batch_multiply_mixed(type, alpha, a, b, c, tasks, flags, stream, stat, within)
     integer, intent(in) :: type
     complex(c_double_complex), intent(in) :: alpha
     type(c_ptr), intent(in) :: a, b, c
-    type(clstream_task), intent(in) :: tasks(:)
+    type(clstream_task), intent(in), target :: tasks(..)
     integer, intent(in), optional :: flags
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call conclude(c_batch_multiply_mixed(on(stream), type, or_none(flags), c_scalar(alpha%re, alpha%im), a, b, c, &
-      tasks, size(tasks)), stat)
+    integer(c_size_t), intent(in), optional :: within(:)
+    type(packed_array), target :: list
+    call pack_array(tasks, list)
+    if (.not. present(within)) then
+      call conclude(c_batch_multiply_mixed(on(stream), narrow(type), or_none(flags), alpha%re, alpha%im, a, b, c, &
+        list%memory, narrow(size(tasks))), stat)
+    else if (are_three("clstream_batch_multiply_mixed", within, stat)) then
+      call conclude(c_batch_multiply_mixed_within(on(stream), narrow(type), or_none(flags), alpha%re, alpha%im, a, b, &
+        c, list%memory, narrow(size(tasks)), [within]), stat)
+    end if
   end subroutine
 
   subroutine clstream_batch_family(type, name, device, stat)
@@ -935,7 +917,7 @@ contains
     integer, intent(out), optional :: stat
     type(c_ptr) :: text
     text = c_null_ptr
-    call conclude(c_batch_family(of(device), type, text), stat)
+    call conclude(c_batch_family(of(device), narrow(type), text), stat)
     if (c_associated(text)) name = from_c(text)
   end subroutine
 
@@ -949,7 +931,9 @@ contains
     type(c_ptr), intent(in) :: data, offsets
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call conclude(c_blocks_transpose(on(stream), type, m, n, data, offsets, count), stat)
+    if (.not. fit_ints("clstream_blocks_transpose", [m, n, count], stat)) return
+    call conclude(c_blocks_transpose(on(stream), narrow(type), narrow(m), narrow(n), data, offsets, narrow(count)), &
+      stat)
   end subroutine
 
   subroutine clstream_blocks_squared_norms(type, data, offsets, sizes, count, norms, stream, stat)
@@ -957,7 +941,8 @@ contains
     type(c_ptr), intent(in) :: data, offsets, sizes, norms
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    call conclude(c_blocks_squared_norms(on(stream), type, data, offsets, sizes, count, norms), stat)
+    if (.not. fit_ints("clstream_blocks_squared_norms", [count], stat)) return
+    call conclude(c_blocks_squared_norms(on(stream), narrow(type), data, offsets, sizes, narrow(count), norms), stat)
   end subroutine
 
 end module

@@ -1,14 +1,15 @@
 ! libclstream-grid for Fortran. Compile this file after arrays.f90; grid.h has the rules. Its counts follow from the
 ! shapes of the arrays here, whose indices come in the opposite order.
 module clstream_grids
-  use clstream_refusal
-  use clstream, only: clstream_ok
+  use clstream_binding
+  use clstream_host_arrays
+  use clstream, only:  ! which tells build systems to compile that first
   implicit none
   private
   public :: clstream_grid_list_create, clstream_grid_list_destroy, clstream_grid_collocate, clstream_grid_integrate
 
-  integer(c_int), parameter, public :: clstream_grid_one_based = 1, clstream_grid_orthorhombic = 2
-  integer(c_int), parameter, public :: clstream_grid_ab = 100, clstream_grid_dadb = 200, clstream_grid_adb_dab = 301, &
+  integer, parameter, public :: clstream_grid_one_based = 1, clstream_grid_orthorhombic = 2
+  integer, parameter, public :: clstream_grid_ab = 100, clstream_grid_dadb = 200, clstream_grid_adb_dab = 301, &
     clstream_grid_ardb_darb = 411, clstream_grid_d_ab = 501, clstream_grid_di = 601, clstream_grid_didk = 701, &
     clstream_grid_didi = 801, clstream_grid_dab = 901, clstream_grid_adb = 904, clstream_grid_core = 1001
 
@@ -44,7 +45,7 @@ module clstream_grids
   type, public :: clstream_grid_list
     private
     type(c_ptr) :: handle = c_null_ptr
-    integer :: atom_count = 0
+    integer(c_int) :: atom_count = 0
     type(clstream_grid_level), allocatable :: levels(:)
   end type
 
@@ -82,45 +83,60 @@ module clstream_grids
     end function
     integer(c_int) function c_collocate(list, func, density, elements, grids) bind(c, name="clstream_grid_collocate")
       import
-      type(c_ptr), value :: list
+      type(c_ptr), value :: list, density
       integer(c_int), value :: func
-      real(c_double), intent(in) :: density(*)
       integer(c_size_t), value :: elements
       type(c_ptr) :: grids(*)
     end function
     integer(c_int) function c_integrate(list, func, grids, density, elements, blocks, forces, virial) bind(c, &
       name="clstream_grid_integrate")
       import
-      type(c_ptr), value :: list, density, forces, virial
+      type(c_ptr), value :: list, density, blocks, forces, virial
       integer(c_int), value :: func
       type(c_ptr) :: grids(*)
       integer(c_size_t), value :: elements
-      real(c_double) :: blocks(*)
     end function
   end interface
 
 contains
 
-  ! Gives null for an array that is absent or not allocated. One of another shape is noted in `problem`.
+  ! Another shape is noted in `problem`.
+  logical function has_shape(array, name, wanted, problem)
+    type(*), intent(in) :: array(..)
+    character(*), intent(in) :: name
+    integer(c_int), intent(in) :: wanted(:)
+    character(*), intent(inout) :: problem
+    has_shape = rank(array) == size(wanted)
+    if (has_shape) has_shape = all(shape(array, c_size_t) == wanted)
+    if (has_shape) return
+    problem = name//" has the shape "//listed(shape(array, c_size_t))//", and not "//listed(int(wanted, c_size_t))
+  end function
+
+  ! Of an allocatable array, which is contiguous. One that is not allocated gives null, which C refuses if it needs it.
   type(c_ptr) function address(array, name, wanted, problem)
     type(*), intent(in), optional, target :: array(..)
     character(*), intent(in) :: name
-    integer, intent(in) :: wanted(:)
+    integer(c_int), intent(in) :: wanted(:)
     character(*), intent(inout) :: problem
     address = c_null_ptr
     if (.not. present(array)) return
-    if (any(shape(array) /= wanted)) then
-      problem = name//" has the shape "//listed(shape(array, c_size_t))//", and not "//listed(int(wanted, c_size_t))
-    else if (size(array) > 0) then
-      address = c_loc(array)
-    end if
+    if (has_shape(array, name, wanted, problem) .and. size(array) > 0) address = c_loc(array)
   end function
 
-  integer function extent(array, dim)
+  subroutine pack_if_of_shape(array, name, wanted, packed, problem)
+    type(*), intent(in), target :: array(..)
+    character(*), intent(in) :: name
+    integer(c_int), intent(in) :: wanted(:)
+    type(packed_array), intent(out), target :: packed
+    character(*), intent(inout) :: problem
+    if (has_shape(array, name, wanted, problem)) call pack_array(array, packed)
+  end subroutine
+
+  integer(c_int) function extent(array, dim)
     type(*), intent(in), optional :: array(..)
     integer, intent(in) :: dim
     extent = 0
-    if (present(array)) extent = size(array, dim)
+    if (present(array)) extent = narrow(size(array, dim))
   end function
 
   type(c_basis) function basis_in_c(basis, problem) result(c)
@@ -142,10 +158,10 @@ contains
     type(c_ptr), intent(in), target :: bases(:)
     character(*), intent(inout) :: problem
     c%atom_count = extent(system%kinds, 1)
-    c%kind_count = size(bases)
+    c%kind_count = extent(bases, 1)
     c%block_count = extent(system%block_offsets, 1)
     c%level_count = extent(system%levels, 1)
-    c%positions = address(system%positions, "positions", [3, c%atom_count], problem)
+    c%positions = address(system%positions, "positions", [3_c_int, c%atom_count], problem)
     c%kinds = address(system%kinds, "kinds", [c%atom_count], problem)
     c%bases = address(bases, "bases", [c%kind_count], problem)
     c%block_offsets = address(system%block_offsets, "block_offsets", [c%block_count], problem)
@@ -166,7 +182,7 @@ contains
     c%arrays(8) = address(tasks%mask, "mask", [c%count], problem)
     c%arrays(9) = address(tasks%block, "block", [c%count], problem)
     c%arrays(10) = address(tasks%radius, "radius", [c%count], problem)
-    c%arrays(11) = address(tasks%separation, "separation", [3, c%count], problem)
+    c%arrays(11) = address(tasks%separation, "separation", [3_c_int, c%count], problem)
   end function
 
   subroutine clstream_grid_list_create(list, system, tasks, flags, device, stat)
@@ -207,62 +223,74 @@ contains
     call conclude(status, stat)
   end subroutine
 
-  function grids_in_c(list, grids, problem) result(c)
+  subroutine pack_grids(list, grids, packed, problem)
     type(clstream_grid_list), intent(in) :: list
     type(clstream_grid_points), intent(in) :: grids(:)
+    type(packed_array), intent(out), target :: packed(:)
     character(*), intent(inout) :: problem
-    type(c_ptr) :: c(size(grids))
     integer :: i
-    c = c_null_ptr
     if (size(grids) /= extent(list%levels, 1)) then
       problem = "the numbers of grids and of levels differ: "// &
-        listed(int([size(grids), extent(list%levels, 1)], c_size_t))
+        listed([size(grids, kind=c_size_t), int(extent(list%levels, 1), c_size_t)])
       return
     end if
     do i = 1, size(grids)
-      if (associated(grids(i)%values)) c(i) = address(grids(i)%values, "a grid", list%levels(i)%size, problem)
+      if (.not. associated(grids(i)%values)) cycle
+      call pack_if_of_shape(grids(i)%values, "a grid", list%levels(i)%size, packed(i), problem)
     end do
-  end function
+  end subroutine
 
   subroutine clstream_grid_collocate(list, func, density, grids, stat)
     type(clstream_grid_list), intent(in) :: list
     integer, intent(in) :: func
-    real(c_double), intent(in), contiguous :: density(:)
+    real(c_double), intent(in), target :: density(..)
     type(clstream_grid_points), intent(inout) :: grids(:)
     integer, intent(out), optional :: stat
-    type(c_ptr) :: points(size(grids))
+    type(packed_array), target :: points(size(grids)), weights
     character(200) :: problem
+    integer :: i
     problem = ""
-    points = grids_in_c(list, grids, problem)
+    call pack_grids(list, grids, points, problem)
+    call pack_array(density, weights)
+    if (weights%bytes < 0) problem = "density has an assumed size"
     if (problem /= "") then
       call refuse("clstream_grid_collocate: "//trim(problem), stat)
-    else
-      call conclude(c_collocate(list%handle, func, density, size(density, kind=c_size_t), points), stat)
+      return
     end if
+    call conclude(c_collocate(list%handle, narrow(func), weights%memory, size(density, kind=c_size_t), &
+      [(points(i)%memory, i=1, size(grids))]), stat)
+    do i = 1, size(grids)
+      call unpack_array(points(i))
+    end do
   end subroutine
 
   subroutine clstream_grid_integrate(list, func, grids, blocks, density, forces, virial, stat)
     type(clstream_grid_list), intent(in) :: list
     integer, intent(in) :: func
     type(clstream_grid_points), intent(in) :: grids(:)
-    real(c_double), intent(inout), contiguous :: blocks(:)
-    real(c_double), intent(in), optional, contiguous, target :: density(:)
-    real(c_double), intent(inout), optional, contiguous, target :: forces(:, :), virial(:, :)
+    real(c_double), intent(inout), target :: blocks(..)
+    real(c_double), intent(in), optional, target :: density(..)
+    real(c_double), intent(inout), optional, target :: forces(..), virial(..)
     integer, intent(out), optional :: stat
-    type(c_ptr) :: points(size(grids)), others(3)
+    type(packed_array), target :: points(size(grids)), sums, weights, by_atom, tensor
     character(200) :: problem
+    integer :: i
     problem = ""
-    points = grids_in_c(list, grids, problem)
-    others = c_null_ptr
-    if (present(density)) others(1) = address(density, "density", shape(blocks), problem)
-    if (present(forces)) others(2) = address(forces, "forces", [3, list%atom_count], problem)
-    if (present(virial)) others(3) = address(virial, "virial", [3, 3], problem)
+    call pack_grids(list, grids, points, problem)
+    call pack_array(blocks, sums)
+    if (sums%bytes < 0) problem = "blocks has an assumed size"
+    if (present(density)) call pack_if_of_shape(density, "density", narrow(shape(blocks)), weights, problem)
+    if (present(forces)) call pack_if_of_shape(forces, "forces", [3_c_int, list%atom_count], by_atom, problem)
+    if (present(virial)) call pack_if_of_shape(virial, "virial", narrow([3, 3]), tensor, problem)
     if (problem /= "") then
       call refuse("clstream_grid_integrate: "//trim(problem), stat)
-    else
-      call conclude(c_integrate(list%handle, func, points, others(1), size(blocks, kind=c_size_t), blocks, others(2), &
-        others(3)), stat)
+      return
     end if
+    call conclude(c_integrate(list%handle, narrow(func), [(points(i)%memory, i=1, size(grids))], weights%memory, &
+      size(blocks, kind=c_size_t), sums%memory, by_atom%memory, tensor%memory), stat)
+    call unpack_array(sums)
+    call unpack_array(by_atom)
+    call unpack_array(tensor)
   end subroutine
 
 end module

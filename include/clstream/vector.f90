@@ -4,7 +4,7 @@
 ! or a clstream_ratio. A result is an array of one element, or an ordinary variable, for which the call waits unless
 ! that is pinned.
 module clstream_vectors
-  use clstream_refusal
+  use clstream_binding
   use clstream, only: clstream_float, clstream_double, clstream_complex_float, clstream_complex_double
   use clstream_arrays
   implicit none
@@ -12,9 +12,10 @@ module clstream_vectors
   public :: clstream_copy, clstream_scale, clstream_axpy, clstream_axpby, clstream_dot, clstream_sum, clstream_norm, &
     clstream_largest
 
-  ! value * times / over, where the two are arrays of one element. One that is left out counts as 1.
+  ! value * times / over, where the two are arrays of one element, of the vectors' type or real like their norm. One
+  ! that is left out counts as 1, but one that is not allocated is refused.
   type, public :: clstream_ratio
-    type(clstream_array) :: times = clstream_array(), over = clstream_array()
+    type(clstream_array) :: times = clstream_no_array, over = clstream_no_array
     complex(c_double_complex) :: value = 1
   end type
 
@@ -31,6 +32,11 @@ module clstream_vectors
   end type
 
   interface
+    type(c_ptr) function c_factor_element(memory, type) bind(c, name="clstream_factor_element")
+      import
+      type(c_ptr), value :: memory
+      integer(c_int), value :: type
+    end function
     integer(c_int) function c_copy(stream, type, count, x, x_stride, y, y_stride) &
       bind(c, name="clstream_vector_copy")
       import
@@ -110,7 +116,7 @@ contains
     integer, intent(out), optional :: stat
     if (present(x_stride)) both%x_stride = x_stride
     if (present(y_stride)) both%y_stride = y_stride
-    both%type = x%type()
+    both%type = narrow(x%type())
     both%count = elements(x, both%x_stride)
     are_vectors = x%type() > 0 .and. x%type() == y%type() .and. both%count == elements(y, both%y_stride)
     if (are_vectors) return
@@ -130,6 +136,22 @@ contains
     is_element = array%type() == type .and. array%size() == 1
   end function
 
+  logical function is_part_of_ratio(call_name, role, array, type, place, stat) result(is_part)
+    character(*), intent(in) :: call_name, role
+    type(clstream_array), intent(in) :: array
+    integer, intent(in) :: type
+    type(c_ptr), intent(out) :: place
+    integer, intent(out), optional :: stat
+    place = c_null_ptr
+    is_part = array%type() == 0 .and. array%rank() == 0  ! it is clstream_no_array
+    if (is_part) return
+    is_part = is_element(array, type) .or. is_element(array, real_type(type))
+    place = c_factor_element(array%pointer(), narrow(array%type()))
+    if (is_part) return
+    call refuse(call_name//": a ratio needs single elements for vectors of "//clstream_type_name(type)// &
+      ", but its `"//role//"` is "//array%describe(), stat)
+  end function
+
   logical function is_factor(call_name, given, type, factor, stat)
     character(*), intent(in) :: call_name
     class(*), intent(in) :: given
@@ -138,12 +160,9 @@ contains
     integer, intent(out), optional :: stat
     select type (given)
     type is (clstream_ratio)
-      factor = c_factor(c_scalar(real(given%value), aimag(given%value)), given%times%pointer(), given%over%pointer())
-      is_factor = (given%times%type() == 0 .or. is_element(given%times, type)) .and. &
-        (given%over%type() == 0 .or. is_element(given%over, type))
-      if (is_factor) return
-      call refuse(call_name//": a ratio needs single elements of "//clstream_type_name(type)//", but has "// &
-        given%times%describe()//" over "//given%over%describe(), stat)
+      factor%value = c_scalar(real(given%value), aimag(given%value))
+      is_factor = is_part_of_ratio(call_name, "times", given%times, type, factor%times, stat)
+      if (is_factor) is_factor = is_part_of_ratio(call_name, "over", given%over, type, factor%over, stat)
     class default
       is_factor = is_number(call_name, given, factor%value, stat)
     end select
@@ -198,7 +217,7 @@ contains
     type(pair) :: v
     type(c_factor) :: b
     if (.not. are_vectors("clstream_scale", y, stride, y, stride, v, stat)) return
-    if (.not. is_factor("clstream_scale", beta, v%type, b, stat)) return
+    if (.not. is_factor("clstream_scale", beta, y%type(), b, stat)) return
     call conclude(c_scale(on(stream), v%type, v%count, b, y%pointer(), v%y_stride), stat)
   end subroutine
 
@@ -212,7 +231,7 @@ contains
     type(pair) :: v
     type(c_factor) :: a
     if (.not. are_vectors("clstream_axpy", x, x_stride, y, y_stride, v, stat)) return
-    if (.not. is_factor("clstream_axpy", alpha, v%type, a, stat)) return
+    if (.not. is_factor("clstream_axpy", alpha, y%type(), a, stat)) return
     call conclude(c_axpy(on(stream), v%type, v%count, a, x%pointer(), v%x_stride, y%pointer(), v%y_stride), stat)
   end subroutine
 
@@ -226,8 +245,8 @@ contains
     type(pair) :: v
     type(c_factor) :: a, b
     if (.not. are_vectors("clstream_axpby", x, x_stride, y, y_stride, v, stat)) return
-    if (.not. is_factor("clstream_axpby", alpha, v%type, a, stat)) return
-    if (.not. is_factor("clstream_axpby", beta, v%type, b, stat)) return
+    if (.not. is_factor("clstream_axpby", alpha, y%type(), a, stat)) return
+    if (.not. is_factor("clstream_axpby", beta, y%type(), b, stat)) return
     call conclude(c_axpby(on(stream), v%type, v%count, a, x%pointer(), v%x_stride, b, y%pointer(), v%y_stride), stat)
   end subroutine
 
@@ -243,9 +262,9 @@ contains
     type(c_ptr) :: place
     integer(c_int) :: flag
     flag = 1
-    if (present(conjugate)) flag = merge(1, 0, conjugate)
+    if (present(conjugate)) flag = merge(1_c_int, 0_c_int, conjugate)
     if (.not. are_vectors("clstream_dot", x, x_stride, y, y_stride, v, stat)) return
-    if (.not. is_result("clstream_dot", result, v%type, place, stat)) return
+    if (.not. is_result("clstream_dot", result, x%type(), place, stat)) return
     call conclude(c_dot(on(stream), v%type, flag, v%count, x%pointer(), v%x_stride, y%pointer(), v%y_stride, place), &
       stat)
   end subroutine
@@ -259,7 +278,7 @@ contains
     type(pair) :: v
     type(c_ptr) :: place
     if (.not. are_vectors("clstream_sum", x, stride, x, stride, v, stat)) return
-    if (.not. is_result("clstream_sum", result, v%type, place, stat)) return
+    if (.not. is_result("clstream_sum", result, x%type(), place, stat)) return
     call conclude(c_sum(on(stream), v%type, v%count, x%pointer(), v%x_stride, place), stat)
   end subroutine
 
@@ -272,7 +291,7 @@ contains
     type(pair) :: v
     type(c_ptr) :: place
     if (.not. are_vectors("clstream_norm", x, stride, x, stride, v, stat)) return
-    if (.not. is_result("clstream_norm", result, real_type(v%type), place, stat)) return
+    if (.not. is_result("clstream_norm", result, real_type(x%type()), place, stat)) return
     call conclude(c_norm(on(stream), v%type, v%count, x%pointer(), v%x_stride, place), stat)
   end subroutine
 
@@ -289,7 +308,7 @@ contains
     integer(c_long_long), target :: index
     index = -1
     if (.not. are_vectors("clstream_largest", x, stride, x, stride, v, stat)) return
-    if (.not. is_result("clstream_largest", result, real_type(v%type), place, stat)) return
+    if (.not. is_result("clstream_largest", result, real_type(x%type()), place, stat)) return
     call conclude(c_largest(on(stream), v%type, v%count, x%pointer(), v%x_stride, place, &
       merge(c_loc(index), c_null_ptr, present(at))), stat)
     if (present(at)) at = index + 1

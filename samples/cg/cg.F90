@@ -1,12 +1,12 @@
 ! Conjugate gradients on the 7-point Poisson matrix of a cube. No scalar visits the host, so the loop never waits.
 ! Usage: cg [POINTS_PER_EDGE]
 program cg
-  use, intrinsic :: iso_fortran_env, only: int64, real64
+  use, intrinsic :: iso_fortran_env, only: int32, int64, real64
   use clstream
   use clstream_arrays
   use clstream_vectors
   implicit none
-  integer, allocatable :: columns(:, :)
+  integer(int32), allocatable :: columns(:, :)
   real(real64), allocatable :: values(:, :), b(:), solution(:)
   real(real64) :: residual
   integer(int64) :: began, ended, rate
@@ -47,8 +47,8 @@ contains
     do i = 1, iterations
       associate (old => rr(mod(i - 1, 2)), new => rr(mod(i, 2)))
         call clstream_dot(r, r, new)
-        call clstream_kernel_launch(apply, n, [clstream_arg(n), clstream_arg(matrix(1)), clstream_arg(matrix(2)), &
-          clstream_arg(r), clstream_arg(new), clstream_arg(old), clstream_arg(pq)], group=256)
+        call clstream_kernel_launch(apply, n, [clstream_arg(int(n, int32)), clstream_arg(matrix(1)), &
+          clstream_arg(matrix(2)), clstream_arg(r), clstream_arg(new), clstream_arg(old), clstream_arg(pq)], group=256)
         call clstream_dot(p, q, p_dot_q)
         call clstream_axpy(clstream_ratio(new, p_dot_q, value=-1), pq, xr)
       end associate

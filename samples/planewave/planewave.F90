@@ -1,6 +1,7 @@
 ! The twin of main.cpp: the device's part of one step of a plane-wave code, with each stage checked on the host.
 ! Usage: planewave_fortran [POINTS_PER_EDGE]
 program planewave
+  use, intrinsic :: iso_fortran_env, only: int32
   use clstream
   use clstream_arrays, arg => clstream_arg
   use clstream_ffts
@@ -33,6 +34,12 @@ contains
     call clstream_program_kernel(kernels, name, kernel)
   end function
 
+  ! A kernel's int has 32 bits, whatever the default integer has.
+  type(clstream_argument) function int_arg(number)
+    integer, intent(in) :: number
+    int_arg = arg(int(number, int32))
+  end function
+
   type(clstream_fft_plan) function plan_for(indices) result(plan)
     integer, intent(in) :: indices(:)
     call clstream_fft_plan_sphere(plan, clstream_complex_double, [edge, edge, edge], indices, clstream_fft_one_based)
@@ -50,7 +57,7 @@ contains
     call clstream_fft_from_sphere(of_density, potential, in_real_space)
     call clstream_fft_from_sphere(of_bands, bands, grids)
     call clstream_kernel_launch(kernel("apply_potential"), [edge**3, band_count], &
-                                [arg(edge**3), arg(in_real_space), arg(grids)], [group, 1])
+                                [int_arg(edge**3), arg(in_real_space), arg(grids)], [group, 1])
     call clstream_fft_to_sphere(of_bands, grids, product)
     call product%download(found)
     call in_real_space%free(); call grids%free(); call product%free()
@@ -71,8 +78,8 @@ contains
     type(clstream_array) :: occupations, density
     call occupations%allocate_from(host%occupations)
     call density%allocate_from(host%smooth_density)
-    call clstream_kernel_launch(kernel("addusdens"), size(found), [arg(size(found)), arg(atom_count), arg(waves), &
-                                arg(atoms), arg(q), arg(occupations), arg(density)], group)
+    call clstream_kernel_launch(kernel("addusdens"), size(found), [int_arg(size(found)), int_arg(atom_count), &
+                                arg(waves), arg(atoms), arg(q), arg(occupations), arg(density)], group)
     call density%download(found)
     call occupations%free(); call density%free()
   end function
@@ -83,8 +90,10 @@ contains
     call slices%allocate(clstream_double, [slice_count, shape(found)])
     call d%allocate(clstream_double, shape(found))
     call clstream_kernel_launch(kernel("newd_slices"), [slice_count*group, atom_count], &
-                                [arg(size(host%potential)), arg(waves), arg(atoms), arg(q), arg(potential), arg(slices)])
-    call clstream_kernel_launch(kernel("newd_total"), size(found), [arg(slice_count), arg(volume), arg(slices), arg(d)])
+                                [int_arg(size(host%potential)), arg(waves), arg(atoms), arg(q), arg(potential), &
+                                 arg(slices)])
+    call clstream_kernel_launch(kernel("newd_total"), size(found), &
+                                [int_arg(slice_count), arg(volume), arg(slices), arg(d)])
     call d%download(found)
     call slices%free(); call d%free()
   end function

@@ -1,5 +1,6 @@
 ! y = a x + y on the device, from Fortran.
 program saxpy_sample
+  use, intrinsic :: iso_fortran_env, only: real32
   use clstream
   implicit none
   character(*), parameter :: source = &
@@ -7,7 +8,7 @@ program saxpy_sample
     "  y[get_global_id(0)] += a * x[get_global_id(0)];"// &
     "}"
   integer, parameter :: n = 1000
-  real :: x(n), y(n)
+  real(real32) :: x(n), y(n)
   type(clstream_program) :: program
   type(clstream_kernel) :: saxpy
   type(c_ptr) :: device_x, device_y
@@ -22,7 +23,8 @@ program saxpy_sample
   call clstream_memory_allocate(device_y, 4_c_size_t*n)
   call clstream_memory_upload(device_x, x)
   call clstream_memory_upload(device_y, y)
-  call clstream_kernel_launch(saxpy, n, [clstream_arg(2.0), clstream_arg(device_x), clstream_arg(device_y)])
+  call clstream_kernel_launch(saxpy, n, [clstream_arg(2.0_real32), &
+    clstream_argument_array(device_x, clstream_float), clstream_argument_array(device_y, clstream_float)])
   call clstream_memory_download(y, device_y)
   call clstream_memory_free(device_x)
   call clstream_memory_free(device_y)

@@ -29,8 +29,8 @@ contains
   end subroutine
 
   subroutine copies()
-    integer :: cube(2, 3, 4), strided(2, 3, 8), scalar, i
-    integer, pointer :: pinned(:)
+    integer(c_int) :: cube(2, 3, 4), strided(2, 3, 8), scalar, i
+    integer(c_int), pointer :: pinned(:)
     type(c_ptr) :: memory, host
     cube = reshape([(i, i=1, 24)], shape(cube))
     strided = 0

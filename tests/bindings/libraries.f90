@@ -31,6 +31,9 @@ contains
     call clstream_herk("U", "C", 2, x, 0, z%slice(1, 3))
     call z%download(found)
     call expect(abs(found(1, 3) - 2*dot_product(a(:, 1), a(:, 3))) + abs(found(3, 1) - c(3, 1)) < 1d-13, "herk")
+    if (huge(0) == huge(0_int32)) return
+    call clstream_gemm(z%type(), "N", "N", huge(0), 1, 1, 1, x%pointer(), 4, y%pointer(), 5, 0, z%pointer(), 3, stat=stat)
+    call expect_refusal("exceed 32 bits")
   end subroutine
 
   function waves(n)
@@ -74,6 +77,11 @@ contains
     call points%download(grid)
     call expect(maxval(abs(cmplx(grid(::2, :, 1), grid(2::2, :, 1), dp) - expected(:3, :))) < 1d-13, "real 3D FFT")
     call clstream_fft_destroy(plan)
+    call clstream_fft_plan_1d(plan, clstream_double, 6, 1)
+    points = points%reshaped([6, 3])
+    call clstream_fft_forward(plan, points%slice(1, 1), points%slice(1, 1), stat=stat)
+    call expect_refusal("in place, the array needs (8) elements")
+    call clstream_fft_destroy(plan)
   end subroutine
 
   ! The square of an s function, well inside a box with three different sides.
@@ -86,7 +94,7 @@ contains
     type(clstream_grid_points) :: grids(1)
     real(dp), save, target :: points(sides(1), sides(2), sides(3))
     real(dp), save :: square(size(points))
-    real(dp) :: blocks(1), forces(3, 1), virial(3, 3)
+    real(dp) :: blocks(1), forces(3, 1), virial(3, 3), table(4, 3)
     integer :: x, y, z
     system = clstream_grid_system(reshape(centre, [3, 1]), [1], block_offsets=[0])
     system%levels = [clstream_grid_level(sides, sides, step=unit/2, inverse_step=2*unit)]
@@ -111,6 +119,15 @@ contains
     call clstream_grid_integrate(list, clstream_grid_ab, grids, blocks, [3d0], forces, virial)
     call expect(abs(blocks(1) - sum([points]*square)) < 1d-11, "integration")
     call expect(maxval(abs(forces(:, 1) - [0d0, 3*sum(square), 0d0])) < 1d-3, "forces")
+    table = 3
+    associate (rows => table(4:2:-1, :), first => table(1:1, 3:1:-1))
+      call clstream_grid_integrate(list, clstream_grid_ab, grids, blocks, [3d0], virial=rows)
+      call expect(maxval(abs(table(4:2:-1, :) - virial)) < 1d-10 .and. all(nint(first) == 3), "a virial in a section")
+    end associate
+    associate (backward => table(4:2:-1, 1:1))
+      call clstream_grid_integrate(list, clstream_grid_ab, grids, blocks, [3d0], backward)
+      call expect(maxval(abs(table(4:2:-1, 1) - forces(:, 1))) < 1d-10, "forces in a section")
+    end associate
     call clstream_grid_list_destroy(list)
   end subroutine
 

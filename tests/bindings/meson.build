@@ -17,6 +17,8 @@ test('fortran_vectors', executable('fortran_vectors', 'vectors.f90', dependencie
 if have_all
   fortran_libraries = executable('fortran_libraries', 'libraries.f90', dependencies: [checks, gemm_dep, fft_dep, grid_dep])
   test('fortran_libraries', fortran_libraries, suite: 'long', env: test_env, timeout: 300)
+  fortran_sections = executable('fortran_sections', 'sections.f90', dependencies: [checks, gemm_dep, fft_dep])
+  test('fortran_sections', fortran_sections, suite: 'long', env: test_env, timeout: 300)
 endif
 foreach name : ['vector', 'gemm', 'fft', 'grid']
   test('fortran_bindings_of_' + name, fortran_bindings, args: [headers / name + '.h', headers / name + '.f90'])

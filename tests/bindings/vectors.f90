@@ -18,7 +18,7 @@ program vectors
   use counting
   implicit none
   complex(dp), parameter :: u(*) = [(0, 1), (2, 0), (-3, 4)], v(*) = [(1, 1), (0, 0), (2, -1)]
-  type(clstream_array) :: x, y, on_device, matrix, whole_numbers
+  type(clstream_array) :: x, y, on_device, matrix, whole_numbers, norm, never
   complex(dp) :: found(3), total
   complex(dp), target :: host(2, 3)
   real(dp) :: magnitude
@@ -45,6 +45,17 @@ program vectors
   call y%download(found)
   call expect(all(abs(found - ((0, 1)*u - v - 2*sum(v)*u)/sum(v)) < 1d-14), "updates")
 
+  call norm%allocate(clstream_double, [1])
+  call clstream_norm(x, norm)
+  call clstream_axpby(clstream_ratio(on_device, norm), x, 0, y)
+  call y%download(found)
+  call expect(all(abs(found - sum(v)*u/sqrt(30d0)) < 1d-14), "a complex vector over its real norm")
+  call norm%free()
+  call clstream_scale(clstream_ratio(over=norm), y, stat=stat); call expect_refusal("`over` is not allocated")
+  call clstream_axpy(clstream_ratio(never, on_device), x, y, stat=stat); call expect_refusal("`times` is not allocated")
+  call norm%allocate(clstream_float, [1])
+  call clstream_scale(clstream_ratio(over=norm), y, stat=stat); call expect_refusal("`over` is float(1)")
+
   host = 0
   call matrix%allocate_from(host)
   call clstream_copy(x, matrix, y_stride=2)
@@ -60,6 +71,6 @@ program vectors
   call clstream_axpy(1, x, matrix, stat=stat); call expect_refusal("complex double(2, 3)")
   call clstream_sum(x, magnitude, stat=stat); call expect_refusal("one complex double")
   call clstream_scale(clstream_ratio(x), y, stat=stat); call expect_refusal("complex double(3)")
-  call whole_numbers%allocate_from([1, 2])
+  call whole_numbers%allocate_from([1_int32, 2_int32])
   call clstream_scale(2, whole_numbers, stat=stat); call expect_refusal("int32")
 end program

@@ -1,6 +1,7 @@
 ! What the Fortran tests share.
 module checks
-  use, intrinsic :: iso_fortran_env, only: int64, sp => real32, dp => real64
+  use, intrinsic :: iso_fortran_env, only: int32, int64, sp => real32, dp => real64
+  use, intrinsic :: iso_c_binding, only: c_loc
   use clstream
   implicit none
   integer :: stat
