@@ -172,7 +172,7 @@ contains
     type(clstream_device), intent(in), optional :: device
     integer, intent(out), optional :: stat
     integer :: status, ignored
-    call allocate_long(array, type, shape(host, c_size_t), device, status)
+    call allocate_long(array, type, shape_on_host(host), device, status)
     if (status == clstream_ok) then
       call upload_array(array%memory, host, stat=status)
       if (status == clstream_ok) call clstream_device_sync(device, status)
@@ -241,7 +241,7 @@ contains
     integer, intent(in) :: type
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    if (.not. conform("upload", array, view(c_null_ptr, type, shape(host, c_size_t)), stat)) return
+    if (.not. conform("upload", array, view(c_null_ptr, type, shape_on_host(host)), stat)) return
     call upload_array(array%memory, host, stream, stat)
   end subroutine
 
@@ -251,7 +251,7 @@ contains
     integer, intent(in) :: type
     type(clstream_stream), intent(in), optional :: stream
     integer, intent(out), optional :: stat
-    if (.not. conform("download", view(c_null_ptr, type, shape(host, c_size_t)), array, stat)) return
+    if (.not. conform("download", view(c_null_ptr, type, shape_on_host(host)), array, stat)) return
     call download_array(host, array%memory, stream, stat)
   end subroutine
 

@@ -7,7 +7,7 @@ module clstream_host_arrays
   use clstream_binding
   implicit none
   private
-  public :: pack_array, unpack_array, upload_array, download_array, is_of_type
+  public :: shape_on_host, pack_array, unpack_array, upload_array, download_array, is_of_type
 
   ! CFI_dim_t and CFI_cdesc_t, as gfortran and flang lay them out. The standard fixes only the first three members.
   type, bind(c) :: c_dimension
@@ -48,6 +48,16 @@ module clstream_host_arrays
   end interface
 
 contains
+
+  ! gfortran gives an array with the bounds 5:2 the extent -2. Only a last one of -1, for an assumed size, may stay.
+  function shape_on_host(array) result(extents)
+    type(*), intent(in) :: array(..)
+    integer(c_size_t), allocatable :: extents(:)
+    integer :: d
+    allocate (extents(rank(array)))
+    extents(:) = shape(array, c_size_t)
+    where (extents /= -1 .or. [(d < rank(array), d=1, rank(array))]) extents = max(extents, 0_c_size_t)
+  end function
 
   type(c_descriptor) function descriptor_of(array) result(descriptor)
     type(*), intent(in), target :: array(..)
@@ -106,7 +116,7 @@ contains
     type(packed_array), intent(out), target :: packed
     packed%array = descriptor_of(array)
     packed%memory = packed%array%first
-    packed%bytes = packed%array%element_bytes*product(shape(array, c_size_t))
+    packed%bytes = packed%array%element_bytes*product(shape_on_host(array))
     if (packed%bytes <= 0) return
     if (.not. descriptors_are_understood()) then
       if (.not. is_contiguous(array)) error stop "clstream: with this compiler, arrays on the host must be contiguous"

@@ -17,7 +17,8 @@ constexpr size_t most_specimen_members = specimen_bytes / sizeof(cl_short);
 
 // What the added kernel writes about one type.
 struct TypeFacts {
-  static constexpr cl_ulong integer = 1, enumeration = 3, real = 8, structure = 12, union_of_types = 13;
+  static constexpr cl_ulong integer = 1, enumeration = 3, decayed_array = 5, real = 8, structure = 12,
+                            union_of_types = 13, array = 14;
 
   cl_ulong bytes;
   cl_ulong type_class;  // one of the above, as __builtin_classify_type counts them
@@ -27,7 +28,8 @@ struct TypeFacts {
   template <class Number>
   [[nodiscard]] bool consists_of() const {
     const auto numbers = std::bit_cast<std::array<Number, specimen_bytes / sizeof(Number)>>(specimen);
-    const size_t count = type_class == structure ? bytes / sizeof(Number) : 1;
+    const bool has_members = type_class == structure || type_class == array || type_class == decayed_array;
+    const size_t count = has_members ? bytes / sizeof(Number) : 1;
     return bytes % sizeof(Number) == 0 && count <= numbers.size() &&
            std::all_of(numbers.begin(), numbers.begin() + count,
                        [](Number x) { return x == static_cast<Number>(1.5); });
@@ -52,22 +54,24 @@ std::string questions_about(const KernelParameter& parameter, bool with_specimen
   }
   const bool is_spelt_as_pointer =
       parameter.kind != KernelParameter::Kind::other && !trimmed(parameter.type).ends_with('*');
-  const std::string value =
-      fmt::format("{}*(__typeof__({})*)0", is_spelt_as_pointer ? "*" : "", parameter.element_type());
-  text += fmt::format("clstream_facts[0] = sizeof({0}); clstream_facts[1] = __builtin_classify_type({0});\n", value);
-  if (with_specimen) text += fmt::format("CLSTREAM_SPECIMEN({})\n", value);
+  // The comma drops the address space that a pointer's target has.
+  const std::string type = is_spelt_as_pointer ? fmt::format("__typeof__((0, *({})0))", parameter.element_type())
+                                               : fmt::format("__typeof__({})", parameter.element_type());
+  text +=
+      fmt::format("clstream_facts[0] = sizeof({0}); clstream_facts[1] = __builtin_classify_type(*({0}*)0);\n", type);
+  if (with_specimen) text += fmt::format("CLSTREAM_SPECIMEN({})\n", type);
   return text + fmt::format("clstream_facts += {};\n", sizeof(TypeFacts) / sizeof(cl_ulong));
 }
 
-// The comma drops a pointer's address space from the type. A struct around it lets a vector have spare initializers.
+// A struct around the specimen lets a vector have spare initializers. A type that is too large gets none.
 std::string asking_kernel(std::span<KernelParameter* const> parameters, bool with_specimens) {
   std::string text =
       fmt::format(R"(
 
 #pragma clang diagnostic ignored "-Weverything"
-#define CLSTREAM_SPECIMEN(value) {{ \
-  struct {{ __typeof__((0, value)) clstream_value; }} clstream_specimen = {{{}}}; \
-  for (int clstream_i = 0; clstream_i < sizeof(value) && clstream_i < {}; ++clstream_i) \
+#define CLSTREAM_SPECIMEN(type) if (sizeof(type) <= {1}) {{ \
+  struct {{ type clstream_value; }} clstream_specimen = {{{0}}}; \
+  for (int clstream_i = 0; clstream_i < sizeof(clstream_specimen); ++clstream_i) \
     ((__global char*)(clstream_facts + 2))[clstream_i] = ((char*)&clstream_specimen)[clstream_i]; }}
 __kernel void clstream_describe_types(__global unsigned long* clstream_facts) {{
 )",

@@ -19,7 +19,8 @@ program test_sections
 contains
 
   subroutine named_sections()
-    integer(int32) :: cube(4, 5, 6), expected(4, 5, 6), packed(2, 3, 6), whole(4, 2, 3), none(3, 0)
+    integer(int32) :: cube(4, 5, 6), expected(4, 5, 6), packed(2, 3, 6), whole(4, 2, 3)
+    integer(int32), allocatable :: none(:, :)
     type(clstream_array) :: a, columns, empty
     integer :: i
     cube = reshape([(int(i, int32), i=1, size(cube))], shape(cube))
@@ -45,8 +46,10 @@ contains
       call clstream_memory_download(part, columns%pointer(), stat=stat); call expect_refusal("out of range")
       call expect(all(cube == expected), "a refusal changed something")
     end associate
-    call empty%allocate_from(cube(:3, 5:2, 1))
+    allocate (none(4:1, 5:2))
+    call empty%allocate_from(cube(4:1, 5:2, 1))
     call empty%download(none)
+    call clstream_memory_upload(c_null_ptr, none)
   end subroutine
 
   subroutine components()

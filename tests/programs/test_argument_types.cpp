@@ -32,11 +32,13 @@ clstream::Kernel kernel_taking(const std::string& name) {
     typedef struct { double x, y, z; } Position;
     typedef struct { float2 parts[2]; } Pairs;
     typedef struct { float weight; int count; } Weighted;
+    typedef double Row[3];
+    typedef struct { float table[1 << 26], last; } Huge;
     typedef union { double value; ulong bits; } Word;
     #define TAKING(type) kernel void taking_##type(global type* x) { *(global uchar*)x = sizeof(*x); }
     TAKING(float) TAKING(double) TAKING(int) TAKING(uint) TAKING(long) TAKING(half) TAKING(char) TAKING(float3)
     TAKING(double2) TAKING(real) TAKING(triple) TAKING(byte) TAKING(Colour) TAKING(Position) TAKING(Pairs)
-    TAKING(Weighted) TAKING(Word)
+    TAKING(Weighted) TAKING(Word) TAKING(Row) TAKING(Huge)
     kernel void taking_void(global void* x) { *(global uchar*)x = 1; }
     kernel void taking_doubles(doubles x) { *(global uchar*)x = 8; }
     kernel void taking_local(local real* tile, global uchar* x) { *tile = 4; *x = *tile; })");
@@ -52,7 +54,7 @@ std::string refusal_of(const auto& call) try {
 }
 
 template <class T>
-void check_array(const char* name, std::initializer_list<std::string> takers,
+void check_array(const std::string& name, std::initializer_list<std::string> takers,
                  std::initializer_list<std::string> others) {
   const clstream::Buffer<unsigned char> memory(64);
   const auto* const array = static_cast<const T*>(static_cast<void*>(memory.data()));
@@ -99,9 +101,9 @@ CHILD_CASE("types: full constant memory") {
 TEST_SUITE_BEGIN("user_kernels");
 
 TEST_CASE("an array reaches only pointers to its own numbers, however they are grouped, or to bytes") {
-  check_array<float>("float", {"float", "float3", "real", "Pairs", "Weighted", "Word", "char", "void", "byte"},
-                     {"double", "int", "double2", "triple", "doubles", "Position", "Colour", "half"});
-  check_array<double>("double", {"double", "double2", "triple", "doubles", "Position", "Word"},
+  check_array<float>("float", {"float", "float3", "real", "Pairs", "Weighted", "Word", "Huge", "char", "void", "byte"},
+                     {"double", "int", "double2", "triple", "doubles", "Position", "Row", "Colour", "half"});
+  check_array<double>("double", {"double", "double2", "triple", "doubles", "Position", "Row", "Word"},
                       {"float", "long", "real", "Pairs"});
   check_array<std::complex<double>>("complex double", {"double", "double2"}, {"float", "Pairs"});
   check_array<std::complex<float>>("complex float", {"float", "Pairs"}, {"double", "long"});
@@ -113,7 +115,7 @@ TEST_CASE("an array reaches only pointers to its own numbers, however they are g
 }
 
 TEST_CASE("a struct counts as its numbers if those are alike, and its size must suit") {
-  check_array<Position<double>>("three doubles", {"Position", "double", "char"}, {"float", "triple", "double2"});
+  check_array<Position<double>>("three doubles", {"Position", "Row", "double", "char"}, {"float", "triple", "double2"});
   check_array<Position<float>>("three floats", {"float"}, {"float3", "Position", "int", "Weighted"});
   check_array<std::array<float, 4>>("std::array", {"float3", "Pairs"}, {"double2"});
   check_array<cl_double3>("cl_double3", {"triple", "double"}, {"float3", "Position"});

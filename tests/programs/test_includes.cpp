@@ -173,7 +173,7 @@ TEST_CASE("parameters of odd types work, and only the kernel that takes an image
   program.kernel("hidden")(1, x);
   program.kernel("rows")(1, x.subspan(3));
   program.kernel("indices")(1, x, 1);
-  program.kernel("cells")(1, x.subspan(7));
+  program.kernel("cells")(1, reinterpret_cast<short*>(x.data() + 7));
   CHECK(x.to_vector() == std::vector{1, 3, 0, 0, 0, 2, 0, 4});
   CHECK_THROWS_WITH(program.kernel("hidden")(1, x.subspan(1)), doctest::Contains("unknown number of bytes"));
   CHECK_THROWS_WITH(static_cast<void>(program.kernel("picture")),
