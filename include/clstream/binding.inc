@@ -87,10 +87,13 @@ contains
   end function
 
   logical function is_number(call_name, value, scalar, stat)
+    use, intrinsic :: iso_fortran_env, only: real_kinds
     character(*), intent(in) :: call_name
     class(*), intent(in) :: value
     type(c_scalar), intent(out) :: scalar
     integer, intent(out), optional :: stat
+    ! -fdefault-real-8 makes 1d0 wider than C's double, even where the compiler has no such numbers.
+    integer, parameter :: wide = merge(kind(1d0), kind(1.0_c_double), any(real_kinds == kind(1d0)))
     is_number = .true.
     select type (value)
     type is (integer(c_int32_t))
@@ -106,11 +109,10 @@ contains
     type is (complex(c_double_complex))
       scalar = c_scalar(real(value), aimag(value))
     class default
-      ! -fdefault-real-8 makes 1d0 wider than C's double.
       select type (value)
-      type is (double precision)
+      type is (real(wide))
         scalar = c_scalar(real(value, c_double), 0)
-      type is (complex(kind(1d0)))
+      type is (complex(wide))
         scalar = c_scalar(real(value, c_double), real(aimag(value), c_double))
       class default
         is_number = .false.

@@ -35,20 +35,35 @@ struct NumberOf {
   requires(type_of_number<T>() == type) operator T() const;
 };
 
-// An aggregate that takes as many numbers of a type as fill it has no other members. Of unions, only OpenCL's vectors,
-// such as cl_float4, are what their first member is.
+template <class T, class... Members>
+concept MadeOf = requires {
+  T{Members()...};
+};
+
+template <class T, int type, size_t... i>
+constexpr bool takes_numbers(std::index_sequence<i...>) {
+  return MadeOf<T, NumberOf<type, i>...>;
+}
+
+// Of unions, only OpenCL's vectors, such as cl_float4, are what their first member is.
+template <class T>
+concept SmallAggregate = std::is_aggregate_v<T> && sizeof(T) <= 256 && (!std::is_union_v<T> || requires { &T::s; });
+
+// An aggregate that takes as many numbers of a type as fill it has no other members.
 template <class T, class Number>
-constexpr int type_if_filled_with() {
-  constexpr int type = type_of_number<Number>();
-  constexpr bool is_simple = std::is_aggregate_v<T> && (!std::is_union_v<T> || requires { &T::s; });
-  if constexpr (is_simple && sizeof(T) <= 256 && sizeof(T) % sizeof(Number) == 0) {
-    return []<size_t... i>(std::index_sequence<i...>) {
-      return requires { T{NumberOf<type, i>()...}; }
-      ? type : 0;
-    }
-    (std::make_index_sequence<sizeof(T) / sizeof(Number)>());
-  }
-  return 0;
+constexpr bool is_filled_with() {
+  constexpr size_t bytes = sizeof(T);
+  if constexpr (SmallAggregate<T> && bytes % sizeof(Number) == 0)
+    return takes_numbers<T, type_of_number<Number>()>(std::make_index_sequence<bytes / sizeof(Number)>());
+  return false;
+}
+
+// That of T itself or of all its members, among the given numbers; or else 0.
+template <class T, class... Numbers>
+constexpr int type_of_numbers() {
+  int type = type_of_number<T>();
+  ((type = is_filled_with<T, Numbers>() ? type_of_number<Numbers>() : type), ...);
+  return type;
 }
 
 // Tells the launch what the memory holds, unless that is void or has only been declared.
@@ -58,12 +73,9 @@ clstream_argument typed(clstream_argument memory) {
   static_assert(!std::is_same_v<T, long double> && !std::is_same_v<T, std::complex<long double>>,
                 "kernels have no long double");
   if constexpr (!std::is_void_v<T> && requires { sizeof(T); }) {
-    for (const int type : {type_of_number<T>(), type_if_filled_with<T, double>(), type_if_filled_with<T, float>(),
-                           type_if_filled_with<T, long long>(), type_if_filled_with<T, int>(),
-                           type_if_filled_with<T, short>(), type_if_filled_with<T, char>()}) {
-      if (type != 0) return clstream_argument_typed(memory, type, sizeof(T));
-    }
-    return clstream_argument_typed(memory, 0, sizeof(T));
+    constexpr int type =
+        type_of_numbers<T, char, short, int, long long, float, double, std::complex<float>, std::complex<double>>();
+    return clstream_argument_typed(memory, type, sizeof(T));
   }
   return memory;
 }

@@ -35,7 +35,7 @@ clstream::Kernel kernel_taking(const std::string& name) {
     typedef double Row[3];
     typedef struct { float table[1 << 26], last; } Huge;
     typedef union { double value; ulong bits; } Word;
-    #define TAKING(type) kernel void taking_##type(global type* x) { *(global uchar*)x = sizeof(*x); }
+    #define TAKING(type) kernel void taking_##type(global type* x) { *(global uchar*)x = (uchar)sizeof(*x); }
     TAKING(float) TAKING(double) TAKING(int) TAKING(uint) TAKING(long) TAKING(half) TAKING(char) TAKING(float3)
     TAKING(double2) TAKING(real) TAKING(triple) TAKING(byte) TAKING(Colour) TAKING(Position) TAKING(Pairs)
     TAKING(Weighted) TAKING(Word) TAKING(Row) TAKING(Huge)
@@ -118,6 +118,7 @@ TEST_CASE("a struct counts as its numbers if those are alike, and its size must 
   check_array<Position<double>>("three doubles", {"Position", "Row", "double", "char"}, {"float", "triple", "double2"});
   check_array<Position<float>>("three floats", {"float"}, {"float3", "Position", "int", "Weighted"});
   check_array<std::array<float, 4>>("std::array", {"float3", "Pairs"}, {"double2"});
+  check_array<std::array<std::complex<float>, 2>>("complex numbers", {"Pairs"}, {"double2"});
   check_array<cl_double3>("cl_double3", {"triple", "double"}, {"float3", "Position"});
   check_array<Weighted>("a mixed struct", {"Weighted", "float", "int"}, {});
 }
