@@ -88,9 +88,10 @@ clstream_status clstream_stream_destroy(clstream_stream* stream);
 clstream_status clstream_stream_sync(clstream_stream* stream);
 /* Whether that work has ended. It may take a few calls to notice, and the work makes progress with no further call. */
 clstream_status clstream_stream_query(clstream_stream* stream, int* out_idle);
-/* Has a thread of ours call function(data) after the work queued so far, and before any later work on the stream. The
- * function must not call clstream. It is not called if the device is lost. On PoCL's device without threads, `basic`,
- * it runs within this call. */
+/* Has a thread of ours call function(data) after the work queued so far, and before any later work on the stream. No
+ * call that only queues work waits for it. The function may free memory and destroy handles, but a call of its own that
+ * would wait is refused. It is not called if the device is lost. Under Oclgrind it runs within this call, and so it
+ * does on PoCL's `basic` device once the stream's queue has been lent. */
 clstream_status clstream_stream_call(clstream_stream* stream, void (*function)(void*), void* data);
 /* The same, and release(data) is called once the data is no longer needed: also if the function is left out, or if this
  * call fails. */
@@ -111,7 +112,7 @@ clstream_status clstream_event_query(clstream_event* event, int* out_done);
 clstream_status clstream_event_sync(clstream_event* event);
 /* Waits for both events, which were recorded on timed streams of one device, and gives the device's time between. */
 clstream_status clstream_event_elapsed(clstream_event* start, clstream_event* end, double* out_seconds);
-/* Later work on the stream waits for the event's present record. The call blocks only if that is on another device. */
+/* Later work on the stream waits for the event's present record. That may be on another device. */
 clstream_status clstream_stream_wait(clstream_stream* stream, clstream_event* event);
 
 /* Memory. A device pointer takes ordinary pointer arithmetic, but the host cannot dereference it. Every call checks
@@ -123,12 +124,14 @@ clstream_status clstream_memory_allocate(clstream_device* device, size_t bytes, 
 clstream_status clstream_memory_free(void* pointer);
 /* Host memory that the device can copy to and from asynchronously, and at full speed. */
 clstream_status clstream_pinned_allocate(clstream_device* device, size_t bytes, void** out_pointer);
-/* First waits for all queued work, which may still use the memory. Null succeeds. */
+/* First waits for all queued work, which may still use the memory. In a host function, or the release of its data, that
+ * work keeps the memory instead. Null succeeds. */
 clstream_status clstream_pinned_free(void* pointer);
 /* Makes writable memory of the host's own count as pinned. None of it may be pinned yet, or change during the call.
  * On a GPU whose driver does not pin it, its copies stay synchronous. */
 clstream_status clstream_host_pin(clstream_device* device, void* pointer, size_t bytes);
-/* Before that memory is freed. First waits for all queued work. Null succeeds. */
+/* Before that memory is freed. First waits for all queued work; in a host function, for that which no host function
+ * holds up. Null succeeds. */
 clstream_status clstream_host_unpin(void* pointer);
 
 /* Copies to or from memory pinned for the device are asynchronous. Other memory is done with when the call returns. */

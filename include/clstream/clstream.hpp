@@ -80,7 +80,7 @@ public:
   [[nodiscard]] clstream_stream* get() const noexcept { return handle_; }
   void sync() const { check(clstream_stream_sync(handle_)); }
   [[nodiscard]] bool idle() const { return detail::made_by<int>(clstream_stream_query, handle_) != 0; }
-  // A copy of the function runs in the stream's order, on another thread. It must not throw or call clstream.
+  // A copy of the function runs in the stream's order, on another thread. It must not throw or wait for a stream.
   template <class Function>
   void call(Function function) const {
     const auto run = [](void* copy) { (*static_cast<Function*>(copy))(); };

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "programs/self_test.hpp"
+#include "vectors/real_results.hpp"
 #include "vectors/typed_pointer.hpp"
 #include "vectors/walk.hpp"
 
@@ -54,6 +55,11 @@ DeviceNumber located_number(const Device& device, const Vectors& vectors, const 
             "{} was not made from an aligned device pointer and a clstream_type: it may be null, or host memory", role);
     require(type.precision == vectors.type.precision && type.components <= vectors.type.components,
             "{} is a {}, but the vectors are {}", role, type.name(), vectors.type.name());
+  } else {
+    require(
+        type.components == 1 || !state_of<RealResults>(device).has(pointer),
+        "{} {} is where a real result was put, but would be read as a {}: give its type with clstream_factor_element",
+        role, pointer, type.name());
   }
   Array found(device, pointer, type.real_bytes(), type.bytes(), role);
   require(!rows_of({pointer}, type, 1).overlap(rows_of(vectors.y, vectors.type, vectors.count)),

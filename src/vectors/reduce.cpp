@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "programs/self_test.hpp"
+#include "vectors/real_results.hpp"
 #include "vectors/walk.hpp"
 
 namespace clstream::core {
@@ -97,6 +98,7 @@ void reduce(Stream& stream, Reduction reduction, const Vectors& vectors, void* r
   Destination place(device, index, sizeof *index, sizeof *index, "the index");
   if (reduction == Reduction::conjugate_dot && type.components == 1) reduction = Reduction::dot;
   Kernel& kernel = reduce_kernel(device, reduction, type);
+  if (is_device_address(result)) state_of<RealResults>(device).note(result, is_real || type.components == 1);
   const Workspace::Claim claim(stream.workspace());
   launch_reduce(kernel, stream, operands, value.on_device(stream, 0), place.on_device(stream, 1));
   value.deliver(stream);

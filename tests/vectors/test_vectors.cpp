@@ -246,6 +246,14 @@ TEST_CASE("a complex vector is divided by its real norm, and an element of anoth
   refused(CLSTREAM_DOUBLE, norms.data(), CLSTREAM_COMPLEX_DOUBLE, "is a complex double");
   refused(CLSTREAM_DOUBLE, nullptr, CLSTREAM_DOUBLE, "null");
   refused(CLSTREAM_DOUBLE, norms.data(), clstream_type(0), "clstream_type");
+  const clstream_factor bare{{1, 0}, nullptr, norms.data()};
+  const auto divide_by_bare = [&] {
+    return clstream_vector_scale(nullptr, CLSTREAM_COMPLEX_DOUBLE, 2, bare, y.data(), 1);
+  };
+  check_failure(divide_by_bare(), CLSTREAM_INVALID_ARGUMENT, {"real result", "clstream_factor_element"});
+  vectors.sum(y, reinterpret_cast<Number*>(norms.data()));
+  OK(divide_by_bare());
+  CHECK(std::abs(vectors.sum(y) - 1.0) < 1e-14);
 }
 
 TEST_CASE("the largest is the first of its equals, or the first NaN") {

@@ -7,6 +7,7 @@
 #include "cli/kernel_files.hpp"
 #include "cli/measure/bench_case.hpp"
 #include "programs/program.hpp"
+#include "runtime/stream_pool.hpp"
 
 namespace clstream::cli {
 namespace {

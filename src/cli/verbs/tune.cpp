@@ -10,6 +10,7 @@
 #include "batch/tuning.hpp"
 #include "cli/measure/bench_case.hpp"
 #include "cli/verbs/verbs.hpp"
+#include "runtime/stream_pool.hpp"
 
 namespace clstream::cli {
 namespace {
