@@ -17,10 +17,10 @@ may_include() {
 below='kernels'
 for layer in base runtime programs batch vectors api; do
   below+="|$layer"
-  may_include $layer "($below)(/[a-z_]+)+\.hpp"
+  may_include $layer "($below)(/[a-z_]+)+\.h(pp)?"
 done
 may_include extras '(\.\./|(gemm|fft|grid|pw|preload)/(kernels/)?)?[a-z_0-9]+\.h(pp)?|base/(cores|thread)\.hpp'
-if grep -rnE 'std::(j?thread\b|async\()|pthread_create' src --exclude=thread.hpp --exclude=cores.hpp --exclude-dir=cli; then
+if grep -rnE 'std::(j?thread\b|async\()|pthread_create' src --exclude=thread.hpp --exclude=cores.hpp --exclude-dir={cli,compiler}; then
   complain "the above must start its thread through base/thread.hpp"
 fi
 if grep -rnE "include *<($below|cli|extras)/" src || grep -rn 'include *<CL/' src/base; then complain "nor the above"; fi

@@ -82,7 +82,7 @@ Descriptor executable_file(std::span<const unsigned char> program) {
   require_success(getrlimit(RLIMIT_FSIZE, &most) == 0 && program.size() <= most.rlim_cur, EFBIG);
   Descriptor file = file_in_memory(executable);
   if (!file.is_open()) file = file_in_memory();
-  require_success(write(file.get(), program.data(), program.size()) == std::ssize(program), EIO);
+  require_success(pwrite(file.get(), program.data(), program.size(), 0) == std::ssize(program), EIO);
   return file;
 }
 

@@ -54,10 +54,8 @@ void hide_bitcode(std::string& binary) {
   if (binary.starts_with("poclbin") && has_machine_code && at != std::string::npos) binary[at + name.size() - 1] = '_';
 }
 
-bool describes_kernels(cl::Program program) {
-  std::vector<cl::Kernel> kernels;
-  if (!program.getInfo<CL_PROGRAM_KERNEL_NAMES>().empty()) program.createKernels(&kernels);
-  return std::ranges::none_of(kernels, [](const cl::Kernel& kernel) {
+bool describes_kernels(const cl::Program& program) {
+  return std::ranges::none_of(kernels_in(program), [](const cl::Kernel& kernel) {
     size_t bytes = 0;
     return clGetKernelArgInfo(kernel(), 0, CL_KERNEL_ARG_NAME, 0, nullptr, &bytes) == CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
   });
@@ -87,6 +85,13 @@ std::optional<cl::Program> load_binary(Device& device, const Source& source, std
   return program;
 } catch (const cl::Error&) {
   return std::nullopt;
+}
+
+std::vector<cl::Kernel> kernels_in(const cl::Program& program) {
+  const std::string names = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
+  std::vector<cl::Kernel> kernels;
+  for (const std::string_view name : split(names, ";")) kernels.emplace_back(program, std::string(name).c_str());
+  return kernels;
 }
 
 }  // namespace clstream::core

@@ -19,4 +19,6 @@ Compiled compile(Device& device, const Source& source, bool must_describe_kernel
 // Nothing if the driver no longer likes its own binary.
 std::optional<cl::Program> load_binary(Device& device, const Source& source, std::string binary);
 
+std::vector<cl::Kernel> kernels_in(const cl::Program& program);
+
 }  // namespace clstream::core

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "programs/build.hpp"
 #include "programs/cache.hpp"
 #include "programs/elements.hpp"
 #include "programs/own_types.hpp"
@@ -47,13 +48,6 @@ KernelParameter ask_driver(const cl::Kernel& kernel, cl_uint index) {
   parameter.is_constant = space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
   describe_built_in(parameter);
   return parameter;
-}
-
-std::vector<cl::Kernel> kernels_in(const cl::Program& program) {
-  const std::string names = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
-  std::vector<cl::Kernel> kernels;
-  for (const std::string_view name : split(names, ";")) kernels.emplace_back(program, std::string(name).c_str());
-  return kernels;
 }
 
 // NVIDIA's driver cannot describe a program in which a kernel has no parameters. So each of those is entered as it is,

@@ -8,7 +8,6 @@
 // clang-format off
 #define FOR_EACH_FUNCTION(X) \
   X(clBuildProgram) X(clCreateBuffer) X(clCreateCommandQueue) X(clCreateContext) X(clCreateKernel) \
-  X(clCreateKernelsInProgram) \
   X(clCreateProgramWithBinary) X(clCreateProgramWithSource) X(clCreateUserEvent) X(clEnqueueBarrierWithWaitList) \
   X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferRect) X(clEnqueueFillBuffer) X(clEnqueueMapBuffer) \
   X(clEnqueueMarkerWithWaitList) X(clEnqueueNDRangeKernel) X(clEnqueueReadBuffer) X(clEnqueueReadBufferRect) \

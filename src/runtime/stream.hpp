@@ -72,13 +72,10 @@ public:
     if (is_held()) return hold([=, this] { submit_transfer_now(label, enqueue); });
     submit_transfer_now(label, enqueue);
   }
-  // These two are for a caller whose turn it is.
+  // The same, and waits for its end.
+  void transfer_and_wait(const auto& label, const auto& enqueue);
+  // For a caller whose turn it is.
   void submit_now(const auto& label, const auto& enqueue);
-  void submit_transfer_now(const auto& label, const auto& enqueue);
-  // Waits until it is the caller's turn, and then for the call, which may use those two.
-  void await_in_turn(const auto& wait) {
-    await(device_, [&] { backlog_->wait(), wait(); });
-  }
 
   void flush();
   void sync();
@@ -99,6 +96,10 @@ private:
   [[nodiscard]] const cl::CommandQueue& queue_of_this_thread() const;
   void add_step(std::function<void()> step, size_t bytes, std::shared_ptr<QueueStop> stop);
   void take_step(const std::function<void()>& step, const QueueStop* stop) noexcept;
+  void submit_transfer_now(const auto& label, const auto& enqueue);
+  void await_in_turn(const auto& wait) {
+    await(device_, [&] { backlog_->wait(), wait(); });
+  }
   Marker mark_now();
   void wait_now(const Marker& marker);
 
@@ -137,6 +138,17 @@ void Stream::submit_transfer_now(const auto& label, const auto& enqueue) {
     if (event != nullptr) *event = cl::Event(end.event);
   });
   end_.set(before + 1, std::move(end));
+}
+
+// Even a blocking write may return once the driver has a copy of its own, before other streams can see the data.
+void Stream::transfer_and_wait(const auto& label, const auto& enqueue) {
+  uint64_t before = 0;
+  await_in_turn([&] {
+    before = end_.commands();
+    submit_now(label, enqueue);
+    queue().finish();
+  });
+  end_.set(before + 1, {&device_, {}});
 }
 
 }  // namespace clstream::core

@@ -29,7 +29,7 @@ std::shared_ptr<Stream> take_closed(Streams& streams, const auto& is_wanted) {
 // One that cannot be drained stays, as its commands may still read its pinned memory.
 void drop_surplus(Streams& streams) {
   const auto is_surplus = [&](Stream& stream) {
-    return streams.closed.size() > max_closed_streams && !stream.is_held();
+    return (streams.closed.size() > max_closed_streams || stream.device().is_lost()) && !stream.is_held();
   };
   while (const auto stream = take_closed(streams, is_surplus)) {
     if (!stream->drain()) continue;

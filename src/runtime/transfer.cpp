@@ -34,18 +34,13 @@ void await_turn_to_upload(Stream& stream) {
 }
 
 void write_now(Stream& stream, const Region& to, const void* from, size_t bytes) {
-  stream.await_in_turn([&] {
-    stream.submit_transfer_now(labelled("upload", "copy", bytes), writing(to, from, bytes, true));
-    // A blocking write may return once the driver has a copy of its own, before other streams can see the data.
-    stream.queue().finish();
-  });
+  stream.transfer_and_wait(labelled("upload", "copy", bytes), writing(to, from, bytes, true));
 }
 
 void read_now(Stream& stream, void* to, const Region& from, size_t bytes) {
   // Intel's staged read waits only for what the card has got, which is nothing that is queued behind a user event.
   if (stream.device().hardware().is_intel_gpu()) stream.sync();
-  stream.await_in_turn(
-      [&] { stream.submit_transfer_now(labelled("download", "copy", bytes), reading(to, from, bytes, true)); });
+  stream.transfer_and_wait(labelled("download", "copy", bytes), reading(to, from, bytes, true));
 }
 
 void upload(Stream& stream, void* to_device, const void* from_host, size_t bytes) {

@@ -53,10 +53,7 @@ void require_valid(const Rows& to, const Rows& from) {
 // Pageable memory is done with when the call returns, also if that fails.
 void transfer(Stream& stream, const char* name, size_t bytes, bool later, const auto& enqueue) {
   if (later) return stream.submit_transfer(labelled(name, "copy", bytes), enqueue);
-  stream.await_in_turn([&] {
-    stream.submit_transfer_now(labelled(name, "copy", bytes), enqueue);
-    stream.queue().finish();
-  });
+  stream.transfer_and_wait(labelled(name, "copy", bytes), enqueue);
 }
 
 }  // namespace
