@@ -22,6 +22,9 @@ struct Answer {
   std::string text;              // the binary, the log, or its last words
 
   [[nodiscard]] bool has_binary() const { return status == CL_SUCCESS && !text.empty(); }
+  [[nodiscard]] bool leaves_it_to_the_host() const {
+    return status.has_value() && (*status == CL_DEVICE_NOT_FOUND || (*status == CL_SUCCESS && text.empty()));
+  }
 };
 
 struct Compilers {
@@ -138,7 +141,7 @@ std::optional<std::string> compile_apart(Device& device, const Source& source, c
   Answer answer =
       ask_twice(device, request_of({working_folder, links.folder(), options + links.options(), source.text}));
   if (answer.has_binary()) return std::move(answer.text);
-  if (answer.status == CL_SUCCESS || answer.status == CL_DEVICE_NOT_FOUND) return std::nullopt;
+  if (answer.leaves_it_to_the_host()) return std::nullopt;
   require_room_to_unpack(source.text.size());
   if (!answer.status) fail_for_crash(device, source, answer.text);
   source.fail_to_build(device.hardware().name, *answer.status, links.with_real_paths(answer.text));

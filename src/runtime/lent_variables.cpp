@@ -36,8 +36,10 @@ void LentVariables::set_unless_given(const char* name, const std::string& value)
 
 // The last goes first, so that no other entry moves.
 LentVariables::~LentVariables() {
-  for (auto loan = loans_.rbegin(); loan != loans_.rend(); ++loan)
-    loan->hosts_entry != nullptr ? putenv(loan->hosts_entry) : unsetenv(loan->name);
+  for (; !loans_.empty(); loans_.pop_back()) {
+    const auto [name, hosts_entry] = loans_.back();
+    hosts_entry != nullptr ? putenv(hosts_entry) : unsetenv(name);
+  }
 }
 
 }  // namespace clstream::core

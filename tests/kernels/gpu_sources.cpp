@@ -16,6 +16,7 @@
 #include "grid/programs.hpp"
 #include "programs/program.hpp"
 #include "pw/kernels.hpp"
+#include "runtime/stream_pool.hpp"
 #include "vectors/vectors.hpp"
 
 namespace {
