@@ -33,7 +33,7 @@ struct Launch {
   std::vector<char*> environment;
   long most_descriptors = std::min(sysconf(_SC_OPEN_MAX), 1L << 20);
   bool go_between_stays = false;
-  int error = 0;
+  int* error = nullptr;
   Stack of_go_between{}, of_program{};
 };
 
@@ -47,18 +47,19 @@ int become_program(void* data) {
   Launch& launch = *static_cast<Launch*>(data);
   const long count = std::ssize(launch.descriptors);
   for (long& descriptor : launch.descriptors) descriptor = syscall(SYS_fcntl, descriptor, F_DUPFD, count);
+  if (launch.descriptors.back() < 0) return *launch.error = errno, 1;
   for (long i = 0; i < count; ++i) syscall(SYS_dup3, launch.descriptors[i], i, 0);
   close_from(count, launch.most_descriptors);
   syscall(SYS_execveat, count - 1, "", launch.arguments.data(), launch.environment.data(), AT_EMPTY_PATH);
-  launch.error = errno;
+  *launch.error = errno;
   return 1;
 }
 
 int go_between(void* data) {
   Launch& launch = *static_cast<Launch*>(data);
   const int program = __clone(become_program, launch.of_program.end(), as_vfork | SIGCHLD, data);
-  if (program < 0) launch.error = errno;
-  if (launch.error == 0 && !launch.go_between_stays) return 0;
+  if (program < 0) *launch.error = errno;
+  if (*launch.error == 0 && !launch.go_between_stays) return 0;
   close_from(0, launch.most_descriptors);
   syscall(SYS_wait4, program, nullptr, 0, nullptr);
   return 0;
@@ -86,6 +87,13 @@ Descriptor executable_file(std::span<const unsigned char> program) {
   return file;
 }
 
+// Also with a child that gets a copy of the memory.
+std::shared_ptr<int> shared_int() {
+  void* const page = mmap(nullptr, sizeof(int), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  require_success(page != MAP_FAILED, ENOMEM);
+  return {static_cast<int*>(page), [](int* place) { munmap(place, sizeof(int)); }};
+}
+
 std::vector<char*> c_list(std::vector<std::string>& texts) {
   std::vector<char*> list(texts.size() + 1);
   for (size_t i = 0; i < texts.size(); ++i) list[i] = texts[i].data();
@@ -99,7 +107,7 @@ pid_t start_go_between(Launch& launch) {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &callers);
   const pid_t child = __clone(go_between, launch.of_go_between.end(), launch.go_between_stays ? 0 : as_vfork, &launch);
-  if (child < 0) launch.error = errno;
+  if (child < 0) *launch.error = errno;
   pthread_sigmask(SIG_SETMASK, &callers, nullptr);
   return child;
 }
@@ -113,22 +121,26 @@ void reap(pid_t child) {
 
 HiddenProcess::HiddenProcess(std::span<const unsigned char> program, std::vector<std::string> arguments,
                              std::vector<std::string> environment)
-    : output_(file_in_memory()) {
+    : output_(file_in_memory()), error_(shared_int()) {
   std::array<int, 2> ends{};
   const bool has_files = output_.is_open() && socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0;
   require_success(has_files);
-  socket_ = Descriptor(ends[0]);
   const Descriptor its_end(ends[1]);
+  // A host that has closed its standard files may still write to them.
+  socket_ = Descriptor(fcntl(Descriptor(ends[0]).get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+  require_success(socket_.is_open(), EMFILE);
   const Descriptor file = executable_file(program);
   const auto launch = std::make_unique<Launch>();
   launch->descriptors = {its_end.get(), output_.get(), output_.get(), file.get()};
   launch->arguments = c_list(arguments);
   launch->environment = c_list(environment);
   launch->go_between_stays = adopts_orphans();
+  launch->error = error_.get();
   go_between_ = start_go_between(*launch);
   if (!launch->go_between_stays) reap(std::exchange(go_between_, 0));
-  require_success(launch->error == 0, launch->error);
 }
+
+void HiddenProcess::require_started() const { require_success(*error_ == 0, *error_); }
 
 HiddenProcess::~HiddenProcess() {
   shutdown(socket(), SHUT_RDWR);  // a forked child may hold it open

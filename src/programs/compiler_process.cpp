@@ -79,7 +79,10 @@ Answer ask(HiddenProcess& compiler, const std::string& request) {
   size_t bytes = 0;
   const bool has_begun = take(&status, sizeof status) && take(&bytes, sizeof bytes);
   std::string text(has_begun ? bytes : 0, '\0');
-  if (!has_begun || !take(text.data(), bytes)) return {std::nullopt, compiler.take_output()};
+  if (!has_begun || !take(text.data(), bytes)) {
+    compiler.require_started();
+    return {std::nullopt, compiler.take_output()};
+  }
   std::fputs(compiler.take_output().c_str(), stderr);
   return {status, std::move(text)};
 }
@@ -145,7 +148,12 @@ std::optional<std::string> compile_apart(Device& device, const Source& source, c
   require_room_to_unpack(source.text.size());
   if (!answer.status) fail_for_crash(device, source, answer.text);
   source.fail_to_build(device.hardware().name, *answer.status, links.with_real_paths(answer.text));
-} catch (const std::system_error&) {
+} catch (const std::system_error& error) {
+  // A driver for CPUs would run short in the same way, when it starts its linker, and then abort.
+  constexpr std::array shortages{EAGAIN, EFBIG, EMFILE, ENFILE, ENOMEM};
+  if (device.hardware().is_cpu() && std::ranges::count(shortages, error.code().value()) > 0)
+    fail(CLSTREAM_DRIVER_ERROR, "cannot compile {}: {}. Check the limits that ulimit -a shows", source.name,
+         error.what());
   return std::nullopt;
 }
 

@@ -51,6 +51,17 @@ TEST_CASE("a compiler that crashes fails its call, with its last words, and no l
   check_passes_cold("a compiler that crashes", posing_as("cpu", {"TEST_DRIVER_CRASHES_ON=fatal"}));
 }
 
+TEST_CASE("under a tight limit on files, a job runs or is told of it") {
+  for (const std::string limit : {"--fsize=8000", "--fsize=100000", "--nofile=10", "--nofile=12", "--nofile=14"}) {
+    const TemporaryFolder cache;
+    const Outcome outcome =
+        run_program({"prlimit", limit, fs::read_symlink("/proc/self/exe"), "--no-skip", "--test-case=one new kernel"},
+                    posing_as("cpu", {"CLSTREAM_CACHE_DIR=off", "POCL_CACHE_DIR=" + cache.path().string()}));
+    INFO(limit, ": ", outcome.output);
+    CHECK((outcome.exit_code == 0 || (outcome.exit_code == 1 && occurrences(outcome.output, "compile") > 0)));
+  }
+}
+
 TEST_CASE("a job leaves no temporary files, and removes those of one that was killed long ago") {
   const TemporaryFolder temporary;
   const Environment environment = posing_as("cpu", {"TMPDIR=" + temporary.path().string()});
