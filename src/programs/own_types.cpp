@@ -63,14 +63,15 @@ std::string questions_about(const KernelParameter& parameter, bool with_specimen
   return text + fmt::format("clstream_facts += {};\n", sizeof(TypeFacts) / sizeof(cl_ulong));
 }
 
-// A struct around the specimen lets a vector have spare initializers. A type that is too large gets none.
+// An array of one specimen lets a vector have spare initializers, and NVIDIA's compiler takes no __typeof__ for a
+// member of a struct. A type that is too large gets no specimen.
 std::string asking_kernel(std::span<KernelParameter* const> parameters, bool with_specimens) {
   std::string text =
       fmt::format(R"(
 
 #pragma clang diagnostic ignored "-Weverything"
 #define CLSTREAM_SPECIMEN(type) if (sizeof(type) <= {1}) {{ \
-  struct {{ type clstream_value; }} clstream_specimen = {{{0}}}; \
+  type clstream_specimen[1] = {{{0}}}; \
   for (int clstream_i = 0; clstream_i < sizeof(clstream_specimen); ++clstream_i) \
     ((__global char*)(clstream_facts + 2))[clstream_i] = ((char*)&clstream_specimen)[clstream_i]; }}
 __kernel void clstream_describe_types(__global unsigned long* clstream_facts) {{

@@ -46,12 +46,23 @@ void Backlog::wait() {
   moved_.wait(lock, [this, last = added_.load()] { return taken_ >= last; });
 }
 
+bool Backlog::moves(std::unique_lock<Mutex>& lock, std::chrono::seconds patience) {
+  return moved_.wait_for(lock, patience, [this, before = taken_.load()] { return taken_ != before; });
+}
+
 void Backlog::keep_pace() {
   std::unique_lock lock(mutex_);
   while (bytes_ > bytes_of_long_backlog && stuck_after_ != taken_ && !is_any_on_this_thread()) {
-    const uint64_t before = taken_;
-    if (!moved_.wait_for(lock, time_until_stuck, [&] { return taken_ != before; })) stuck_after_ = before;
+    if (!moves(lock, time_until_stuck)) stuck_after_ = taken_;
   }
+}
+
+bool Backlog::shrinks_below(size_t steps, std::chrono::seconds patience) {
+  std::unique_lock lock(mutex_);
+  while (added_ - taken_ >= steps) {
+    if (!moves(lock, patience)) return false;
+  }
+  return true;
 }
 
 }  // namespace clstream::core

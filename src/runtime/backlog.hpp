@@ -24,6 +24,8 @@ public:
   void wait();
   // Lets a long backlog shrink, but only while it moves: one of its steps may be waiting for the caller.
   void keep_pace();
+  // Waits until fewer steps are left. False if none has ended for that long.
+  bool shrinks_below(size_t steps, std::chrono::seconds patience);
 
 private:
   struct Step {
@@ -32,6 +34,7 @@ private:
   };
 
   void work_off();
+  bool moves(std::unique_lock<Mutex>& lock, std::chrono::seconds patience);
 
   static inline thread_local const Backlog* of_this_thread = nullptr;
   static inline std::atomic<size_t> steps_of_all = 0;

@@ -48,10 +48,21 @@ bool Stream::can_hold() const {
   return !hardware.serves_one_thread() && !(hardware.is_threadless() && is_lent());
 }
 
+// NVIDIA's driver blocks for good in the call that puts about the 2,000th command behind a user event.
+void Stream::require_room_for_stop() {
+  constexpr size_t most_stops = 512;
+  require(
+      !is_lent() || device_.hardware().nvidia_sm == 0 || backlog_->shrinks_below(most_stops, std::chrono::minutes(1)),
+      "a host function has not returned for a minute, and NVIDIA's driver takes no more than {} commands behind one "
+      "on a stream whose queue has been lent",
+      most_stops);
+}
+
 void Stream::hold(std::function<void()> step, size_t bytes) {
   device_.require_alive();
   if (!can_hold()) return take_step(step, nullptr);
   backlog_->keep_pace();
+  require_room_for_stop();
   const std::lock_guard lock(holding_mutex_);
   add_step(as_part_of_operation(*this, std::move(step)), bytes, queues_.stop_strangers());
 }

@@ -93,6 +93,7 @@ private:
   // On NVIDIA a marker is reached only after all kernels that were queued before it, on whatever stream.
   [[nodiscard]] bool avoids_markers() const { return device_.hardware().nvidia_sm > 0 && !kind_.timed && !is_lent(); }
   [[nodiscard]] bool can_hold() const;
+  void require_room_for_stop();
   [[nodiscard]] const cl::CommandQueue& queue_of_this_thread() const;
   void add_step(std::function<void()> step, size_t bytes, std::shared_ptr<QueueStop> stop);
   void take_step(const std::function<void()>& step, const QueueStop* stop) noexcept;

@@ -74,8 +74,12 @@ CHILD_CASE("a watchdog's exit") {
     std::this_thread::sleep_for(std::chrono::milliseconds(std::stoi(std::getenv("DELAY"))));
     std::exit(0);
   }).detach();
-  compile_until_refused({});
-  pause();
+  // With no launch, at which the PoCL behind a posing GPU would compile unguarded.
+  clstream_program* program = nullptr;
+  for (int value = 0; true; ++value) {
+    if (clstream_program_from_source(nullptr, source_that_sets(value).c_str(), nullptr, nullptr, &program) != 0)
+      pause();
+  }
 }
 
 CHILD_CASE("cancelling a thread that waits") {

@@ -86,14 +86,15 @@ void check_queuing_behind_and_beside(bool is_lent) {
   event.record(blocked);
   follower.wait(event);
   work[1].queue(follower);
+  const int many = is_lent ? 300 : 9000;
   int calls = 0;
-  for (int i = 0; i < 9000; ++i) follower.call([&] { ++calls; });
+  for (int i = 0; i < many; ++i) follower.call([&] { ++calls; });
   work[2].queue(free);
   work[2].check(free);
   CHECK_FALSE((event.done() || follower.idle() || calls > 0));
   gate.open();
   work[1].check(follower);
-  CHECK((event.done() && calls == 9000));
+  CHECK((event.done() && calls == many));
   work[0].check(blocked);
 }
 
@@ -148,6 +149,20 @@ CHILD_CASE("allocating more than fits, and freeing it behind functions") {
   }
   stream.sync();
   CHECK(std::ranges::count(seen, 7) == 10);
+}
+
+CHILD_CASE("filling a lent queue behind a blocked function") {
+  const clstream::Stream stream;
+  lend(stream);
+  Gate gate(stream);
+  int calls = 0;
+  const auto count = [](void* counter) { ++*static_cast<int*>(counter); };
+  for (int i = 0; i < 511; ++i) OK(clstream_stream_call(stream.get(), count, &calls));
+  check_failure(clstream_stream_call(stream.get(), count, &calls), CLSTREAM_INVALID_ARGUMENT, {"512", "lent"});
+  gate.open();
+  for (int i = 0; i < 3000; ++i) OK(clstream_stream_call(stream.get(), count, &calls));
+  stream.sync();
+  CHECK(calls == 3511);
 }
 
 TEST_SUITE_BEGIN("host_functions");
@@ -267,6 +282,10 @@ TEST_CASE("on other drivers too, nothing waits for a host function, and the driv
   const std::string test = "queuing behind and beside a blocked function";
   run_passing_child(test, posing_as("sm_70", {"TEST_DRIVER_HOLDS=1"}));
   run_passing_child(test, posing_as("cpu", {"POCL_DEVICES=basic"}));
+}
+
+TEST_CASE("on NVIDIA, a lent queue refuses what would block the driver") {
+  run_passing_child("filling a lent queue*", posing_as("sm_70"));
 }
 
 TEST_CASE("a stream waits for another device without its caller") {
