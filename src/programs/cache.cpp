@@ -14,8 +14,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
-#include <memory>
 
+#include "base/descriptor.hpp"
 #include "base/settings.hpp"
 
 namespace clstream::core {
@@ -54,15 +54,13 @@ bool is_older_than(const struct stat& status, time_t seconds) {
 
 // It is the open file that is checked, so no other can take its place. The flags keep a FIFO from blocking.
 std::string read_entry(const fs::path& path) {
-  const int file = open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-  if (file < 0) return {};
-  const auto close_file = [](const int* descriptor) { close(*descriptor); };
-  const std::unique_ptr<const int, decltype(close_file)> closer(&file, close_file);
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  if (!file.is_open()) return {};
   struct stat status {};
-  if (fstat(file, &status) != 0 || !is_private_file(status) || status.st_size > max_entry_bytes) return {};
+  if (fstat(file.get(), &status) != 0 || !is_private_file(status) || status.st_size > max_entry_bytes) return {};
   std::string entry(status.st_size, '\0');
-  if (read(file, entry.data(), entry.size()) != status.st_size) return {};
-  if (is_older_than(status, seconds_between_marks_of_use)) futimens(file, nullptr);
+  if (read(file.get(), entry.data(), entry.size()) != status.st_size) return {};
+  if (is_older_than(status, seconds_between_marks_of_use)) futimens(file.get(), nullptr);
   return entry;
 }
 

@@ -10,8 +10,7 @@
 namespace clstream::core {
 
 IncludeLinks::Folder::~Folder() {
-  if (descriptor < 0) return;
-  close(descriptor);
+  if (!descriptor.is_open()) return;
   std::error_code ignored;
   std::filesystem::remove_all(path, ignored);
 }
@@ -19,9 +18,10 @@ IncludeLinks::Folder::~Folder() {
 IncludeLinks::IncludeLinks(const Includes& includes, std::string_view process, std::optional<int> descriptor) try {
   if (!includes.has_atomics && !includes.has_others) return;
   folder_.path = absolute(std::filesystem::temp_directory_path() / "clstream-XXXXXX");
-  if (mkdtemp(folder_.path.data()) != nullptr) folder_.descriptor = open(folder_.path.c_str(), O_PATH | O_CLOEXEC);
-  if (folder_.descriptor < 0) throw std::system_error(errno, std::generic_category(), folder_.path);
-  plain_path_ = fmt::format("/proc/{}/fd/{}", process, descriptor.value_or(folder_.descriptor));
+  if (mkdtemp(folder_.path.data()) != nullptr)
+    folder_.descriptor = Descriptor(open(folder_.path.c_str(), O_PATH | O_CLOEXEC));
+  if (!folder_.descriptor.is_open()) throw std::system_error(errno, std::generic_category(), folder_.path);
+  plain_path_ = fmt::format("/proc/{}/fd/{}", process, descriptor.value_or(folder_.descriptor.get()));
   fill(includes);
 } catch (const std::system_error& error) {
   fail(CLSTREAM_DRIVER_ERROR, "a source with includes needs a temporary folder, which TMPDIR can name: {}",

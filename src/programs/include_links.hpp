@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "base/descriptor.hpp"
 #include "programs/source.hpp"
 
 namespace clstream::core {
@@ -30,7 +31,7 @@ private:
     ~Folder();
 
     std::string path;
-    int descriptor = -1;
+    Descriptor descriptor;
   };
 
   void fill(const Includes& includes);

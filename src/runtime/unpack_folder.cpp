@@ -10,6 +10,7 @@
 
 #include <random>
 
+#include "base/descriptor.hpp"
 #include "base/once.hpp"
 #include "base/settings.hpp"
 
@@ -58,14 +59,13 @@ int open_folder(const fs::path& folder) {
 }
 
 void remove_if_abandoned(const fs::path& folder) {
-  const int descriptor = open_folder(folder);
-  if (descriptor < 0) return;
+  const Descriptor opened(open_folder(folder));
+  if (!opened.is_open()) return;
   struct stat status {};
   std::error_code ignored;
-  if (fstat(descriptor, &status) == 0 && status.st_uid == geteuid() &&
-      status.st_mtime < std::time(nullptr) - seconds_until_locked && flock(descriptor, LOCK_EX | LOCK_NB) == 0)
+  if (fstat(opened.get(), &status) == 0 && status.st_uid == geteuid() &&
+      status.st_mtime < std::time(nullptr) - seconds_until_locked && flock(opened.get(), LOCK_EX | LOCK_NB) == 0)
     remove_all(folder, ignored);
-  close(descriptor);
 }
 
 // After all handlers of the exit, which may still launch kernels.
