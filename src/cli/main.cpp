@@ -1,7 +1,10 @@
 // The clstream command: its flags and help.
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 
 #include "cli/verbs/verbs.hpp"
+#include "runtime/opencl.hpp"
 
 using namespace clstream::cli;
 
@@ -18,9 +21,19 @@ std::pair<CLI::App*, Options*> add_verb(CLI::App& app, const char* name, const c
   return {verb, options.get()};
 }
 
+void add_type(CLI::App& verb, clstream_type& type, const std::string& prefix = "") {
+  const auto take = [&type](const std::string& text) {
+    const auto parsed = parse_type(text);
+    require(parsed.has_value(), "--type \"{}\": {}", text, how_to_write_a_type);
+    type = static_cast<clstream_type>(CLSTREAM_FLOAT + parsed->index());
+  };
+  verb.add_option_function<std::string>("--type", take, prefix + "float, double, complex-float or complex-double")
+      ->default_str("double");
+}
+
 void add_batch_options(CLI::App& verb, BatchOptions& options) {
   verb.add_option("shapes", options.shapes, "MxNxK; the default is nine common ones")->default_str("");
-  verb.add_option("--type", options.type, "float, double, complex-float or complex-double");
+  add_type(verb, options.type);
   verb.add_option("--count", options.count, "Products in a batch")->check(CLI::Range(1, 10'000'000));
 }
 
@@ -30,10 +43,10 @@ void add_diagnostics(CLI::App& app) {
                "  clstream info\n  CLSTREAM_DEVICE=cpu clstream info --json", info);
   info_verb->add_flag("--json", info_options->json, "Print JSON and not text");
   const auto [check_verb, check_options] =
-      add_verb(app, "check", "Run the self-tests, and compare a spread of every library's work with the host",
+      add_verb(app, "check", "Run the self-tests, and compare a spread of every op's work with the host",
                "  clstream check\n  CLSTREAM_DEVICE=1 clstream check --report report.json", check);
   CLI::Option* report = check_verb->add_option("--report", check_options->report,
-                                               "Also time each family and library, and write it all to this JSON file");
+                                               "Also time each family and op, and write it all to this JSON file");
   check_verb->add_option("--seconds", check_options->report_seconds, "Spent timing, apart from compiles")
       ->check(CLI::Range(0.001, 3600.0))
       ->needs(report);
@@ -68,7 +81,25 @@ void add_compile(CLI::App& app) {
   };
   verb->add_option_function<std::vector<std::string>>("--shapes", take_shapes, "MxNxK; the default is nine common ones")
       ->expected(0, -1);
-  verb->add_option("--type", options->type, "Of --shapes: float, double, complex-float or complex-double");
+  add_type(*verb, options->type, "Of --shapes: ");
+}
+
+void add_op_flag(CLI::App& verb, const Flag& flag, Request& request) {
+  if (flag.takes == Takes::nothing) {
+    const auto take = [&] { request.switches.insert(flag.name); };
+    verb.add_flag_callback(flag.name, take, flag.help);
+  } else if (flag.takes == Takes::word || flag.takes == Takes::words) {
+    const auto take = [&](const std::vector<std::string>& words) { request.values[flag.name] = words; };
+    CLI::Option* option = verb.add_option_function<std::vector<std::string>>(flag.name, take, flag.help);
+    option->allow_extra_args(flag.takes == Takes::words);
+    if (!flag.choices.empty()) option->transform(CLI::IsMember(flag.choices, CLI::ignore_case))->delimiter(',');
+  } else {
+    const auto take = [&](int number) { request.numbers[flag.name] = number; };
+    const int least = flag.takes == Takes::number ? 1 : 0;
+    CLI::Option* option =
+        verb.add_option_function<int>(flag.name, take, flag.help)->check(CLI::Range(least, flag.most));
+    if (flag.takes == Takes::number_or_nothing) option->expected(0, 1)->default_str("0");
+  }
 }
 
 void add_bench(CLI::App& app) {
@@ -81,29 +112,9 @@ void add_bench(CLI::App& app) {
                                         "  clstream bench --against /opt/dbcsr/lib/libdbcsr.so",
                                         bench);
   add_batch_options(*verb, *options);
-  verb->add_option("--sizes", options->sizes, "Mixed batches of these block sizes: a list (5,13) or a range (1-32)")
-      ->allow_extra_args(false)
-      ->default_str("");
-  verb->add_option("--order", options->orders, "Only these orders of C")
-      ->transform(CLI::IsMember({"product", "scatter", "shuffled", "by-k"}, CLI::ignore_case))
-      ->allow_extra_args(false)
-      ->delimiter(',')
-      ->default_str("");
-  verb->add_option("--gemm", options->gemms, "GEMMs of these MxNxK, on the device and on host arrays")->default_str("");
-  verb->add_option("--herk", options->herks, "Hermitian updates of these NxNxK")->default_str("");
-  verb->add_option("--vectors", options->vector_length, "Operations on vectors of so many doubles")
-      ->check(CLI::Range(1, 1 << 30))
-      ->default_str("");
-  verb->add_option("--fft", options->ffts, "3D FFTs on these grids, whole and from a sphere")->default_str("");
-  verb->add_option("--pw", options->pws, "CP2K's transforms between these grids and plane waves")->default_str("");
-  const auto take_waters = [chosen = options](int waters) { chosen->grid_waters = waters; };
-  CLI::Option* grid =
-      verb->add_option_function<int>("--grid", take_waters, "GRID on a box of so many waters; 0 suits the device")
-          ->expected(0, 1)
-          ->default_str("0")
-          ->check(CLI::Range(0, 1024));
-  verb->add_flag("--skew", options->skew, "Shear that box")->needs(grid);
-  verb->add_flag("--against-blas", options->against_blas, "Compare GEMMs on host arrays with the system's BLAS alone");
+  for (const Op* op : ops()) {
+    for (const Flag& flag : op->flags) add_op_flag(*verb, flag, *options);
+  }
   verb->add_option("--against", options->against, "Another shared library with DBCSR's entry points, to compare with");
   verb->add_option("--seconds", options->seconds, "Spent timing each row")->check(CLI::Range(0.001, 3600.0));
   verb->add_flag("--json", options->json, "Print JSON and not a table");
@@ -139,8 +150,15 @@ void add_tune(CLI::App& app) {
                    "The file to merge into; else CLSTREAM_TUNING, or clstream-tuning.json");
   verb->add_option("--budget", options->budget, "Seconds, for all shapes together")->check(CLI::Range(0.001, 1e6));
   verb->add_option("--order", options->order, "The order of C to tune for")
-      ->transform(CLI::IsMember({"product", "scatter", "shuffled", "by-k"}, CLI::ignore_case));
+      ->transform(CLI::IsMember(orders, CLI::ignore_case));
   verb->add_flag("--b-untransposed", options->b_untransposed, "Tune for B stored k x n, and not as DBCSR stores it");
+}
+
+// The flags of an op that is not built are unknown to the parser.
+std::string failure_message(const CLI::App* app, const CLI::Error& error) {
+  const bool may_lack_op = app->got_subcommand("bench") && error.get_name() == "ExtrasError";
+  const std::string hint = fmt::format("This build has only these ops: {}\n", fmt::join(op_names(), ", "));
+  return CLI::FailureMessage::simple(app, error) + (may_lack_op ? hint : "");
 }
 
 }  // namespace
@@ -150,7 +168,7 @@ int main(int argc, char** argv) try {
   app.option_defaults()->always_capture_default();
   app.set_version_flag("--version", clstream_version());
   app.require_subcommand(1);
-  app.failure_message(CLI::FailureMessage::simple);
+  app.failure_message(failure_message);
 #ifdef CLSTREAM_HAVE_GRID
   add_run(app);
 #endif

@@ -1,5 +1,6 @@
 // The clstream command. These tests look at what it says and writes, never at how fast anything is.
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "child.hpp"
 #include "support.hpp"
@@ -23,6 +24,12 @@ void check_refused(const std::vector<std::string>& arguments, std::initializer_l
   check_mentions(outcome.output, parts);
 }
 
+std::set<std::string> built_ops() { return json_from(command({"info", "--json"}))["ops"]; }
+
+void check_is_one_of(const std::string& word, const std::set<std::string>& choices) {
+  CHECK_MESSAGE(choices.contains(word), "\"", word, "\" is none of the choices");
+}
+
 std::string slow_tuning() {
   const std::string parameters =
       family_name() == "cpu" ? R"("width": 2, "tile_m": 1, "tile_n": 1)" : R"("tile_m": 1, "tile_n": 1)";
@@ -44,7 +51,7 @@ TEST_CASE("bench checks and times each order, beside another library") {
     CHECK(result["sizes"] == (result["operation"] == "stack" ? "3x4x5" : "2,7"));
     const double ratio = result["peer"]["microseconds"].get<double>() / result["microseconds"].get<double>();
     CHECK(result["ratio"] == doctest::Approx(ratio));
-    check_mentions("launch memory arithmetic", {result["bound"]});
+    check_is_one_of(result["bound"], {"launch", "memory", "arithmetic"});
   }
   const auto& scatter = report["results"][1];
   CHECK(scatter["gflops"].get<double>() * scatter["microseconds"].get<double>() == doctest::Approx(200 * 120 * 1e-3));
@@ -64,23 +71,30 @@ TEST_CASE("bench also covers transposes, copies, allocation and launches") {
                  {"64x64x64", "1-128", "geomean", "transpose", "upload", "download", "fill", "allocate", "launch"});
 }
 
-TEST_CASE("check --report has the device, each verdict and each family's speed, and no path") {
+TEST_CASE("check --report has the device, and each op's verdicts and speed") {
   const TemporaryFolder folder;
   const std::string file = folder.path() / "my \"report\".json";
   const Outcome outcome = command({"check", "--report", file, "--seconds=0.01"}, {"CLSTREAM_SPECIALIZE=never"});
   REQUIRE_MESSAGE(outcome.exit_code == 0, outcome.output);
-  check_mentions(outcome.output, {device_info().name, device_info().driver, "23x23x23", "grid-virial", "pw-grid",
-                                  "family          portable", ", 0 failed"});
+  check_mentions(outcome.output,
+                 {device_info().name, device_info().driver, "23x23x23", "family          portable", ", 0 failed"});
   const auto report = nlohmann::json::parse(read_file(file));
   CHECK(report["device"]["name"] == device_info().name);
-  check_mentions(report["checks"].dump(), {"stack", "gemm", "fft", "grid-", "pw-", "transpose", "family"});
-  for (const auto& check : report["checks"]) CHECK(check["verdict"] == "passed");
-  std::string timed;
+  check_mentions(report["checks"].dump(), {"stack", "transpose", "family"});
+  std::set<std::string> checked;
+  for (const auto& check : report["checks"]) {
+    CHECK(check["verdict"] == "passed");
+    checked.emplace(check["op"]);
+  }
+  std::map<std::string, std::set<std::string>> families_timed;
   for (const auto& benchmark : report["benchmarks"]) {
     CHECK(benchmark["results"].at(0)["microseconds"] > 0);
-    timed += benchmark["subject"].get<std::string>() + " " + benchmark["family"].get<std::string>() + ",";
+    families_timed[benchmark["subject"]].emplace(benchmark["family"]);
   }
-  check_mentions(timed, {"batches portable", "batches " + family_name(), "gemm portable", "fft", "grid", "pw"});
+  CHECK(checked == built_ops());
+  for (const std::string& op : checked) CHECK_MESSAGE(families_timed.contains(op), op);
+  CHECK(families_timed["batch"] == report["device"]["families"].get<std::set<std::string>>());
+  if (checked.contains("gemm")) CHECK(families_timed["gemm"] == families_timed["batch"]);
   check_refused({"check", "--report", folder.path() / "absent/report.json"}, {"cannot write", "absent/report.json"});
 }
 
@@ -104,6 +118,16 @@ TEST_CASE("bench --grid checks and times each call on a box of water") {
   check_mentions(outcome.output, {"grid-collocate", "grid-integrate", "grid-forces", "grid-virial", "skew"});
   CHECK(occurrences(outcome.output, "WRONG") == 0);
   check_refused({"bench", "--grid=-3"}, {"--grid", "-3"});
+  check_refused({"bench", "--skew"}, {"--skew requires --grid"});
+}
+
+TEST_CASE("bench --against-blas compares the GEMMs on host arrays, and no others") {
+  const auto report = json_from(command({"bench", "--gemm", "9", "12", "--against-blas", "--seconds=0.001", "--json"}));
+  CHECK(report["results"].size() == 4);
+  CHECK(report["geomeans"].size() == 2);
+  for (const char* list : {"results", "geomeans"}) {
+    for (const auto& row : report[list]) CHECK(row.contains("ratio") == (row["operation"] == "gemm-host"));
+  }
 }
 
 TEST_CASE("info tells of each device, why it is not chosen, and the settings") {
@@ -113,11 +137,11 @@ TEST_CASE("info tells of each device, why it is not chosen, and the settings") {
   CHECK(report["devices"][0]["default"] == true);
   CHECK(report["devices"][0]["kernels_double"] == "cpu");
   CHECK(report["devices"][0]["families"] == nlohmann::json{"portable", "cpu"});
-  check_mentions("cas ext", {report["devices"][0]["atomics_double"]});
+  check_is_one_of(report["devices"][0]["atomics_double"], {"cas", "ext"});
   CHECK(report["devices"][1]["why_not"] == "it is neither a GPU nor a CPU");
   CHECK(report["settings"]["CLSTREAM_SPECIALIZE"] == "never");
   check_mentions(command({"info"}, posing_as("fpga,cpu")).output,
-                 {"Used, and the default", "For double: kernels cpu",
+                 {"Ops: batch, vectors", "Used, and the default", "For double: kernels cpu",
                   "Device 1: FPGA Emulator\n  Not used, because it is neither"});
 }
 
@@ -168,6 +192,7 @@ TEST_CASE("malformed arguments are named") {
   check_refused({"bench", "9000x9000x9000"}, {"32-bit offsets"});
   check_refused({"bench", "--sizes", "9-3"}, {"\"9-3\""});
   check_refused({"bench", "--type", "half"}, {"half", "complex double"});
+  check_refused({"bench", "--not-built", "4"}, {"--not-built", "only these ops: batch, vectors"});
   check_refused({"bench", "4", "--against", "/no/such.so"}, {"/no/such.so"});
   check_refused({"tune", "4", "-o", "/no/such/file.json"}, {"/no/such/file.json"});
 }
@@ -176,9 +201,13 @@ TEST_CASE("tune keeps what it does not own, and leaves a file that loads") {
   const TemporaryFolder folder;
   const std::string file = folder.path() / "tuning.json";
   write_file(file, slow_tuning());
-  const Outcome outcome = command({"tune", "32", "--count=3000", "--budget=12", "-o", file});
-  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
+  // On a busy machine the compiles may take the whole budget. The next search finds them in the cache.
+  for (int searches = 0; searches < 10 && read_file(file) == slow_tuning(); ++searches) {
+    const Outcome outcome = command({"tune", "32", "--count=3000", "--budget=6", "-o", file});
+    REQUIRE_MESSAGE(outcome.exit_code == 0, outcome.output);
+  }
   const auto tuning = nlohmann::json::parse(read_file(file));
+  CHECK(tuning != nlohmann::json::parse(slow_tuning()));
   CHECK(tuning["site"] == "ours");
   CHECK(tuning["devices"]["Abacus"][0]["beads"] == 13);
   CHECK(tuning["devices"][device_info().name].size() == 1);

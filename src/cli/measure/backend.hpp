@@ -64,6 +64,8 @@ struct Backend {
     c_dbcsr_acc_stream_create(&stream, "bench", -1);
   }
 
+  // Only ours has one.
+  [[nodiscard]] clstream_stream* native_stream() const { return static_cast<clstream_stream*>(stream); }
   void sync() const { c_dbcsr_acc_stream_sync(stream); }
 
   [[nodiscard]] std::shared_ptr<void> allocate(size_t bytes) const {
@@ -85,9 +87,10 @@ struct Backend {
     return std::static_pointer_cast<T>(memory);
   }
 
-  [[nodiscard]] std::vector<std::byte> download(const void* from_device, size_t bytes) const {
-    std::vector<std::byte> values(bytes);
-    c_dbcsr_acc_memcpy_d2h(from_device, values.data(), bytes, stream);
+  template <class T>
+  [[nodiscard]] std::vector<T> download(const T* from_device, size_t count) const {
+    std::vector<T> values(count);
+    c_dbcsr_acc_memcpy_d2h(from_device, values.data(), count * sizeof(T), stream);
     sync();
     return values;
   }

@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace clstream::cli {
 namespace {
 
 constexpr int max_kernel_dim = 80;  // DBCSR's
-constexpr size_t copy_bytes = 128 << 20;
+constexpr size_t copy_count = 16 << 20;
+constexpr size_t copy_bytes = copy_count * sizeof(double);
 
 libsmm_acc_data_t dbcsr_type(int type) { return static_cast<libsmm_acc_data_t>(2 * type - 1); }
 
@@ -32,7 +34,7 @@ BenchCase batch_case(const Backend& backend, const std::shared_ptr<Operands>& op
     return operands->workload.is_solved_by(backend.download(operands->c.get(), operands->workload.c.size()),
                                            b_transposed);
   };
-  return {queue, is_right, operands->workload.flops(), operands->workload.bytes()};
+  return {queue, is_right, operands->workload.flops(), operands->workload.bytes(), true};
 }
 
 void transpose_b(const Backend& backend, const Operands& operands) {
@@ -78,14 +80,9 @@ BenchCase dbm_case(const Backend& backend, const Description& description) {
   });
 }
 
-std::vector<std::byte> as_bytes(const std::vector<double>& values) {
-  const auto* bytes = reinterpret_cast<const std::byte*>(values.data());
-  return {bytes, bytes + values.size() * sizeof(double)};
-}
-
 std::vector<double> counting(size_t count) {
   std::vector<double> values(count);
-  for (size_t i = 0; i < count; ++i) values[i] = static_cast<double>(i);
+  std::iota(values.begin(), values.end(), 0.0);
   return values;
 }
 
@@ -109,7 +106,7 @@ BenchCase transpose_case(const Backend& backend, const Description& description)
       const size_t source = i - within + within % side * side + within / side;
       values[i] = static_cast<double>(source);
     }
-    return backend.download(data.get(), elements * sizeof(double)) == as_bytes(values);
+    return backend.download(data.get(), elements) == values;
   };
   return {queue, is_right, 0, 2.0 * static_cast<double>(elements * sizeof(double))};
 }
@@ -123,9 +120,9 @@ std::shared_ptr<void> host_memory(const Backend& backend, bool pinned) {
 }
 
 BenchCase copy_case(const Backend& backend, const std::string& operation) {
-  const auto source = backend.upload(counting(copy_bytes / sizeof(double)));
-  const auto target = backend.allocate(copy_bytes);
-  const auto host = host_memory(backend, !operation.ends_with("pageable"));
+  const auto source = backend.upload(counting(copy_count));
+  const auto target = std::static_pointer_cast<double>(backend.allocate(copy_bytes));
+  const auto host = host_memory(backend, operation != "upload-pageable");
   const auto queue = [=, &backend] {
     if (operation == "fill")
       return backend.c_dbcsr_acc_memset_zero(target.get(), size_t{0}, copy_bytes, backend.stream);
@@ -136,13 +133,12 @@ BenchCase copy_case(const Backend& backend, const std::string& operation) {
     backend.c_dbcsr_acc_memcpy_h2d(host.get(), target.get(), copy_bytes, backend.stream);
   };
   const auto is_right = [=, &backend] {
-    const std::vector other(copy_bytes, std::byte{1});
-    const auto expected =
-        operation == "fill" ? std::vector<std::byte>(copy_bytes) : as_bytes(counting(copy_bytes / sizeof(double)));
+    const std::vector other(copy_count, -1.0);
+    const auto expected = operation == "fill" ? std::vector<double>(copy_count) : counting(copy_count);
     std::memcpy(host.get(), operation == "download" ? other.data() : expected.data(), copy_bytes);
     backend.write(target.get(), other);
     queue();
-    const auto on_device = backend.download(target.get(), copy_bytes);
+    const auto on_device = backend.download(target.get(), copy_count);
     return std::memcmp(operation == "download" ? host.get() : on_device.data(), expected.data(), copy_bytes) == 0;
   };
   return {queue, is_right, 0, copy_bytes};
@@ -159,11 +155,10 @@ BenchCase allocation_case(const Backend& backend) {
 
 }  // namespace
 
-BenchCase make_case(const Backend& backend, const Description& description) {
+BenchCase dbcsr_case(const Backend& backend, const Description& description) {
   const std::string& operation = description.operation;
-  if (description.is_of_an_extra()) throw NotServed("not built");
   if (operation == "dbm") return dbm_case(backend, description);
-  if (description.is_batch()) return stack_case(backend, description);
+  if (description.order != "-") return stack_case(backend, description);
   if (operation == "transpose") return transpose_case(backend, description);
   return operation == "allocate" ? allocation_case(backend) : copy_case(backend, operation);
 }

@@ -1,9 +1,9 @@
 // One thing to check and time on a backend.
 #pragma once
 
-#include <chrono>
 #include <functional>
 
+#include "base/stopwatch.hpp"
 #include "cli/measure/backend.hpp"
 #include "cli/measure/workload.hpp"
 
@@ -14,28 +14,19 @@ struct BenchCase {
   std::function<bool()> is_right;  // runs once more, from the start, and looks at the result
   double flops = 0;                // of one run
   double bytes = 0;                // that one run must move at least
+  bool has_bound = false;          // it is one kernel, which the ceilings of the device limit
 };
 
-// Throws NotServed if the backend lacks what it takes.
-BenchCase make_case(const Backend& backend, const Description& description);
-
-// Of the native API, and of the extras where they are built.
-BenchCase vector_case(clstream_stream* stream, const Description& description);
-BenchCase gemm_case(clstream_stream* stream, const Description& description);
-BenchCase fft_case(clstream_stream* stream, const Description& description);
-BenchCase grid_case(const Description& description);
-BenchCase pw_case(const Description& description);
+// For DBCSR's entry points, and DBM's. Throws NotServed if the backend lacks what it takes.
+BenchCase dbcsr_case(const Backend& backend, const Description& description);
 
 // Seconds per run, over as many back-to-back runs as fill about `budget` seconds.
-template <class Queue, class Wait>
-double seconds_per_run(double budget, const Queue& queue, const Wait& wait) {
-  using Clock = std::chrono::steady_clock;
+double seconds_per_run(double budget, const auto& queue, const auto& wait) {
   for (int runs = 1;; runs *= 2) {
-    const auto start = Clock::now();
+    const core::Stopwatch watch;
     for (int run = 0; run < runs; ++run) queue();
     wait();
-    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
-    if (seconds > budget / 3) return seconds / runs;
+    if (const double seconds = watch.seconds(); seconds > budget / 3) return seconds / runs;
   }
 }
 

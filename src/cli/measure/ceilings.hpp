@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "batch/element.hpp"
+#include "base/element.hpp"
 #include "programs/kernel.hpp"
 
 namespace clstream::cli {

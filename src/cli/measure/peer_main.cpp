@@ -30,14 +30,22 @@ void load(Backend& backend, const char* path, int device) {
   backend.start(device);
 }
 
+Description read_description(std::istream& words) {
+  Description description;
+  int type = 0;
+  words >> description.operation >> description.order >> description.sizes >> type >> description.count;
+  description.type = static_cast<clstream_type>(type);
+  return description;
+}
+
 std::string answer(const char* library, std::istringstream command, Backend& backend, BenchCase& bench_case) try {
   std::string verb;
   command >> verb;
   std::ostringstream reply("ok ", std::ios::ate);
   if (int device = 0; verb == "load" && command >> device) load(backend, library, device);
-  if (Description description; verb == "prepare" && command >> description) {
+  if (verb == "prepare") {
     bench_case = {};
-    bench_case = make_case(backend, description);
+    bench_case = dbcsr_case(backend, read_description(command));
   }
   if (verb == "check") reply << bench_case.is_right();
   if (double budget = 0; verb == "time" && command >> budget) {

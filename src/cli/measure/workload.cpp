@@ -2,15 +2,10 @@
 
 #include <algorithm>
 #include <climits>
-#include <complex>
-#include <istream>
 #include <map>
 #include <numeric>
-#include <ostream>
 #include <random>
 #include <utility>
-
-#include "batch/shape.hpp"
 
 namespace clstream::cli {
 namespace {
@@ -89,12 +84,15 @@ Workload::Values random_values(size_t reals, unsigned seed) {
 }
 
 // Compares C x with C0 x + the sum of A (B x), for a fixed x. That involves every element, at a small part of the cost.
-template <class Element, class Wide>
-bool passes_check(const Workload& workload, const Workload::Values& result, bool b_transposed, double tolerance) {
+template <class Element>
+bool passes_check(const Workload& workload, const Workload::Values& result, bool b_transposed) {
+  using Sum = Wide<Element>;
+  constexpr auto type = core::ElementType::of<Element>();
+  constexpr double tolerance = type.is_double() ? 1e-13 : 1e-6 * type.components;
   const auto elements = [](const Workload::Values& values) { return reinterpret_cast<const Element*>(values.data()); };
   const auto x = [](int j) { return 1 + 0.01 * (j * 37 % 101); };
   struct Balance {
-    std::vector<Wide> rows;
+    std::vector<Sum> rows;
     double terms = 0;
   };
   std::map<int, Balance> balances;
@@ -103,33 +101,24 @@ bool passes_check(const Workload& workload, const Workload::Values& result, bool
     if (rows.empty()) {
       rows.resize(task.m);
       for (int e = 0; e < task.m * task.n; ++e) {
-        rows[e % task.m] +=
-            (Wide(elements(workload.c)[task.c + e]) - Wide(elements(result)[task.c + e])) * x(e / task.m);
+        rows[e % task.m] += (Sum(elements(workload.c)[task.c + e]) - Sum(elements(result)[task.c + e])) * x(e / task.m);
       }
     }
     for (int l = 0; l < task.k; ++l) {
-      Wide b_x = 0;
+      Sum b_x = 0;
       const Element* b = elements(workload.b) + task.b;
-      for (int j = 0; j < task.n; ++j) b_x += Wide(b[b_transposed ? l * task.n + j : j * task.k + l]) * x(j);
-      for (int i = 0; i < task.m; ++i) rows[i] += Wide(elements(workload.a)[task.a + l * task.m + i]) * b_x;
+      for (int j = 0; j < task.n; ++j) b_x += Sum(b[b_transposed ? l * task.n + j : j * task.k + l]) * x(j);
+      for (int i = 0; i < task.m; ++i) rows[i] += Sum(elements(workload.a)[task.a + l * task.m + i]) * b_x;
     }
     terms += 1.0 * task.k * std::sqrt(task.n);
   }
   return std::ranges::all_of(balances, [&](const auto& block) {
-    const auto small = [&](Wide rest) { return std::abs(rest) <= tolerance * (10 + block.second.terms); };
+    const auto small = [&](Sum rest) { return std::abs(rest) <= tolerance * (10 + block.second.terms); };
     return std::ranges::all_of(block.second.rows, small);
   });
 }
 
 }  // namespace
-
-std::ostream& operator<<(std::ostream& stream, const Description& d) {
-  return stream << d.operation << ' ' << d.order << ' ' << d.sizes << ' ' << d.type << ' ' << d.count;
-}
-
-std::istream& operator>>(std::istream& stream, Description& d) {
-  return stream >> d.operation >> d.order >> d.sizes >> d.type >> d.count;
-}
 
 std::vector<int> parse_sizes(const std::string& text) {
   constexpr int largest = 4096;
@@ -150,27 +139,25 @@ std::vector<int> parse_sizes(const std::string& text) {
   return sizes;
 }
 
-Workload::Workload(const Description& description) : type(static_cast<clstream_type>(description.type)) {
+Workload::Workload(const Description& description) : type(description.type) {
   std::mt19937 random(description.count);
-  Layout layout = description.order == "scatter"
-                      ? scattered_blocks(core::parse_shape(description.sizes).value(), description.count, random)
-                      : sparse_product(description, random);
+  Layout layout = description.order == "scatter" ? scattered_blocks(description.shape(), description.count, random)
+                                                 : sparse_product(description, random);
   tasks = std::move(layout.tasks);
   if (description.order == "shuffled") std::ranges::shuffle(tasks, random);
   if (description.order == "product" || description.order == "scatter")
     std::ranges::stable_sort(tasks, {}, &clstream_task::c);
-  const auto values = is_single(type) ? random_values<float> : random_values<double>;
-  a = values(layout.a.elements * components(type), random());
-  b = values(layout.b.elements * components(type), random());
-  c = values(layout.c.elements * components(type), random());
+  const core::ElementType element = core::element_type(type);
+  const auto values = element.is_double() ? random_values<double> : random_values<float>;
+  a = values(layout.a.elements * element.components, random());
+  b = values(layout.b.elements * element.components, random());
+  c = values(layout.c.elements * element.components, random());
 }
-
-size_t Workload::element_bytes() const { return components(type) * (is_single(type) ? sizeof(float) : sizeof(double)); }
 
 double Workload::flops() const {
   double sum = 0;
-  for (const clstream_task& task : tasks) sum += 2.0 * task.m * task.n * task.k;
-  return sum * components(type) * components(type);
+  for (const clstream_task& task : tasks) sum += core::element_type(type).flops(task);
+  return sum;
 }
 
 double Workload::bytes() const {
@@ -182,18 +169,11 @@ double Workload::bytes() const {
   }
   double elements = 0;
   for (const auto& block : blocks) elements += block.second;
-  return elements * static_cast<double>(element_bytes());
+  return elements * static_cast<double>(core::element_type(type).bytes());
 }
 
 bool Workload::is_solved_by(const Values& result, bool b_transposed) const {
-  using Complex = std::complex<double>;
-  switch (type) {
-    case CLSTREAM_FLOAT: return passes_check<float, double>(*this, result, b_transposed, 1e-6);
-    case CLSTREAM_DOUBLE: return passes_check<double, double>(*this, result, b_transposed, 1e-13);
-    case CLSTREAM_COMPLEX_FLOAT: return passes_check<std::complex<float>, Complex>(*this, result, b_transposed, 2e-6);
-    case CLSTREAM_COMPLEX_DOUBLE: return passes_check<Complex, Complex>(*this, result, b_transposed, 1e-13);
-  }
-  return false;
+  return with_number(type, [&]<class Number>(Number) { return passes_check<Number>(*this, result, b_transposed); });
 }
 
 }  // namespace clstream::cli

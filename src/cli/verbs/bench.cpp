@@ -1,151 +1,178 @@
-// clstream bench: what to measure, and how.
-#include <fmt/ranges.h>
-
-#include <algorithm>
+// clstream bench: checks and times the cases that the ops make of the request.
+#include <cmath>
 
 #include "batch/plan.hpp"
-#include "cli/measure/measured_library.hpp"
-#include "cli/verbs/bench_report.hpp"
+#include "cli/measure/ceilings.hpp"
+#include "cli/measure/trial.hpp"
+#include "cli/verbs/bench_table.hpp"
 #include "cli/verbs/verbs.hpp"
 
 namespace clstream::cli {
 namespace {
 
-constexpr int rounds = 7;
-
-// One word, whatever separators it was typed with.
-std::string clean_sizes(const std::string& text) {
-  const auto sizes = parse_sizes(text);
-  return contains(text, "-") ? fmt::format("{}-{}", sizes.front(), sizes.back())
-                             : fmt::format("{}", fmt::join(sizes, ","));
-}
-
-void add_extras(const BenchOptions& options, std::vector<Description>& list) {
-  constexpr int bands = 32;
-  const auto add = [&](const char* operation, const std::vector<std::string>& sizes, clstream_type type, int count) {
-    if (sizes.empty()) return;
-    for (const Shape& shape : BatchOptions{sizes}.parsed_shapes())
-      list.push_back({operation, "-", shape.name(), type, count});
-  };
-  const bool single = options.parsed_type().precision == Precision::fp32;
-  const clstream_type complex = single ? CLSTREAM_COMPLEX_FLOAT : CLSTREAM_COMPLEX_DOUBLE;
-  add("gemm", options.gemms, options.public_type(), 1);
-  add("herk", options.herks, options.public_type(), 1);
-  add("gemm-host", options.gemms, options.public_type(), 1);
-  add("fft", options.ffts, complex, 1);
-  add("fft-sphere", options.ffts, complex, bands);
-  add("fft-half-sphere", options.ffts, CLSTREAM_DOUBLE, bands);
-  add("pw-grid", options.pws, CLSTREAM_DOUBLE, 1);
-  if (options.vector_length > 0)
-    std::ranges::copy(Description::of_vectors(options.vector_length), std::back_inserter(list));
-  if (!options.grid_waters) return;
-  const int usual_waters = default_device().hardware().is_gpu() ? 64 : 8;
-  const int waters = *options.grid_waters > 0 ? *options.grid_waters : usual_waters;
-  for (const char* call : {"collocate", "integrate", "forces", "virial"})
-    list.push_back(Description::of_grid(call, waters, options.skew));
-}
-
-BenchOptions with_usual_extras(BenchOptions options) {
-  [[maybe_unused]] const bool gpu = default_device().hardware().is_gpu();
-#ifdef CLSTREAM_HAVE_GEMM
-  options.gemms = {gpu ? "4096" : "512"};
-#endif
-#ifdef CLSTREAM_HAVE_FFT
-  options.ffts = {gpu ? "128" : "32"};
-#endif
-  return options;
-}
-
-std::vector<Description> cases_wanted(const BenchOptions& options) {
-  const bool everything = options.shapes.empty() && options.sizes.empty() && options.gemms.empty() &&
-                          options.herks.empty() && options.vector_length == 0 && options.ffts.empty() &&
-                          options.pws.empty() && !options.grid_waters;
-  const auto shapes = everything || !options.shapes.empty() ? options.parsed_shapes() : std::vector<Shape>();
-  std::vector<std::string> size_sets{"4", "5,13", "23", "1-32", "1-128"};
-  if (!everything) size_sets = options.sizes;
-  std::vector<Description> list;
-  const auto add = [&](const char* operation, const char* order, const std::string& sizes) {
-    const bool wanted = options.orders.empty() || std::ranges::count(options.orders, order) > 0;
-    if (wanted) list.push_back({operation, order, sizes, options.public_type(), options.count});
-  };
-  for (const char* order : {"product", "scatter", "shuffled"}) {
-    for (const Shape& shape : shapes) add("stack", order, shape.name());
+// One side of a comparison. A failure is its result, and it sits out from then on.
+class Contender {
+public:
+  explicit Contender(const std::function<Trial()>& prepare) {
+    attempt([&] { trial_ = prepare(); });
   }
-  for (const std::string operation : {"dbm", "mixed-stack"}) {
-    if (operation == "dbm" && !options.parsed_type().is_real_double()) continue;
-    for (const char* order : {"by-k", "product", "shuffled"}) {
-      for (const std::string& sizes : size_sets) add(operation.c_str(), order, clean_sizes(sizes));
-    }
-  }
-  add_extras(options, list);
-  require(!list.empty(), "nothing to measure: scatter applies to shapes only, and by-k to --sizes only");
-  if (!everything || !options.orders.empty()) return list;
-  list.push_back({"launch", "product", "4x4x4", options.public_type(), 64});
-  list.push_back({"transpose", "-", "23", CLSTREAM_DOUBLE, options.count});
-  for (const char* operation : {"upload", "upload-pageable", "download", "copy", "fill", "allocate"})
-    list.push_back({operation});
-  add_extras(with_usual_extras(options), list);
-  return list;
-}
 
-template <class Step>
-void unless_failed(Timing& timing, const Step& step) {
-  try {
-    if (timing.failure.empty()) step();
-  } catch (const NotServed& error) {
-    timing.failure = error.what();
+  void check() {
+    attempt([&] { require(trial_.is_right(), "WRONG RESULT"); });
   }
-}
+  void time(double budget) {
+    attempt([&] { times_.push_back(trial_.seconds(budget)); });
+  }
+  [[nodiscard]] bool has_failed() const { return !failure_.empty(); }
+  [[nodiscard]] double seconds() const { return median(times_); }
+
+  [[nodiscard]] Json figures(const BenchCase& work) const {
+    if (has_failed()) return {{"failure", failure_}};
+    Json json{{"microseconds", 1e6 * seconds()}};
+    if (work.flops > 0) json["gflops"] = 1e-9 * work.flops / seconds();
+    if (work.bytes > 0) json["gigabytes_per_second"] = 1e-9 * work.bytes / seconds();
+    return json;
+  }
+
+private:
+  // Sizes that cannot be made are logic errors, which end the command.
+  void attempt(const std::function<void()>& step) try {
+    if (!has_failed()) step();
+  } catch (const std::runtime_error& error) {
+    failure_ = error.what();
+  }
+
+  Trial trial_;
+  std::vector<double> times_;
+  std::string failure_;
+};
 
 // Checks before and after, because a library may switch kernels once a shape is hot. Rounds alternate between the
 // libraries, so that a busy machine slows both alike.
-std::vector<Timing> time_in_turns(const std::vector<MeasuredLibrary*>& libraries, const Description& description,
-                                  double seconds) {
-  std::vector<Timing> timings(libraries.size());
-  std::vector<std::vector<double>> times(libraries.size());
-  const auto for_each = [&](const auto& step) {
-    for (size_t i = 0; i < libraries.size(); ++i) unless_failed(timings[i], [&] { step(*libraries[i], i); });
-  };
-  const auto check = [](MeasuredLibrary& library, size_t) {
-    if (!library.is_right()) throw NotServed("WRONG RESULT");
-  };
-  for_each([&](MeasuredLibrary& library, size_t) { library.prepare(description); });
-  for_each(check);
+void time_in_turns(std::vector<Contender>& contenders, double seconds) {
+  constexpr int rounds = 7;
+  std::ranges::for_each(contenders, &Contender::check);
   for (int round = 0; round < rounds; ++round) {
-    for_each([&](MeasuredLibrary& library, size_t i) { times[i].push_back(library.seconds(seconds / rounds)); });
+    for (Contender& contender : contenders) contender.time(seconds / rounds);
   }
-  for_each(check);
-  for_each([&](MeasuredLibrary&, size_t i) { timings[i].seconds = median(times[i]); });
-  return timings;
+  std::ranges::for_each(contenders, &Contender::check);
+}
+
+// NaN, unless every result has that figure.
+double geometric_mean(const std::vector<Json>& results, const char* key) {
+  double logarithms = 0;
+  for (const Json& result : results) logarithms += std::log(result.value(key, std::nan("")));
+  return std::exp(logarithms / static_cast<double>(results.size()));
+}
+
+class Bench {
+public:
+  explicit Bench(const BenchOptions& options) : options_(options) {
+    if (!options.against.empty()) peer_.emplace(options.against);
+  }
+
+  Json heading() {
+    const Hardware& hardware = default_device().hardware();
+    Json document{{"version", clstream_version()},
+                  {"device", hardware.name},
+                  {"platform", hardware.platform},
+                  {"driver", hardware.driver},
+                  {"type", type_.name()},
+                  {"family", family_for(default_device(), type_).name},
+                  {"count", options_.count},
+                  {"ceilings",
+                   {{"launch_microseconds", 1e6 * ceilings_.launch_seconds()},
+                    {"memory_gigabytes_per_second", 1e-9 * ceilings_.bytes_per_second(1e12)},
+                    {"gflops", 1e-9 * ceilings_.flops_per_second()}}},
+                  {"results", Json::array()},
+                  {"geomeans", Json::array()}};
+    if (peer_) document["against"] = options_.against;
+    return document;
+  }
+
+  Json measure(const Op& op, const Description& what) {
+    BenchCase ours;
+    std::vector<Contender> contenders;
+    contenders.emplace_back([&] { return our_trial(ours = op.make(our_backend(), what)); });
+    if (peer_ && op.has_peers) contenders.emplace_back([&] { return peer_->prepare(what); });
+    if (what.rival != nullptr) {
+      const Description rival{what.rival, what.order, what.sizes, what.type, what.count};
+      contenders.emplace_back([&] { return our_trial(op.make(our_backend(), rival)); });
+    }
+    time_in_turns(contenders, options_.seconds);
+    return result_of(what, ours, contenders);
+  }
+
+private:
+  Json result_of(const Description& what, const BenchCase& work, const std::vector<Contender>& contenders) {
+    const Contender& ours = contenders.front();
+    Json result{{"operation", what.operation}};
+    if (what.order != "-") result["order"] = what.order;
+    if (what.sizes != "-") result["sizes"] = what.sizes;
+    result.update(ours.figures(work));
+    if (work.has_bound && !ours.has_failed()) {
+      const Bound bound = ceilings_.bound_for(work.flops, work.bytes);
+      result.update({{"bound", bound.name}, {"share_of_bound", bound.seconds / ours.seconds()}});
+    }
+    if (contenders.size() == 1) return result;
+    const Contender& other = contenders.back();
+    result["peer"] = other.figures(work);
+    if (!ours.has_failed() && !other.has_failed()) result["ratio"] = other.seconds() / ours.seconds();
+    return result;
+  }
+
+  const BenchOptions& options_;
+  ElementType type_ = element_type(options_.type);
+  Ceilings ceilings_{default_device(), type_};
+  std::optional<Peer> peer_;
+};
+
+// Cases that differ only in their sizes.
+struct Series {
+  const Op* op;
+  Descriptions cases;
+};
+
+std::vector<Series> series_for(const Request& request) {
+  std::vector<Series> all;
+  for (const Op* op : ops()) {
+    for (const Description& what : op->cases_for(request)) {
+      const Description* last = all.empty() ? nullptr : &all.back().cases.back();
+      if (last == nullptr || last->operation != what.operation || last->order != what.order) all.push_back({op, {}});
+      all.back().cases.push_back(what);
+    }
+  }
+  require(!all.empty(), "nothing to measure: scatter applies to shapes only, and by-k to --sizes only");
+  return all;
+}
+
+void add_series(Json& document, Bench& bench, const Series& series, bool prints) {
+  std::vector<Json> results;
+  for (const Description& what : series.cases) {
+    document["results"].push_back(results.emplace_back(bench.measure(*series.op, what)));
+    if (prints) print_result(results.back());
+  }
+  const double gflops = geometric_mean(results, "gflops");
+  if (results.size() < 2 || std::isnan(gflops)) return;
+  Json geomean{{"operation", series.cases[0].operation}, {"order", series.cases[0].order}, {"gflops", gflops}};
+  if (const double ratio = geometric_mean(results, "ratio"); !std::isnan(ratio)) geomean["ratio"] = ratio;
+  document["geomeans"].push_back(geomean);
+  if (prints) print_geomean(geomean);
 }
 
 }  // namespace
 
 int bench(const BenchOptions& options) {
   setenv("CLSTREAM_SPECIALIZE", "always", 0);  // the speed that a long run comes to
-  const auto descriptions = cases_wanted(options);
-  Device& device = default_device();
-  Ceilings ceilings(device, options.parsed_type());
-  OurLibrary ours;
-  std::optional<Peer> peer;
-  if (!options.against.empty()) peer.emplace(options.against);
-  SystemBlas blas;
-  BenchReport report(options, device, family_for(device, options.parsed_type()).name, ceilings);
-  bool all_right = true;
-  for (const Description& description : descriptions) {
-    std::vector<MeasuredLibrary*> libraries{&ours};
-    if (peer && !description.is_of_an_extra()) libraries.push_back(&*peer);
-    if (options.against_blas && description.operation == "gemm-host") libraries.push_back(&blas);
-    const auto timings = time_in_turns(libraries, description, options.seconds);
-    BenchResult result{description, ours.bench_case().flops, ours.bench_case().bytes, timings.front(), {}, {}};
-    if (timings.size() > 1) result.peer = timings.back();
-    if (description.is_batch() || description.operation == "gemm")
-      result.bound = ceilings.bound_for(result.flops, result.bytes);
-    all_right = all_right && result.ours.failure.empty();
-    report.add(result);
-  }
-  report.finish();
-  return all_right ? 0 : 1;
+  const std::vector<Series> all = series_for(options);
+  const auto has_rival = [](const Series& series) { return series.cases[0].rival != nullptr; };
+  Bench bench(options);
+  Json document = bench.heading();
+  if (!options.json) print_heading(document, !options.against.empty() || std::ranges::any_of(all, has_rival));
+  for (const Series& series : all) add_series(document, bench, series, !options.json);
+  if (options.json) fmt::print("{}\n", indented(document));
+  const auto has_failed = [](const Json& result) { return result.contains("failure"); };
+  return std::ranges::any_of(document["results"], has_failed) ? 1 : 0;
 }
 
 }  // namespace clstream::cli

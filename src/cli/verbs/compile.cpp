@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "base/settings.hpp"
-#include "cli/measure/measured_library.hpp"
+#include "cli/measure/trial.hpp"
 #include "cli/offline/toolchains.hpp"
 #include "cli/verbs/verbs.hpp"
 #include "programs/user_kernel.hpp"
@@ -48,20 +48,19 @@ int compile_file(const CompileOptions& options) {
 
 // Running them also fills the driver's own cache, and builds the transposes, the any-shape kernels and the self-tests.
 int compile_shapes(const CompileOptions& options) {
-  const auto shapes = options.parsed_shapes();
+  const auto shapes = options.shapes_or_usual();
   setenv("CLSTREAM_SPECIALIZE", "always", 1);
   require(!settings().cache_dir.empty(), "the kernel cache is off, so nothing would be kept: set CLSTREAM_CACHE_DIR");
   std::vector<Description> batches;
   for (const Shape& shape : shapes) {
-    batches.push_back({"stack", "product", shape.name(), options.public_type(), 1});
-    if (options.parsed_type().is_real_double()) batches.push_back({"dbm", "product", shape.name(), CLSTREAM_DOUBLE, 1});
+    batches.push_back({"stack", "product", shape.name(), options.type, 1});
+    if (options.type == CLSTREAM_DOUBLE) batches.push_back({"dbm", "product", shape.name(), CLSTREAM_DOUBLE, 1});
   }
   for (const char* sizes : {"2-16", "17-32", "33-48"})
-    batches.push_back({"mixed-stack", "product", sizes, options.public_type(), 50});
-  OurLibrary ours;
+    batches.push_back({"mixed-stack", "product", sizes, options.type, 50});
   for (const Description& batch : batches) {
-    ours.prepare(batch);
-    if (!ours.is_right()) fail(CLSTREAM_INTERNAL_ERROR, "the kernel for {} gives a wrong result", batch.sizes);
+    if (!dbcsr_case(our_backend(), batch).is_right())
+      fail(CLSTREAM_INTERNAL_ERROR, "the kernel for {} gives a wrong result", batch.sizes);
   }
   fmt::print("The kernels of {} shapes for {} are in {}\n", shapes.size(), default_device().hardware().name,
              settings().cache_dir.string());

@@ -10,15 +10,6 @@
 namespace clstream::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-void print_members(const Json& object) {
-  for (const auto& member : object.items()) {
-    const Json& value = member.value();
-    fmt::print("  {:<22}{}\n", member.key(), value.is_string() ? value.get<std::string>() : value.dump());
-  }
-}
-
 std::string standing_of(const Json& device) {
   if (!device["visible"]) return "Not used, because " + device["why_not"].get<std::string>();
   return device["default"] ? "Used, and the default" : "Used";
@@ -40,27 +31,27 @@ void print_device(size_t index, const Json& device) {
     fmt::print("  For {}: kernels {}, atomic adds {}\n", type, text("kernels_" + type), text("atomics_" + type));
 }
 
-// Job scripts test this before they start.
-int exit_code_of(const Json& report) {
-  std::fflush(stdout);
-  if (report["devices"].empty()) device_at(0);  // throws, and says what to install
-  return 0;
+void print_report(const Json& report) {
+  fmt::print("clstream {}\nOps: {}\n", clstream_version(), fmt::join(op_names(), ", "));
+  for (size_t index = 0; index < report["devices"].size(); ++index) print_device(index, report["devices"][index]);
+  fmt::print("\nSettings\n");
+  for (const auto& setting : report["settings"].items()) {
+    const Json& value = setting.value();
+    fmt::print("  {:<22}{}\n", setting.key(), value.is_string() ? value.get<std::string>() : value.dump());
+  }
 }
 
 }  // namespace
 
 int info(const InfoOptions& options) {
-  const Json report{
-      {"version", clstream_version()}, {"devices", describe_devices()}, {"settings", describe_settings()}};
-  if (options.json) {
-    fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
-    return exit_code_of(report);
-  }
-  fmt::print("clstream {}\n", clstream_version());
-  for (size_t index = 0; index < report["devices"].size(); ++index) print_device(index, report["devices"][index]);
-  fmt::print("\nSettings\n");
-  print_members(report["settings"]);
-  return exit_code_of(report);
+  const Json report{{"version", clstream_version()},
+                    {"ops", op_names()},
+                    {"devices", describe_devices()},
+                    {"settings", describe_settings()}};
+  options.json ? fmt::print("{}\n", indented(report)) : print_report(report);
+  std::fflush(stdout);
+  if (report["devices"].empty()) device_at(0);  // throws, for job scripts to test, and says what to install
+  return 0;
 }
 
 int cache(const CacheOptions& options) {

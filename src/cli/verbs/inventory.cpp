@@ -8,7 +8,6 @@ namespace clstream::cli {
 namespace {
 
 using namespace core;
-using Json = nlohmann::ordered_json;
 
 // A report should show a failure in its place, and go on.
 template <class Question>

@@ -1,11 +1,11 @@
 // The devices, our choices for them, and the settings in force.
 #pragma once
 
-#include <nlohmann/json.hpp>
+#include "cli/verbs/json.hpp"
 
 namespace clstream::cli {
 
-nlohmann::ordered_json describe_devices();
-nlohmann::ordered_json describe_settings();
+Json describe_devices();
+Json describe_settings();
 
 }  // namespace clstream::cli

@@ -21,9 +21,7 @@ class Progress {
 public:
   explicit Progress(double budget) : budget_(budget) {}
 
-  [[nodiscard]] double spent() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count() / budget_;
-  }
+  [[nodiscard]] double spent() const { return watch_.seconds() / budget_; }
   void show(const std::string& status) const {
     constexpr int width = 30;
     const int filled = std::min(static_cast<int>(spent() * width), width);
@@ -35,7 +33,7 @@ public:
   }
 
 private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch watch_;
   double budget_;
 };
 
@@ -58,9 +56,8 @@ public:
   }
 
   double gflops(const BatchKernel& kernel) {
-    return 1e-9 * workload_.flops() /
-           seconds_per_run(
-               0.01, [&] { queue(kernel); }, [&] { stream_.sync(); });
+    const auto run = [&] { queue(kernel); };
+    return 1e-9 * workload_.flops() / seconds_per_run(0.01, run, [&] { stream_.sync(); });
   }
 
   // The two alternate. A gain exceeds the noise if the challenger wins nearly every round, and by a margin.
@@ -121,10 +118,9 @@ public:
   // Until this share of the whole budget is spent.
   void tune(Shape shape, double until) {
     const bool transposed = !options_.b_untransposed && std::max(shape.n, shape.k) <= dbcsr_transposes_up_to;
-    const Variant variant{options_.parsed_type(), true, shape, transposed};
+    const Variant variant{element_type(options_.type), true, shape, transposed};
     const Family& family = family_of_kernel(device_, family_for(device_, variant.type, shape), variant);
-    Workbench workbench(device_, variant,
-                        {"stack", options_.order, shape.name(), options_.public_type(), options_.count});
+    Workbench workbench(device_, variant, {"stack", options_.order, shape.name(), options_.type, options_.count});
     const BatchKernel by_rule(device_, family, variant, family.rule(device_.hardware(), variant));
     if (!workbench.is_right(by_rule))
       fail(CLSTREAM_INTERNAL_ERROR, "the built-in kernel for {} is wrong", shape.name());
@@ -184,7 +180,7 @@ private:
 }  // namespace
 
 int tune(const TuneOptions& options) {
-  const auto shapes = options.parsed_shapes();
+  const auto shapes = options.shapes_or_usual();
   std::filesystem::path file =
       options.output.empty() ? settings().tuning : absolute(std::filesystem::path(options.output));
   if (file.empty()) file = std::filesystem::absolute("clstream-tuning.json");

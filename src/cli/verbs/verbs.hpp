@@ -1,26 +1,11 @@
 // The verbs of the clstream command. Each returns its exit code.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "batch/element.hpp"
+#include "cli/ops/op.hpp"
 
 namespace clstream::cli {
 
 using namespace core;
-
-struct BatchOptions {
-  std::vector<std::string> shapes;
-  std::string type = "double";
-  int count = 30000;
-
-  // These throw, and name what is malformed.
-  [[nodiscard]] std::vector<Shape> parsed_shapes() const;
-  [[nodiscard]] ElementType parsed_type() const;
-  [[nodiscard]] clstream_type public_type() const;
-};
 
 struct InfoOptions {
   bool json = false;
@@ -47,15 +32,8 @@ struct CompileOptions : BatchOptions {
 };
 int compile(const CompileOptions& options);
 
-struct BenchOptions : BatchOptions {
-  std::vector<std::string> sizes;
-  std::vector<std::string> orders;
-  std::vector<std::string> gemms, herks, ffts, pws;
-  int vector_length = 0;
-  std::optional<int> grid_waters;  // 0 for a number that suits the device
-  bool skew = false;
+struct BenchOptions : Request {
   std::string against;
-  bool against_blas = false;
   double seconds = 0.3;
   bool json = false;
 };

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "cli/measure/bench_case.hpp"
 #include "cli/measure/water_box.hpp"
+#include "cli/ops/op.hpp"
 #include "grid/direct_sum.hpp"
 
 namespace clstream::cli {
@@ -21,7 +21,7 @@ double dot(const Values& a, const Values& b) { return std::inner_product(a.begin
 class Box {
 public:
   Box(int molecules, bool skew)
-      : sample_(water_box(molecules, skew)),
+      : sample_(water::box_of(molecules, skew)),
         density_(random_values(sample_.block_elements, 1)),
         potential_(sample_, 2),
         found_(sample_) {
@@ -94,23 +94,43 @@ private:
   detail::Owner<clstream_grid_list, clstream_grid_list_destroy> list_;
 };
 
-}  // namespace
-
-BenchCase grid_case(const Description& description) try {
+BenchCase make(const Backend& /*backend*/, const Description& description) {
   const std::string& operation = description.operation;
   const auto box = std::make_shared<Box>(description.count, description.sizes.ends_with("skew"));
   const int derivatives = operation == "grid-virial" ? 2 : (operation == "grid-forces" ? 1 : 0);
   const auto queue = [=] { operation == "grid-collocate" ? box->collocate() : box->integrate(derivatives); };
-  const auto is_right = [=] {
-    try {
-      return box->is_right(derivatives);
-    } catch (const Error& error) {
-      throw NotServed(error.what());
-    }
-  };
-  return {queue, is_right};
-} catch (const Error& error) {
-  throw NotServed(error.what());
+  return {queue, [=] { return box->is_right(derivatives); }};
 }
+
+Description call_on(const std::string& call, int waters, bool skew) {
+  return {"grid-" + call, "-", std::to_string(waters) + (skew ? "H2O-skew" : "H2O"), CLSTREAM_DOUBLE, waters};
+}
+
+Descriptions cases_for(const Request& request) {
+  const bool skew = request.switches.contains("--skew");
+  core::require(!skew || request.numbers.contains("--grid"), "--skew requires --grid");
+  if (!request.numbers.contains("--grid")) return {};
+  int waters = request.numbers.at("--grid");
+  if (waters == 0) waters = device_info().is_gpu != 0 ? 64 : 8;
+  Descriptions cases;
+  for (const char* call : {"collocate", "integrate", "forces", "virial"}) cases.push_back(call_on(call, waters, skew));
+  return cases;
+}
+
+Descriptions checks() {
+  return {call_on("collocate", 1, false), call_on("virial", 1, false), call_on("forces", 1, true)};
+}
+
+}  // namespace
+
+extern const Op grid_op{
+    .name = "grid",
+    .flags = {{"--grid", Takes::number_or_nothing, "GRID on a box of so many waters; 0 suits the device", 1024},
+              {"--skew", Takes::nothing, "Shear that box"}},
+    .cases_for = cases_for,
+    .checks = checks,
+    .benchmark = {.flags_on_gpu = "--grid 64", .flags_on_cpu = "--grid 1", .rows = 4, .needs_double = true},
+    .make = make,
+};
 
 }  // namespace clstream::cli

@@ -6,8 +6,7 @@
 #include <numbers>
 #include <random>
 
-#include "batch/shape.hpp"
-#include "cli/measure/bench_case.hpp"
+#include "cli/ops/op.hpp"
 
 namespace clstream::cli {
 namespace {
@@ -139,29 +138,45 @@ private:
   std::vector<Wave> waves_;
 };
 
-template <class T>
-BenchCase case_of(clstream_stream* stream, const Sizes& sizes, const Description& description) {
-  const auto bench_case = std::make_shared<const FftCase<T>>(stream, sizes, std::max(description.count, 1),
-                                                             description.operation.ends_with("sphere"));
-  return {[bench_case] { bench_case->queue(); }, [bench_case] { return bench_case->is_right(); }, bench_case->flops(),
-          bench_case->bytes()};
+// The stream is on the default device.
+BenchCase make(const Backend& backend, const Description& description) {
+  const core::Shape shape = description.shape();
+  if (1.0 * shape.m * shape.n * shape.k > std::numeric_limits<int>::max())
+    throw std::invalid_argument("\"" + description.sizes +
+                                "\" is not a grid such as 128x128x128, of fewer than 2^31 points");
+  return with_number(description.type, [&]<class T>(T) {
+    const auto fft = std::make_shared<const FftCase<T>>(backend.native_stream(), Sizes{shape.m, shape.n, shape.k},
+                                                        description.count, description.operation != "fft");
+    return BenchCase{[fft] { fft->queue(); }, [fft] { return fft->is_right(); }, fft->flops(), fft->bytes()};
+  });
 }
+
+Descriptions cases_for(const Request& request) {
+  constexpr int bands = 32;
+  std::vector<std::string> grids = request.words_of("--fft");
+  if (request.choices() == 0) grids = {device_info().is_gpu != 0 ? "128" : "32"};
+  const auto complex = core::element_type(request.type).is_double() ? CLSTREAM_COMPLEX_DOUBLE : CLSTREAM_COMPLEX_FLOAT;
+  Descriptions cases;
+  const auto add = [&](const char* operation, clstream_type type, int count) {
+    for (const core::Shape& grid : parse_shapes(grids)) cases.push_back({operation, "-", grid.name(), type, count});
+  };
+  add("fft", complex, 1);
+  add("fft-sphere", complex, bands);
+  add("fft-half-sphere", CLSTREAM_DOUBLE, bands);
+  return cases;
+}
+
+Descriptions checks() { return {{"fft", "-", "12x10x9", CLSTREAM_COMPLEX_DOUBLE, 1}}; }
 
 }  // namespace
 
-// The stream is on the default device.
-BenchCase fft_case(clstream_stream* stream, const Description& description) {
-  const auto shape = core::parse_shape(description.sizes);
-  if (!shape || 1.0 * shape->m * shape->n * shape->k > std::numeric_limits<int>::max())
-    throw std::invalid_argument("\"" + description.sizes +
-                                "\" is not a grid such as 128x128x128, of fewer than 2^31 points");
-  const Sizes sizes{shape->m, shape->n, shape->k};
-  switch (description.type) {
-    case CLSTREAM_FLOAT: return case_of<float>(stream, sizes, description);
-    case CLSTREAM_DOUBLE: return case_of<double>(stream, sizes, description);
-    case CLSTREAM_COMPLEX_FLOAT: return case_of<std::complex<float>>(stream, sizes, description);
-    default: return case_of<Complex>(stream, sizes, description);
-  }
-}
+extern const Op fft_op{
+    .name = "fft",
+    .flags = {{"--fft", Takes::words, "3D FFTs on these grids, whole and from a sphere"}},
+    .cases_for = cases_for,
+    .checks = checks,
+    .benchmark = {.flags_on_gpu = "--fft 128", .flags_on_cpu = "--fft 16", .rows = 3},
+    .make = make,
+};
 
 }  // namespace clstream::cli

@@ -1,22 +1,30 @@
 // The cases of libclstream-gemm: C += A B on the device, on host arrays, and by the system's BLAS alone.
 #include <clstream/gemm.h>
+#include <dlfcn.h>
 
 #include <clstream/clstream.hpp>
 
-#include "batch/shape.hpp"
-#include "cli/measure/bench_case.hpp"
-#include "cli/measure/loaded_blas.hpp"
+#include "cli/ops/op.hpp"
+#include "cli/own_library.hpp"
 #include "gemm/on_host.hpp"
 
 namespace clstream::cli {
 namespace {
+
+// The command links no BLAS, so that it starts without one. It borrows that of libclstream-gemm when it needs one.
+void* library_with_blas() {
+  static void* const library = dlopen(own_library("gemm", "libclstream-gemm.so.1").c_str(), RTLD_NOW);
+  static const std::string problem = library == nullptr ? dlerror() : "";
+  core::require(library != nullptr, "cannot load a BLAS: {}", problem);
+  return library;
+}
 
 // Small whole numbers, so that results are exact even in single precision. A hash is much faster than a generator.
 template <class Element>
 std::vector<Element> whole_numbers(size_t count, uint64_t seed) {
   std::vector<Element> values(count);
   const auto reals = std::span(reinterpret_cast<decltype(std::real(values[0]))*>(values.data()),
-                               count * (std::is_floating_point_v<Element> ? 1 : 2));
+                               count * core::ElementType::of<Element>().components);
   for (auto& real : reals) {
     seed += 0x9e3779b97f4a7c15;
     const uint64_t mixed = seed * (seed >> 29 | 1);
@@ -37,34 +45,32 @@ struct Matrices {
         b(whole_numbers<Element>(size_t{1} * s.k * s.n, 2)),
         c(size_t{1} * s.m * s.n) {}
 
-  using Wide = std::conditional_t<std::is_floating_point_v<Element>, double, std::complex<double>>;
-
-  static std::vector<Wide> times(const std::vector<Element>& matrix, const std::vector<Wide>& x) {
-    std::vector<Wide> y(matrix.size() / x.size());
+  static std::vector<Wide<Element>> times(const std::vector<Element>& matrix, const std::vector<Wide<Element>>& x) {
+    std::vector<Wide<Element>> y(matrix.size() / x.size());
     for (size_t j = 0; j < x.size(); ++j) {
-      for (size_t i = 0; i < y.size(); ++i) y[i] += Wide(matrix[j * y.size() + i]) * x[j];
+      for (size_t i = 0; i < y.size(); ++i) y[i] += Wide<Element>(matrix[j * y.size() + i]) * x[j];
     }
     return y;
   }
 
   // Compares C x with A (B x), which involves every element at a small part of the cost.
   [[nodiscard]] bool c_is_the_product() const {
-    std::vector<Wide> x(shape.n);
+    std::vector<Wide<Element>> x(shape.n);
     for (int j = 0; j < shape.n; ++j) x[j] = 1 + j * 37 % 101;
     return times(c, x) == times(a, times(b, x));
   }
 };
 
 template <class Element>
-BenchCase typed_gemm_case(clstream_stream* stream, const Description& description) {
-  const auto held = std::make_shared<Matrices<Element>>(core::parse_shape(description.sizes).value());
+BenchCase gemm_case(clstream_stream* stream, const Description& description) {
+  const auto held = std::make_shared<Matrices<Element>>(description.shape());
   const bool on_device = description.operation == "gemm";
   if (on_device) {
     held->on_a = Buffer(held->a);
     held->on_b = Buffer(held->b);
     held->on_c = Buffer<Element>(held->c.size());
   } else {
-    load_blas();
+    library_with_blas();
   }
   constexpr clstream_type type = type_of<Element>;
   const core::Shape s = held->shape;
@@ -83,7 +89,7 @@ BenchCase typed_gemm_case(clstream_stream* stream, const Description& descriptio
     if (on_device) held->on_c.download(held->c, stream);
     return held->c_is_the_product();
   };
-  return {queue, is_right, gemm.flops(), gemm.bytes()};
+  return {queue, is_right, gemm.flops(), gemm.bytes(), on_device};
 }
 
 // The lower triangle of A A^H, whose first and last columns are checked.
@@ -109,22 +115,54 @@ BenchCase herk_case(clstream_stream* stream, core::Shape s) {
     queue();
     return is_right_column(0) && is_right_column(s.m - 1);
   };
-  return {queue, is_right, (std::is_floating_point_v<Element> ? 1.0 : 4.0) * s.m * s.m * s.k,
+  return {queue, is_right, core::ElementType::of<Element>().flops(core::Shape{s.m, s.m, s.k}) / 2,
           1.0 * sizeof(Element) * (a->size() + c->size())};
 }
 
-template <class Element>
-BenchCase typed_case(clstream_stream* stream, const Description& description) {
-  if (description.operation != "herk") return typed_gemm_case<Element>(stream, description);
-  return herk_case<Element>(stream, core::parse_shape(description.sizes).value());
+BenchCase make(const Backend& backend, const Description& description) {
+  return with_number(description.type, [&]<class Element>(Element) {
+    return description.operation == "herk" ? herk_case<Element>(backend.native_stream(), description.shape())
+                                           : gemm_case<Element>(backend.native_stream(), description);
+  });
+}
+
+Descriptions cases_for(const Request& request) {
+  std::vector<std::string> gemms = request.words_of("--gemm");
+  if (request.choices() == 0) gemms = {device_info().is_gpu != 0 ? "4096" : "512"};
+  Descriptions cases;
+  const auto add = [&](const char* operation, const std::vector<std::string>& sizes, const char* rival) {
+    for (const core::Shape& shape : parse_shapes(sizes))
+      cases.push_back({operation, "-", shape.name(), request.type, 1, rival});
+  };
+  add("gemm", gemms, nullptr);
+  add("herk", request.words_of("--herk"), nullptr);
+  add("gemm-host", gemms, request.switches.contains("--against-blas") ? "blas" : nullptr);
+  return cases;
+}
+
+Descriptions checks() {
+  return {{"gemm", "-", "150x70x90", CLSTREAM_DOUBLE, 1}, {"herk", "-", "150x150x90", CLSTREAM_DOUBLE, 1}};
 }
 
 }  // namespace
 
-BenchCase gemm_case(clstream_stream* stream, const Description& description) {
-  constexpr std::array by_type{typed_case<float>, typed_case<double>, typed_case<std::complex<float>>,
-                               typed_case<std::complex<double>>};
-  return by_type.at(description.type - 1)(stream, description);
-}
+extern const Op gemm_op{
+    .name = "gemm",
+    .flags = {{"--gemm", Takes::words, "GEMMs of these MxNxK, on the device and on host arrays"},
+              {"--herk", Takes::words, "Hermitian updates of these NxNxK"},
+              {"--against-blas", Takes::nothing, "Compare GEMMs on host arrays with the system's BLAS alone"}},
+    .cases_for = cases_for,
+    .checks = checks,
+    .benchmark = {.flags_on_gpu = "--gemm 4096", .flags_on_cpu = "--gemm 256", .rows = 2, .for_each_family = true},
+    .make = make,
+};
 
 }  // namespace clstream::cli
+
+void clstream::extras::multiply_with_blas(const Gemm& gemm) {
+  const auto find = [](const char* name) {
+    return reinterpret_cast<FortranGemm*>(dlsym(cli::library_with_blas(), name));
+  };
+  static const std::array functions{find("sgemm_"), find("dgemm_"), find("cgemm_"), find("zgemm_")};
+  call_fortran_gemm(functions.at(gemm.type - 1), gemm);
+}

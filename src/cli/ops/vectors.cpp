@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "cli/measure/bench_case.hpp"
+#include "cli/ops/op.hpp"
 
 namespace clstream::cli {
 namespace {
@@ -45,23 +45,22 @@ VectorCall vector_call(const std::string& name, const VectorOperands& on, Stream
   const auto u_times = [&](const auto& other) {
     return std::inner_product(on.u.begin(), on.u.end(), other.begin(), 0.0);
   };
-  if (name == "memcpy") return {2, [=, &on] { on.y.copy_from(on.x, stream); }, y_is(1, 0)};
-  if (name == "copy") return {2, [=, &on] { vectors.copy(on.x, on.y); }, y_is(1, 0)};
-  if (name == "scale") return {2, [=, &on] { vectors.scale(-1, on.y); }, y_is(0, -1)};
-  if (name == "axpy") return {3, [=, &on] { vectors.axpy(2, on.x, on.y); }, y_is(2, 1)};
-  if (name == "dot") return {2, [=, &on] { vectors.dot(on.x, on.y, result); }, result_is(u_times(on.v))};
-  if (name == "norm") return {1, [=, &on] { vectors.norm(on.x, result); }, result_is(std::sqrt(u_times(on.u)))};
-  if (name == "sum")
+  if (name == "vector-memcpy") return {2, [=, &on] { on.y.copy_from(on.x, stream); }, y_is(1, 0)};
+  if (name == "vector-copy") return {2, [=, &on] { vectors.copy(on.x, on.y); }, y_is(1, 0)};
+  if (name == "vector-scale") return {2, [=, &on] { vectors.scale(-1, on.y); }, y_is(0, -1)};
+  if (name == "vector-axpy") return {3, [=, &on] { vectors.axpy(2, on.x, on.y); }, y_is(2, 1)};
+  if (name == "vector-dot") return {2, [=, &on] { vectors.dot(on.x, on.y, result); }, result_is(u_times(on.v))};
+  if (name == "vector-norm") return {1, [=, &on] { vectors.norm(on.x, result); }, result_is(std::sqrt(u_times(on.u)))};
+  if (name == "vector-sum")
     return {1, [=, &on] { vectors.sum(on.x, result); }, result_is(std::reduce(on.u.begin(), on.u.end()))};
   return {1, [=, &on] { vectors.largest(on.x, result); }, result_is(std::max(2.0, std::ranges::max(on.u)))};
 }
 
-}  // namespace
-
-BenchCase vector_case(clstream_stream* stream, const Description& description) {
+BenchCase make(const Backend& backend, const Description& description) {
+  const StreamView stream = backend.native_stream();
   const auto held =
       std::make_shared<VectorOperands>(VectorOperands{sawtooth(description.count, 7), sawtooth(description.count, 5)});
-  const VectorCall call = vector_call(description.operation.substr(std::size("vector")), *held, stream);
+  const VectorCall call = vector_call(description.operation, *held, stream);
   const auto is_right = [=] {
     held->y.upload(held->v, stream);
     held->result.zero(stream);
@@ -70,5 +69,33 @@ BenchCase vector_case(clstream_stream* stream, const Description& description) {
   };
   return {call.queue, is_right, 0, 1.0 * call.arrays_moved * description.count * sizeof(double)};
 }
+
+Description call_on(const std::string& call, int length) {
+  return {"vector-" + call, "-", std::to_string(length), CLSTREAM_DOUBLE, length};
+}
+
+Descriptions cases_for(const Request& request) {
+  if (!request.numbers.contains("--vectors")) return {};
+  Descriptions cases;
+  for (const char* call : {"memcpy", "copy", "scale", "axpy", "dot", "norm", "sum", "largest"})
+    cases.push_back(call_on(call, request.numbers.at("--vectors")));
+  return cases;
+}
+
+Descriptions checks() { return {call_on("axpy", 100'003), call_on("dot", 100'003)}; }
+
+}  // namespace
+
+extern const Op vectors_op{
+    .name = "vectors",
+    .flags = {{"--vectors", Takes::number, "Operations on vectors of so many doubles", 1 << 30}},
+    .cases_for = cases_for,
+    .checks = checks,
+    .benchmark = {.flags_on_gpu = "--vectors 16777216",
+                  .flags_on_cpu = "--vectors 100000",
+                  .rows = 8,
+                  .needs_double = true},
+    .make = make,
+};
 
 }  // namespace clstream::cli

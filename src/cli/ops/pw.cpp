@@ -4,8 +4,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "batch/shape.hpp"
-#include "cli/measure/bench_case.hpp"
+#include "cli/ops/op.hpp"
 #include "pw/part.hpp"
 #include "pw/whole_grid.hpp"
 
@@ -27,7 +26,7 @@ public:
     wave_at(given_, 1, 2, 3) = std::polar(2.0, phase);
   }
 
-  void run() try {
+  void run() {
     const Waves waves{map_, static_cast<int>(map_.size()), 1};
     with_engine([&](Engine& engine) {
       if (!by_slabs_) {
@@ -39,9 +38,6 @@ public:
       part.scatter(waves, given_.data()).backward(nx).backward(ny).backward(nz).store(grid_.data());
       part.load(grid_.data()).forward(nz).forward(ny).forward(nx).gather(waves, found_.data());
     });
-  } catch (const Error& error) {
-    clstream_report_error(error.status(), error.what());
-    throw NotServed(error.what());
   }
 
   bool is_right() {
@@ -76,12 +72,32 @@ private:
   std::vector<double> grid_;
 };
 
-}  // namespace
-
-BenchCase pw_case(const Description& description) {
-  const core::Shape shape = core::parse_shape(description.sizes).value();
+BenchCase make(const Backend& /*backend*/, const Description& description) {
+  const core::Shape shape = description.shape();
   const auto trip = std::make_shared<RoundTrip>(Sizes{shape.m, shape.n, shape.k}, description.operation == "pw-slab");
   return {[trip] { trip->run(); }, [trip] { return trip->is_right(); }};
 }
+
+Descriptions cases_for(const Request& request) {
+  Descriptions cases;
+  for (const core::Shape& grid : parse_shapes(request.words_of("--pw")))
+    cases.push_back({"pw-grid", "-", grid.name(), CLSTREAM_DOUBLE, 1});
+  return cases;
+}
+
+Descriptions checks() {
+  return {{"pw-grid", "-", "12x10x9", CLSTREAM_DOUBLE, 1}, {"pw-slab", "-", "17x4x6", CLSTREAM_DOUBLE, 1}};
+}
+
+}  // namespace
+
+extern const Op pw_op{
+    .name = "pw",
+    .flags = {{"--pw", Takes::words, "CP2K's transforms between these grids and plane waves"}},
+    .cases_for = cases_for,
+    .checks = checks,
+    .benchmark = {.flags_on_gpu = "--pw 128", .flags_on_cpu = "--pw 16", .rows = 1, .needs_double = true},
+    .make = make,
+};
 
 }  // namespace clstream::cli

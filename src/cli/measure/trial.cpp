@@ -1,4 +1,4 @@
-#include "cli/measure/measured_library.hpp"
+#include "cli/measure/trial.hpp"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -6,7 +6,6 @@
 
 #include <csignal>
 #include <filesystem>
-#include <sstream>
 
 #include "base/text.hpp"
 #include "cli/spawn.hpp"
@@ -17,35 +16,24 @@ namespace clstream::cli {
 
 using namespace core;
 
-OurLibrary::OurLibrary() {
+const Backend& our_backend() {
+  static const Backend ours = [] {
+    Backend backend;
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name
-#define CLSTREAM_BIND_ENTRY(name) backend_.name.function = name;
-  CLSTREAM_BACKEND_ENTRIES(CLSTREAM_BIND_ENTRY)
-  backend_.start(default_device().index());
+#define CLSTREAM_BIND_ENTRY(name) backend.name.function = name;
+    CLSTREAM_BACKEND_ENTRIES(CLSTREAM_BIND_ENTRY)
+    backend.start(default_device().index());
+    return backend;
+  }();
+  return ours;
 }
 
-void OurLibrary::prepare(const Description& description) {
-  case_ = {};  // so that the two cases' memory is never needed at once
-  [[maybe_unused]] auto* const stream = static_cast<clstream_stream*>(backend_.stream);
-  if (description.is_vector()) case_ = vector_case(stream, description);
-#ifdef CLSTREAM_HAVE_GEMM
-  if (description.is_gemm()) case_ = gemm_case(stream, description);
-#endif
-#ifdef CLSTREAM_HAVE_FFT
-  if (description.is_fft()) case_ = fft_case(stream, description);
-#endif
-#ifdef CLSTREAM_HAVE_GRID
-  if (description.is_grid()) case_ = grid_case(description);
-#endif
-#ifdef CLSTREAM_HAVE_PW
-  if (description.is_pw()) case_ = pw_case(description);
-#endif
-  if (!case_.queue) case_ = make_case(backend_, description);
-}
-
-double OurLibrary::seconds(double budget) {
-  wait_for_background();
-  return seconds_per_run(budget, case_.queue, [&] { backend_.sync(); });
+Trial our_trial(const BenchCase& bench_case) {
+  const auto seconds = [queue = bench_case.queue](double budget) {
+    wait_for_background();
+    return seconds_per_run(budget, queue, [] { our_backend().sync(); });
+  };
+  return {bench_case.is_right, seconds};
 }
 
 // A bare file name would send dlopen to the system's folders first.
@@ -89,11 +77,12 @@ std::string Peer::ask(const std::string& command) {
   return std::string(trimmed(reply.substr(2)));
 }
 
-void Peer::prepare(const Description& description) {
+Trial Peer::prepare(const Description& description) {
   if (channel_ == nullptr) start();
-  std::ostringstream command;
-  command << "prepare " << description;
-  ask(command.str());
+  ask(fmt::format("prepare {} {} {} {} {}", description.operation, description.order, description.sizes,
+                  static_cast<int>(description.type), description.count));
+  return {[this] { return ask("check") == "1"; },
+          [this](double budget) { return std::stod(ask(fmt::format("time {}", budget))); }};
 }
 
 }  // namespace clstream::cli
