@@ -156,7 +156,7 @@ void add_tune(CLI::App& app) {
 
 // The flags of an op that is not built are unknown to the parser.
 std::string failure_message(const CLI::App* app, const CLI::Error& error) {
-  const bool may_lack_op = app->got_subcommand("bench") && error.get_name() == "ExtrasError";
+  const bool may_lack_op = app->got_subcommand("bench") && dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
   const std::string hint = fmt::format("This build has only these ops: {}\n", fmt::join(op_names(), ", "));
   return CLI::FailureMessage::simple(app, error) + (may_lack_op ? hint : "");
 }
