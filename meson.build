@@ -17,7 +17,6 @@ compat_includes = include_directories('compat')
 cpp_options = ['unity=on', 'unity_size=15', 'cpp_std=c++20']
 
 subdir('src')
-subdir('src/extras')
 subdir('packaging')
 subdir('compat')
 

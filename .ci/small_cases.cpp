@@ -8,7 +8,7 @@
 #include <clstream/clstream.hpp>
 #include <numeric>
 
-#include "extras/grid/reference.hpp"
+#include "ops/grid/reference.hpp"
 #include "problem.hpp"
 
 TEST_CASE("clean: batches of one shape and of many, with teams that share a C") {
@@ -70,7 +70,7 @@ TEST_CASE("clean: grouping by C") {
   const clstream::Buffer on_device(records);
   const clstream::Buffer counters(std::vector(slots + 1, 0));
   const clstream::Buffer<int> scratch(records.size() + count + slots);
-  const auto program = clstream::Program::from_source("#include <common.h>\n#include <group_by_c.cl>",
+  const auto program = clstream::Program::from_source("#include <common.h>\n#include <batch/group_by_c.cl>",
                                                       {{"ITEMS=32", "BINS=127"}, {"src/kernels"}});
   program.kernel("count_bins")({count, items}, arguments, on_device, counters, scratch);
   program.kernel("place_records")({count, items}, arguments, on_device, scratch);

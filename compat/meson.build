@@ -24,6 +24,6 @@ configure_file(
 configure_file(
   input: 'libxstream.pc.in',
   output: '@BASENAME@',
-  configuration: layout + {'EXTRAS': (have_grid ? '-lclstream-grid ' : '') + (have_pw ? '-lclstream-pw -lclstream-fft ' : '')},
+  configuration: layout,
   install_dir: compat_dir / 'lib/pkgconfig',
 )

@@ -11,8 +11,8 @@ foreach name, folder : {'BINDIR': get_option('bindir'), 'LIBDIR': get_option('li
 endforeach
 
 not_built = []
-foreach name : ['gemm', 'fft', 'grid', 'pw']
-  if not get_variable('have_' + name)
+foreach name, is_built : ops
+  if not is_built
     not_built += [name + '.h', name + '.hpp', name + '.f90', 'cp2k_' + name + '.h']
   endif
 endforeach
@@ -26,9 +26,9 @@ configure_file(
   install_dir: get_option('libdir') / 'pkgconfig',
 )
 
-foreach name : (have_gemm ? ['gemm', 'blas'] : []) + (have_fft ? ['fft'] : []) + (have_grid ? ['grid'] : []) + (have_pw ? ['pw'] : [])
+foreach name : op_libraries + (ops['gemm'] ? ['blas'] : [])
   configure_file(
-    input: 'extra.pc.in',
+    input: 'op.pc.in',
     output: 'clstream-' + name + '.pc',
     configuration: layout + {'NAME': name},
     install_dir: get_option('libdir') / 'pkgconfig',

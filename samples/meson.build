@@ -33,12 +33,12 @@ if have_fortran
   }
 endif
 
-if have_fft and have_gemm
+if ops['fft'] and ops['gemm']
   planewave = executable(
     'planewave',
     'planewave/main.cpp',
     cpp_args: kernels_in.format('planewave/planewave.cl'),
-    dependencies: [fft_dep, gemm_dep, cli11],
+    dependencies: [clstream_dep, cli11],
   )
   small_runs += {'planewave': [planewave, ['--grid=12', '--bands=5', '--atoms=3']]}
   if have_fortran
@@ -47,7 +47,7 @@ if have_fft and have_gemm
       'planewave/model.f90',
       'planewave/planewave.F90',
       fortran_args: [kernels_in.format('planewave/planewave.cl'), '-ffree-line-length-none'],
-      dependencies: [fortran_dep, fft_dep, gemm_dep],
+      dependencies: [fortran_dep],
     )
     small_runs += {'planewave_fortran': [twin, ['12']]}
   endif

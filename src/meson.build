@@ -1,87 +1,47 @@
-subdir('kernels')
-subdir('programs/compiler')
+# The three tables. Everything else reads them from tables.h.
 
-core_sources = files(
-  'api/boundary.cpp',
-  'api/cp2k.cpp',
-  'api/dbcsr_acc.cpp',
-  'api/dbcsr_libsmm.cpp',
-  'api/handles.cpp',
-  'api/hosts.cpp',
-  'api/libxstream.cpp',
-  'api/native_batch.cpp',
-  'api/native_extend.cpp',
-  'api/native_kernels.cpp',
-  'api/native_runtime.cpp',
-  'api/native_vectors.cpp',
-  'base/hidden_process.cpp',
-  'base/imports.cpp',
-  'base/settings.cpp',
-  'batch/batch.cpp',
-  'batch/batch_kernel.cpp',
-  'batch/blocks.cpp',
-  'batch/families/cpu.cpp',
-  'batch/families/launch.cpp',
-  'batch/families/mfma.cpp',
-  'batch/families/mma.cpp',
-  'batch/families/mma_large.cpp',
-  'batch/families/portable.cpp',
-  'batch/families/portable_small.cpp',
-  'batch/families/table.cpp',
-  'batch/fence.cpp',
-  'batch/grouping.cpp',
-  'batch/job.cpp',
-  'batch/payoff.cpp',
-  'batch/plan.cpp',
-  'batch/record_scan.cpp',
-  'batch/self_test.cpp',
-  'batch/tuning.cpp',
-  'programs/atomics.cpp',
-  'programs/background.cpp',
-  'programs/build.cpp',
-  'programs/cache.cpp',
-  'programs/compile_turn.cpp',
-  'programs/compiler_process.cpp',
-  'programs/elements.cpp',
-  'programs/fill.cpp',
-  'programs/include_links.cpp',
-  'programs/include_stamp.cpp',
-  'programs/kernel.cpp',
-  'programs/own_types.cpp',
-  'programs/program.cpp',
-  'programs/self_test.cpp',
-  'programs/signature.cpp',
-  'programs/source.cpp',
-  'programs/user_kernel.cpp',
-  'runtime/backlog.cpp',
-  'runtime/command_errors.cpp',
-  'runtime/compiler_use.cpp',
-  'runtime/cpu_workers.cpp',
-  'runtime/device.cpp',
-  'runtime/driver_start.cpp',
-  'runtime/hardware.cpp',
-  'runtime/host_signals.cpp',
-  'runtime/lent_variables.cpp',
-  'runtime/marker.cpp',
-  'runtime/memory.cpp',
-  'runtime/opencl.cpp',
-  'runtime/operations.cpp',
-  'runtime/pinned.cpp',
-  'runtime/queues.cpp',
-  'runtime/reclaim.cpp',
-  'runtime/selection.cpp',
-  'runtime/stream.cpp',
-  'runtime/stream_pool.cpp',
-  'runtime/summary.cpp',
-  'runtime/timeline.cpp',
-  'runtime/transfer.cpp',
-  'runtime/transfer_rows.cpp',
-  'runtime/unpack_folder.cpp',
-  'runtime/workspace.cpp',
-  'vectors/combine.cpp',
-  'vectors/reduce.cpp',
-  'vectors/walk.cpp',
-)
+# The batch engine's kernel families. A later one is preferred to an earlier one.
+families = ['portable', 'mma-sm80', 'mma', 'mfma', 'cpu']
+
+# Whether each op is built. It has a folder in kernels and in ops or offload, and a file in cli/ops.
+ops = {
+  'batch': true,
+  'vectors': true,
+  'gemm': blas.found(),
+  'fft': have_fft,
+  'grid': get_option('grid').allowed(),
+  'pw': get_option('pw').require(have_fft, error_message: 'PW needs the FFT').allowed(),
+}
+
+# The parts of `clstream run`: the op that each needs, and the symbols that it stands in for. Each is a file in preload/parts.
+parts = {
+  'grid': ['grid', 'grid_cpu_create_task_list grid_cpu_free_task_list grid_cpu_collocate_task_list grid_cpu_integrate_task_list'],
+  'blas': ['gemm', 'sgemm_ dgemm_ cgemm_ zgemm_ cblas_sgemm cblas_dgemm cblas_cgemm cblas_zgemm'],
+}
+
+built_ops = []
+built_parts = []
+tables = configuration_data()
+family_rows = ''
+foreach name : families
+  family_rows += ' ROW(@0@, "@1@")'.format(name.underscorify(), name)
+endforeach
+foreach name, is_built : ops
+  built_ops += is_built ? name : []
+endforeach
+symbols = []
+foreach name, part : parts
+  if ops[part[0]]
+    built_parts += name
+    symbols += part[1].split()
+    tables.set('CLSTREAM_SYMBOLS_OF_@0@(ROW)'.format(name.to_upper()), 'ROW(' + ') ROW('.join(part[1].split()) + ')')
+  endif
+endforeach
+tables.set('CLSTREAM_FAMILIES(ROW)', family_rows)
+foreach table, names : {'OPS': built_ops, 'PARTS': built_parts, 'SYMBOLS': symbols}
+  tables.set('CLSTREAM_@0@(ROW)'.format(table), names.length() == 0 ? '' : 'ROW(' + ') ROW('.join(names) + ')')
+endforeach
+configure_file(output: 'tables.h', configuration: tables)
 
 # Header-only, so that the library needs none of them at run time.
 header_only = []
@@ -94,32 +54,55 @@ internals_dep = declare_dependency(
   compile_args: ['-DFMT_HEADER_ONLY', '-DXXH_INLINE_ALL', '-DCLSTREAM_VERSION_TEXT="@0@"'.format(meson.project_version())],
   dependencies: [opencl, threads, dl, header_only],
 )
+headers_dep = internals_dep.partial_dependency(includes: true, compile_args: true)
 
-# A library that is preloaded enters programs which bring a C++ runtime or an OpenCL loader of their own, older or newer
-# than ours. So it holds its runtime, and needs only the C library. A sanitizer must see the calls of a shared runtime.
-stand_ins = []
+# Each layer adds its archives, and may use only those of the layers before it.
+engine = []
+unoptimised = []
+in_layer = {'dependencies': internals_dep, 'override_options': cpp_options, 'pic': true}
+foreach layer : ['kernels', 'base', 'runtime', 'programs', 'ops', 'offload', 'api', 'preload']
+  subdir(layer)
+endforeach
+
+# It enters programs which bring a C++ runtime or an OpenCL loader of their own, older or newer than ours. So it holds its
+# runtime, and needs only the C library. A sanitizer must see the calls of a shared runtime.
+shims = []
 self_contained = []
 if get_option('b_sanitize') == 'none'
-  stand_ins = static_library('stand-ins', 'base/unwinder.cpp', 'runtime/loader_on_demand.cpp', dependencies: internals_dep, pic: true, override_options: ['cpp_std=c++20'])
+  shims = static_library('shims', 'base/unwinder.cpp', 'runtime/loader_on_demand.cpp', kwargs: in_layer)
   # As arguments, since libclstream.a must not take them in. Nothing calls the constructor, so it is asked for by name.
-  self_contained = ['-static-libstdc++', '-static-libgcc', '-Wl,--undefined=prime_own_unwinder', stand_ins.full_path()]
+  self_contained = ['-static-libstdc++', '-static-libgcc', '-Wl,--undefined=prime_own_unwinder', shims.full_path()]
 endif
 
-exports = files('api/exports.map')
 libclstream = both_libraries(
   'clstream',
-  core_sources,
-  core_kernels,
-  compiler_image,
+  link_whole: engine + unoptimised,  # of two copies of a template, the linker takes the first
   dependencies: internals_dep,
   # nodelete: the drivers' threads outlive a dlclose, and so must the state that they use.
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'api/exports.map', '-Wl,-z,nodelete'] + self_contained,
-  link_depends: [exports, stand_ins],
+  link_depends: ['api/exports.map', shims],
   version: meson.project_version(),
   soversion: 1,
-  override_options: cpp_options,
   install: true,
 )
-
 clstream_dep = declare_dependency(include_directories: public_includes, link_with: libclstream.get_shared_lib())
 meson.override_dependency('clstream', clstream_dep)
+
+# The ops' libraries are other names of the one engine.
+op_libraries = []
+foreach name : built_ops
+  if name not in ['batch', 'vectors']
+    op_libraries += name
+    meson.override_dependency('clstream-' + name, clstream_dep)
+    foreach ending : ['.so', '.so.1']
+      install_symlink('libclstream-' + name + ending, pointing_to: 'libclstream.so.1', install_dir: get_option('libdir'))
+    endforeach
+  endif
+endforeach
+
+as_stand_in = {'sources': 'preload/stand_in.c', 'dependencies': dl, 'link_args': '-Wl,-z,nodelete', 'install': true}
+libpreload = shared_library('clstream-preload', c_args: '-DSYMBOLS=CLSTREAM_SYMBOLS', kwargs: as_stand_in)
+if ops['gemm']
+  libblas = shared_library('clstream-blas', c_args: '-DSYMBOLS=CLSTREAM_SYMBOLS_OF_BLAS', version: meson.project_version(), soversion: 1, kwargs: as_stand_in)
+  host_blas = shared_library('clstream-host-blas', 'offload/gemm/host_blas.c', dependencies: blas, install: true)
+endif

@@ -1,29 +1,38 @@
 #!/usr/bin/env bash
-# Includes run one way through the layers, and each suite of tests is run by some meson.build.
-# Usage: layout.sh CHECKOUT
+# Includes and symbols run one way through the layers, and each suite of tests is run by some meson.build.
+# Usage: layout.sh CHECKOUT BUILD
 set -euo pipefail
+export LC_ALL=C
+build=$(realpath "$2")
 cd "$1"
+layers=(base runtime programs ops offload api preload cli)
 status=0
 complain() { echo "$*" && status=1; }
 
-# may_include FOLDER PATTERN: a path in quotes must match, and so leads into the folder itself or below it.
-may_include() {
-  [[ -d src/$1 ]] || complain "there is no src/$1"
-  if grep -rn --include='*.[ch]pp' '^ *# *include *"' "src/$1" | grep -Ev "include *\"($2)\""; then
-    complain "src/$1 must not include the above"
-  fi
-}
+[[ $(cd src && echo */) == $(printf '%s/\n' "${layers[@]}" kernels | sort | xargs) ]] || complain "src has other folders"
+if find src -name '*.cl' -not -path 'src/kernels/*' | grep .; then complain "the above belongs in src/kernels"; fi
 
-below='kernels'
-for layer in base runtime programs batch vectors api; do
+# symbols LAYER TYPES: those of the layer's objects that nm gives one of these letters.
+symbols() { find "$build/src/$1" -name '*.o' -not -path '*/compiler/*' -exec nm -P {} + | awk "\$2 ~ /[$2]/ { print \$1 }" | sort -u; }
+
+below='kernels' needed=''
+for layer in "${layers[@]}"; do
   below+="|$layer"
-  may_include $layer "($below)(/[a-z_]+)+\.h(pp)?"
+  if grep -rn --include='*.[ch]' --include='*.[ch]pp' '^ *# *include *"' "src/$layer" | grep -Ev "\"(($below)/.*|tables.h)\""; then
+    complain "src/$layer must not include the above"
+  fi
+  [[ -d $build/src/$layer ]] || continue
+  if comm -12 <(sort <<<"$needed") <(symbols "$layer" TDBR) | c++filt | grep .; then
+    complain "src/$layer defines the above, which a layer below it uses"
+  fi
+  needed+=$(symbols "$layer" U)$'\n'
 done
-may_include extras '(\.\./|(gemm|fft|grid|pw|preload)/(kernels/)?)?[a-z_0-9]+\.h(pp)?|base/(cores|thread)\.hpp'
-if grep -rnE 'std::(j?thread\b|async\()|pthread_create' src --exclude=thread.hpp --exclude=cores.hpp --exclude-dir={cli,compiler}; then
+[[ $needed == *clBuildProgram* ]] || complain "the build has no objects to look at"
+
+if grep -rnE 'std::(j?thread\b|async\()|pthread_create' src --exclude=thread.hpp --exclude-dir={cli,compiler}; then
   complain "the above must start its thread through base/thread.hpp"
 fi
-if grep -rnE "include *<($below|cli|extras)/" src || grep -rn 'include *<CL/' src/base; then complain "nor the above"; fi
+if grep -rnE "include *<($below)/" src || grep -rn 'include *<CL/' src/base; then complain "the above includes what it must not"; fi
 
 by_hand=' child gpu_faults huge '
 while read -r suite; do

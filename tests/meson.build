@@ -35,16 +35,17 @@ suite = executable(
   'api/test_hosts.cpp',
   'api/test_order.cpp',
   'base/test_settings.cpp',
-  'batch/family_table.cpp',
-  'batch/test_background.cpp',
-  'batch/test_batch.cpp',
-  'batch/test_families.cpp',
-  'batch/test_grouping.cpp',
-  'batch/test_plans.cpp',
-  'batch/test_reproducible.cpp',
-  'batch/test_same_bits.cpp',
-  'batch/test_tuning.cpp',
+  'ops/batch/family_table.cpp',
+  'ops/batch/test_background.cpp',
+  'ops/batch/test_batch.cpp',
+  'ops/batch/test_families.cpp',
+  'ops/batch/test_grouping.cpp',
+  'ops/batch/test_plans.cpp',
+  'ops/batch/test_reproducible.cpp',
+  'ops/batch/test_same_bits.cpp',
+  'ops/batch/test_tuning.cpp',
   'cli/test_command.cpp',
+  'offload/test_judge.cpp',
   'programs/test_argument_types.cpp',
   'programs/test_includes.cpp',
   'programs/test_user_kernels.cpp',
@@ -53,12 +54,12 @@ suite = executable(
   'runtime/test_memory.cpp',
   'runtime/test_pitched_and_pinned.cpp',
   'runtime/test_streams.cpp',
-  'vectors/test_vectors.cpp',
+  'ops/vectors/test_vectors.cpp',
   dependencies: [support_dep, static_core_dep],
   override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
 )
 
-foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'batch', 'streams', 'host_functions', 'memory']
+foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'judge', 'batch', 'streams', 'host_functions', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 # The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
@@ -66,7 +67,7 @@ foreach name : ['portable_fixed', 'mfma_fixed', 'mfma_any', 'grouping', 'plans',
   test(name, suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 
-test('layout', find_program('layout.sh'), args: meson.project_source_root())
+test('layout', find_program('layout.sh'), args: [meson.project_source_root(), meson.project_build_root()], depends: libclstream.get_shared_lib())
 
 clang = find_program('clang', required: get_option('clang'))
 if clang.found()
@@ -82,25 +83,21 @@ if is_variable('command')
   subdir('cli')
 endif
 subdir('reliability')
-foreach name : ['gemm', 'fft', 'pw', 'grid']
-  if get_variable('have_' + name)
-    subdir('extras' / name)
+grid_test_support = static_library(
+  'grid_test_support',
+  files('ops/grid/reference.cpp', 'ops/grid/system.cpp'),
+  include_directories: [public_includes, 'support'],
+  override_options: ['unity=on'],
+)
+foreach name, layer : {'batch': 'ops', 'gemm': 'ops', 'fft': 'ops', 'grid': 'ops', 'pw': 'offload'}
+  if ops[name]
+    subdir(layer / name)
   endif
 endforeach
-if have_grid and is_variable('command')
-  subdir('extras/preload')
-endif
-subdir('bindings')
-subdir('promises')
+subdir('preload')
+subdir('api/bindings')
 
 # For .ci/compilers.
-if have_gemm and have_pw and have_grid
-  executable(
-    'gpu-sources',
-    'kernels/gpu_sources.cpp',
-    '../src/extras/gemm/linked_blas.cpp',
-    dependencies: [static_core_dep, extras_dep.partial_dependency(includes: true), gemm_static_dep, blas, grid_static_dep, pw_static_dep],
-    override_options: ['optimization=0'],
-    build_by_default: false,
-  )
+if ops['gemm'] and ops['pw'] and ops['grid']
+  executable('gpu-sources', 'kernels/gpu_sources.cpp', dependencies: static_core_dep, override_options: ['optimization=0'], build_by_default: false)
 endif

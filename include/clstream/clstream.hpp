@@ -16,9 +16,7 @@
 #include <utility>
 #include <vector>
 
-// The inline namespace keeps these classes apart from the library's own, should it be linked statically.
 namespace clstream {
-inline namespace v1 {
 
 class Error : public std::runtime_error {
 public:
@@ -379,5 +377,4 @@ private:
   [[nodiscard]] std::array<size_t, 3> sizes() const { return {a.size(), b.size(), c.size()}; }
 };
 
-}  // namespace v1
 }  // namespace clstream

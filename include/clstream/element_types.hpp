@@ -8,7 +8,6 @@
 #include <utility>
 
 namespace clstream {
-inline namespace v1 {
 
 template <class T>
 concept BatchElement = std::is_same_v<T, float> || std::is_same_v<T, double> ||
@@ -82,5 +81,4 @@ clstream_argument typed(clstream_argument memory) {
 
 }  // namespace detail
 
-}  // namespace v1
 }  // namespace clstream

@@ -1,4 +1,4 @@
-/* For libraries that build on clstream: the OpenCL objects behind its handles, and its errors, settings and reports.
+/* For libraries that build on clstream: the OpenCL objects behind its handles, and its errors and reports.
  * The rules of clstream.h hold. OpenCL objects are borrowed: retain one to keep it longer than its handle. */
 #ifndef CLSTREAM_EXTEND_H
 #define CLSTREAM_EXTEND_H
@@ -21,15 +21,6 @@ clstream_status clstream_opencl_queue(clstream_device* device, clstream_stream* 
 clstream_status clstream_opencl_buffer(const void* pointer, size_t bytes, clstream_device** out_device,
                                        cl_mem* out_buffer, size_t* out_offset_bytes);
 
-/* 1 if the address lies where device pointers do, be it live or not, and else 0. */
-int clstream_is_device_pointer(const void* pointer);
-/* 1 if the address lies in live memory that is pinned, and else 0. */
-int clstream_is_pinned_pointer(const void* pointer);
-/* 1 if two sets of `count` pieces of `width` bytes, which are a pitch apart, have a byte in common, and else 0. No
- * pitch is less than its width. */
-int clstream_pieces_overlap(const void* one, size_t one_width, size_t one_pitch, size_t one_count, const void* other,
-                            size_t other_width, size_t other_pitch, size_t other_count);
-
 /* Has `release` called, on any thread, before an allocation fails for lack of memory. It frees what it can spare,
  * allocates nothing, and stays registered. */
 clstream_status clstream_on_memory_shortage(void (*release)(void));
@@ -37,10 +28,6 @@ clstream_status clstream_on_memory_shortage(void (*release)(void));
 /* Has the thread that compiles in the background call work(data), unless the process ends first. It must not throw.
  * clstream_compiler_sync waits for it, and so does an exit once it has begun. */
 clstream_status clstream_compiler_queue(void (*work)(void*), void* data);
-/* A note is any text, such as that some kernels have been built. The kernel cache keeps it for this device and driver,
- * and may lose it. */
-clstream_status clstream_cache_add_note(clstream_device* device, const char* note);
-clstream_status clstream_cache_has_note(clstream_device* device, const char* note, int* out_found);
 
 /* Makes `message` this thread's clstream_last_error(), and returns `status`. */
 clstream_status clstream_report_error(clstream_status status, const char* message);
@@ -51,12 +38,8 @@ clstream_status clstream_report_work(const char* what, const char* how, double f
  * one row and one span, timed by the device. A null `what` drops it. A null stream is the default one of `device`. */
 clstream_status clstream_report_begin(clstream_device* device, clstream_stream* stream);
 clstream_status clstream_report_end(const char* what, const char* how, double flops);
-/* Whether there is a summary or a timeline to report to. This starts no driver, and neither does the next call. */
+/* Whether there is a summary or a timeline to report to. This starts no driver. */
 clstream_status clstream_report_wanted(int* out_wanted);
-/* CLSTREAM_GEMM_SPLIT, or -1 if it is not set. */
-clstream_status clstream_setting_gemm_split(double* out_share);
-/* CLSTREAM_SPECIALIZE: "auto", "always" or "never". */
-clstream_status clstream_setting_specialize(const char** out_choice);
 
 #ifdef __cplusplus
 }

@@ -6,7 +6,6 @@
 #include <clstream/clstream.hpp>
 
 namespace clstream {
-inline namespace v1 {
 
 namespace detail {
 
@@ -95,5 +94,4 @@ private:
   size_t points_, index_count_;
 };
 
-}  // namespace v1
 }  // namespace clstream

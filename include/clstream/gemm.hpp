@@ -7,7 +7,6 @@
 #include <clstream/clstream.hpp>
 
 namespace clstream {
-inline namespace v1 {
 
 // Borrows a column-major matrix in device memory.
 template <class T>
@@ -57,5 +56,4 @@ void herk(char triangle, char op, double alpha, std::type_identity_t<Matrix<cons
   check(clstream_herk(stream.get(), type_of<T>, triangle, op, n, k, alpha, a.data(), a.ld(), beta, c.data(), c.ld()));
 }
 
-}  // namespace v1
 }  // namespace clstream

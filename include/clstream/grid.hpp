@@ -6,7 +6,6 @@
 #include <clstream/clstream.hpp>
 
 namespace clstream {
-inline namespace v1 {
 
 // Those that are wanted beside the blocks.
 struct GridDerivatives {
@@ -57,5 +56,4 @@ private:
   std::vector<size_t> points_;
 };
 
-}  // namespace v1
 }  // namespace clstream

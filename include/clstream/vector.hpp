@@ -6,7 +6,6 @@
 #include <clstream/clstream.hpp>
 
 namespace clstream {
-inline namespace v1 {
 
 // Borrows the first element of a span, and every so-manyth after it.
 template <class T>
@@ -135,5 +134,4 @@ private:
   clstream_stream* stream_;
 };
 
-}  // namespace v1
 }  // namespace clstream

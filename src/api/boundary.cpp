@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/log.hpp"
 #include "runtime/opencl.hpp"
 
 namespace clstream::core {
@@ -33,5 +34,11 @@ void set_last_error(const char* text) noexcept {
 }
 
 const char* last_error() noexcept { return message.data(); }
+
+void say_last_error(const char* preface) noexcept try {
+  say("{}{}", preface, last_error());
+} catch (const std::bad_alloc&) {
+  std::fputs(last_error(), stderr);
+}
 
 }  // namespace clstream::core

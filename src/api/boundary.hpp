@@ -1,12 +1,10 @@
 // Where exceptions become a status and a message.
 #pragma once
 
-#include <pthread.h>
-
-#include <cstdio>
 #include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/thread.hpp"
 
 namespace clstream::core {
 
@@ -14,16 +12,7 @@ namespace clstream::core {
 clstream_status record_failure(const char* call) noexcept;
 void set_last_error(const char* text) noexcept;
 const char* last_error() noexcept;
-
-// A thread that was cancelled inside a driver would leave it locked. It ends at its next chance after the call.
-class CancellingDeferred {
-public:
-  CancellingDeferred() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
-  ~CancellingDeferred() { pthread_setcancelstate(before_, nullptr); }
-
-private:
-  int before_ = 0;
-};
+void say_last_error(const char* preface = "") noexcept;
 
 // Each of the three calls body(arguments...).
 clstream_status guarded(const char* call, const auto& body, auto... arguments) noexcept try {
@@ -38,7 +27,7 @@ clstream_status guarded(const char* call, const auto& body, auto... arguments) n
 int reported(const char* call, const auto& body, auto... arguments) noexcept {
   const CancellingDeferred deferred;
   const clstream_status status = guarded(call, body, arguments...);
-  if (status != CLSTREAM_OK) std::fprintf(stderr, "clstream: %s\n", last_error());
+  if (status != CLSTREAM_OK) say_last_error();
   return status;
 }
 

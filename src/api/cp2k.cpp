@@ -3,7 +3,7 @@
 #include <clstream/cp2k.h>
 
 #include "api/hosts.hpp"
-#include "batch/batch.hpp"
+#include "ops/batch/batch.hpp"
 
 using namespace clstream::core;
 

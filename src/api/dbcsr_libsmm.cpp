@@ -2,11 +2,10 @@
 #include <clstream/dbcsr.h>
 
 #include <atomic>
-#include <cstdio>
 
 #include "api/hosts.hpp"
-#include "batch/batch.hpp"
-#include "batch/blocks.hpp"
+#include "ops/batch/batch.hpp"
+#include "ops/batch/blocks.hpp"
 #include "runtime/summary.hpp"
 
 using namespace clstream::core;
@@ -50,10 +49,8 @@ void report_declined_stack() {
   } catch (const std::exception&) {
     // A bad setting, or no memory: then there is no summary to add to.
   }
-  if (reported_before.test_and_set()) return;
-  std::fprintf(stderr,
-               "clstream: declined a stack, which DBCSR now computes on the CPU; later ones are not shown: %s\n",
-               last_error());
+  if (!reported_before.test_and_set())
+    say_last_error("declined a stack, which DBCSR now computes on the CPU; later ones are not shown: ");
 }
 
 }  // namespace
@@ -92,7 +89,7 @@ int libsmm_acc_process(const int* host_stack, const int* device_stack, int count
   });
   // DBCSR answers a failure by redoing the stack and adding both results, which is right only if C is untouched.
   if (status == CLSTREAM_DEVICE_LOST) {
-    std::fprintf(stderr, "clstream: %s\n", last_error());
+    say_last_error();
     std::abort();
   }
   if (status != CLSTREAM_OK) report_declined_stack();

@@ -1,10 +1,10 @@
 #include "api/hosts.hpp"
 
-#include "batch/blocks.hpp"
-#include "batch/plan.hpp"
-#include "batch/tuning.hpp"
+#include "ops/batch/blocks.hpp"
+#include "ops/batch/choice.hpp"
+#include "ops/batch/tuning.hpp"
+#include "ops/fill.hpp"
 #include "programs/background.hpp"
-#include "programs/fill.hpp"
 #include "runtime/transfer.hpp"
 
 namespace clstream::core::hosts {

@@ -1,8 +1,8 @@
 // clstream.h: batches and blocks.
 #include "api/handles.hpp"
-#include "batch/batch.hpp"
-#include "batch/blocks.hpp"
-#include "batch/plan.hpp"
+#include "ops/batch/batch.hpp"
+#include "ops/batch/blocks.hpp"
+#include "ops/batch/choice.hpp"
 #include "programs/background.hpp"
 
 using namespace clstream::core;

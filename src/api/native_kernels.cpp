@@ -1,6 +1,5 @@
 // clstream.h: users' own kernels.
 #include <bit>
-#include <unordered_set>
 
 #include "api/handles.hpp"
 #include "programs/elements.hpp"
@@ -9,29 +8,6 @@
 using namespace clstream::core;
 
 namespace {
-
-// Programs and kernels never die, so their addresses serve as handles. Only those that were handed out are followed.
-template <class Object>
-class HandedOut {
-public:
-  template <class Handle>
-  void add(Object& object, Handle*& handle) {
-    const std::lock_guard lock(mutex_);
-    all_.insert(&object);
-    handle = reinterpret_cast<Handle*>(&object);
-  }
-
-  Object& find(void* handle, const char* kind) {
-    const std::shared_lock lock(mutex_);
-    require(handle != nullptr, "the {} is null", kind);
-    require(all_.contains(handle), "{} is no {}: it may be a handle of another kind", handle, kind);
-    return *static_cast<Object*>(handle);
-  }
-
-private:
-  SharedMutex mutex_;
-  std::unordered_set<void*> all_;
-};
 
 std::vector<std::string> strings_in(const char* const* list) {
   std::vector<std::string> strings;
@@ -44,7 +20,8 @@ void build(clstream_device* device, const char* text, const char* const* defines
   require(text != nullptr, "the source or path is null");
   clstream_program*& program = result(out_program);
   const Source source = make_source(text, {strings_in(defines), strings_in(include_folders)});
-  immortal<HandedOut<UserProgram>>().add(UserProgram::get(device_of(device), source), program);
+  program =
+      static_cast<clstream_program*>(Handles<UserProgram>::add_lasting(UserProgram::get(device_of(device), source)));
 }
 
 }  // namespace
@@ -62,8 +39,8 @@ clstream_status clstream_program_from_file(clstream_device* device, const char* 
 clstream_status clstream_program_kernel(clstream_program* program, const char* name, clstream_kernel** out_kernel) {
   return guarded(__func__, [&] {
     require(name != nullptr, "the name is null");
-    UserKernel& kernel = immortal<HandedOut<UserProgram>>().find(program, "program").kernel(name);
-    immortal<HandedOut<UserKernel>>().add(kernel, result(out_kernel));
+    UserKernel& kernel = Handles<UserProgram>::find(program, "program")->kernel(name);
+    produce(out_kernel, [&] { return Handles<UserKernel>::add_lasting(kernel); });
   });
 }
 
@@ -100,7 +77,7 @@ clstream_status clstream_kernel_launch(clstream_stream* stream, clstream_kernel*
   return guarded(__func__, [&] {
     require(count == 0 || (count > 0 && arguments != nullptr), "there cannot be {} arguments at {}", count,
             fmt::ptr(arguments));
-    const auto& user_kernel = immortal<HandedOut<UserKernel>>().find(kernel, "kernel");
+    const auto& user_kernel = *Handles<UserKernel>::find(kernel, "kernel");
     const auto on = stream != nullptr ? stream_of(stream) : default_stream(user_kernel.device());
     user_kernel.launch(*on, grid, {arguments, static_cast<size_t>(count)});
   });

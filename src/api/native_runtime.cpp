@@ -1,7 +1,7 @@
 // clstream.h: errors, devices, streams, events and memory.
 #include "api/handles.hpp"
 #include "base/settings.hpp"
-#include "programs/fill.hpp"
+#include "ops/fill.hpp"
 #include "runtime/transfer.hpp"
 #include "runtime/transfer_rows.hpp"
 

@@ -1,7 +1,7 @@
 // vector.h.
 #include "api/handles.hpp"
-#include "vectors/typed_pointer.hpp"
-#include "vectors/vectors.hpp"
+#include "ops/vectors/typed_pointer.hpp"
+#include "ops/vectors/vectors.hpp"
 
 using namespace clstream::core;
 

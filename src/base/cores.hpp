@@ -1,5 +1,4 @@
 // The cores that this rank may use. The calling thread's own say little, since OpenMP binds it to one of them.
-// All is in the header, so that the extras can use it too.
 #pragma once
 
 #include <dlfcn.h>

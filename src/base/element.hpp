@@ -33,7 +33,9 @@ struct ElementType {
   [[nodiscard]] constexpr char letter() const { return "SDCZ"[index()]; }
   [[nodiscard]] std::string name() const { return std::string(is_real() ? "" : "complex ") + real_name(precision); }
   // Of a product of matrices with the dimensions size.m, size.n and size.k.
-  [[nodiscard]] double flops(const auto& size) const { return 2.0 * components * components * size.m * size.n * size.k; }
+  [[nodiscard]] double flops(const auto& size) const {
+    return 2.0 * components * components * size.m * size.n * size.k;
+  }
 
   void require_fits(clstream_scalar value, const char* role) const {
     require(!is_real() || value.imag == 0, "{} has the imaginary part {}, but the type is real", role, value.imag);

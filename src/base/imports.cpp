@@ -73,6 +73,12 @@ Libraries loaded_libraries() {
   return found;
 }
 
+std::vector<std::string> paths_of_libraries() {
+  std::vector<std::string> paths;
+  for_each_library([&](const dl_phdr_info& library) { paths.emplace_back(library.dlpi_name); });
+  return paths;
+}
+
 const char* library_at(const void* address) {
   Dl_info place{};
   return dladdr(address, &place) != 0 ? place.dli_fname : nullptr;

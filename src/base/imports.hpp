@@ -2,7 +2,9 @@
 #pragma once
 
 #include <set>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace clstream::core {
 
@@ -11,6 +13,8 @@ using Libraries = std::set<const char*>;
 
 // Those that are wholly loaded when it returns.
 Libraries loaded_libraries();
+// In the order in which they were loaded.
+std::vector<std::string> paths_of_libraries();
 // Null if the address lies in none.
 const char* library_at(const void* address);
 

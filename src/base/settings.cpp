@@ -13,6 +13,7 @@
 #include "base/log.hpp"
 #include "base/once.hpp"
 #include "base/text.hpp"
+#include "tables.h"
 
 namespace clstream::core {
 namespace {
@@ -108,30 +109,40 @@ int alias_verbosity(const Value& value) {
   return level < 0 ? 3 : std::min(level, 3);
 }
 
+#define NAME_OF(identifier, name) name,
+Words family_names() { return {CLSTREAM_FAMILIES(NAME_OF)}; }
+
+SettingValue or_else(const std::string& value, const std::string& otherwise) {
+  return value.empty() ? otherwise : value;
+}
+
 struct Variable {
   const char* name;
   void (*read)(const Value&, Settings&);
+  SettingValue (*show)(const Settings&) = nullptr;  // none for an alias
 };
 
 // Later rows win. Each LIBXSTREAM_ name has an older twin that starts with ACC_OPENCL_.
 // clang-format off
+#define READ(statement) [](const Value& v, Settings& s) { statement; }
+#define SHOW(value) [](const Settings& s) { return SettingValue(value); }
 constexpr std::array variables{
-    Variable{"LIBXSTREAM_DEVICE",   [](const Value& v, Settings& s) { alias_wish(v, s).position = v.number(0); }},
-    Variable{"LIBXSTREAM_DEVTYPE",  [](const Value& v, Settings& s) { alias_wish(v, s).type = device_type(v); }},
-    Variable{"LIBXSTREAM_VENDOR",   [](const Value& v, Settings& s) { alias_wish(v, s).vendor = lowercase(v.text); }},
-    Variable{"LIBXSTREAM_VERBOSE",  [](const Value& v, Settings& s) { s.verbose = alias_verbosity(v); }},
-    Variable{"CLSTREAM_DEVICE",     wish_device},
-    Variable{"CLSTREAM_VERBOSE",    [](const Value& v, Settings& s) { s.verbose = v.level({"0", "1", "2", "3"}); }},
-    Variable{"CLSTREAM_CACHE_DIR",  [](const Value& v, Settings& s) { s.cache_dir = v.path(s.cache_dir); }},
-    Variable{"CLSTREAM_TUNING",     [](const Value& v, Settings& s) { s.tuning = v.path("clstream-tuning.json"); }},
-    Variable{"CLSTREAM_TRACE",      [](const Value& v, Settings& s) { s.trace = v.path("clstream-trace.json"); }},
-    Variable{"CLSTREAM_KERNELS",    [](const Value& v, Settings& s) { s.kernels = v.auto_or(family_names()); }},
-    Variable{"CLSTREAM_ATOMICS",    [](const Value& v, Settings& s) { s.atomics = v.auto_or({"ext", "amd", "ptx", "cas"}); }},
-    Variable{"CLSTREAM_SPECIALIZE", [](const Value& v, Settings& s) { s.specialize = v.auto_or({"always", "never"}); }},
-    Variable{"CLSTREAM_CHECK",      [](const Value& v, Settings& s) { s.check = v.level({"0", "1"}) != 0; }},
-    Variable{"CLSTREAM_REPRODUCIBLE", [](const Value& v, Settings& s) { s.reproducible = v.level({"0", "1"}) != 0; }},
-    Variable{"CLSTREAM_GEMM_SPLIT", [](const Value& v, Settings& s) { s.gemm_split = v.share(); }},
-    Variable{"CLSTREAM_RUN",        [](const Value&, Settings&) {}},  // from clstream run to the library that it preloads
+    Variable{"LIBXSTREAM_DEVICE",     READ(alias_wish(v, s).position = v.number(0))},
+    Variable{"LIBXSTREAM_DEVTYPE",    READ(alias_wish(v, s).type = device_type(v))},
+    Variable{"LIBXSTREAM_VENDOR",     READ(alias_wish(v, s).vendor = lowercase(v.text))},
+    Variable{"LIBXSTREAM_VERBOSE",    READ(s.verbose = alias_verbosity(v))},
+    Variable{"CLSTREAM_DEVICE",       wish_device,                                               SHOW(or_else(s.device.text.empty() ? s.device.as_written : s.device.text, "auto"))},
+    Variable{"CLSTREAM_VERBOSE",      READ(s.verbose = v.level({"0", "1", "2", "3"})),           SHOW(s.verbose)},
+    Variable{"CLSTREAM_TRACE",        READ(s.trace = v.path("clstream-trace.json")),             SHOW(or_else(s.trace, "off"))},
+    Variable{"CLSTREAM_CACHE_DIR",    READ(s.cache_dir = v.path(s.cache_dir)),                   SHOW(or_else(s.cache_dir, "off"))},
+    Variable{"CLSTREAM_TUNING",       READ(s.tuning = v.path("clstream-tuning.json")),           SHOW(or_else(s.tuning, "off"))},
+    Variable{"CLSTREAM_CHECK",        READ(s.check = v.level({"0", "1"}) != 0),                  SHOW(int{s.check})},
+    Variable{"CLSTREAM_REPRODUCIBLE", READ(s.reproducible = v.level({"0", "1"}) != 0),           SHOW(int{s.reproducible})},
+    Variable{"CLSTREAM_KERNELS",      READ(s.kernels = v.auto_or(family_names())),               SHOW(or_else(s.kernels, "auto"))},
+    Variable{"CLSTREAM_ATOMICS",      READ(s.atomics = v.auto_or({"ext", "amd", "ptx", "cas"})), SHOW(or_else(s.atomics, "auto"))},
+    Variable{"CLSTREAM_SPECIALIZE",   READ(s.specialize = v.auto_or({"always", "never"})),       SHOW(or_else(s.specialize, "auto"))},
+    Variable{"CLSTREAM_GEMM_SPLIT",   READ(s.gemm_split = v.share()),                            SHOW(s.gemm_split ? fmt::to_string(*s.gemm_split) : "auto")},
+    Variable{"CLSTREAM_RUN",          [](const Value&, Settings&) {}},  // from clstream run to the library that it preloads
 };
 // clang-format on
 
@@ -187,6 +198,14 @@ std::atomic<bool> program_wants_same_bits = false;
 }  // namespace
 
 const Settings& settings() { return immortal<Once<Settings>>().get(read_settings); }
+
+std::vector<std::pair<const char*, SettingValue>> settings_in_force() {
+  std::vector<std::pair<const char*, SettingValue>> all;
+  for (const Variable& variable : variables) {
+    if (variable.show != nullptr) all.emplace_back(variable.name, variable.show(settings()));
+  }
+  return all;
+}
 
 int verbosity() {
   const int suggested = suggested_verbosity.load(std::memory_order_relaxed);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace clstream::core {
@@ -35,8 +36,9 @@ struct Settings {
 // Parsed on first use. Throws for as long as a value is bad.
 const Settings& settings();
 
-// What CLSTREAM_KERNELS may be. The table of kernel families defines this.
-std::vector<std::string_view> family_names();
+// Each of our own variables, and the value that it has come to.
+using SettingValue = std::variant<int, std::string>;
+std::vector<std::pair<const char*, SettingValue>> settings_in_force();
 
 int verbosity();
 // A program's own choice, which CLSTREAM_VERBOSE overrides.

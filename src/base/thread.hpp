@@ -1,11 +1,11 @@
 // Threads of the library's own. They run on all of the rank's cores, and signals sent to the process never reach them.
-// All is in the header, so that the extras can use it too.
 #pragma once
 
 #include <pthread.h>
 
 #include <csignal>
 #include <functional>
+#include <future>
 #include <memory>
 #include <system_error>
 #include <utility>
@@ -31,6 +31,16 @@ public:
 
 private:
   sigset_t before_{};
+};
+
+// A thread that was cancelled inside a driver would leave it locked. It ends at its next chance afterwards.
+class CancellingDeferred {
+public:
+  CancellingDeferred() { pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before_); }
+  ~CancellingDeferred() { pthread_setcancelstate(before_, nullptr); }
+
+private:
+  int before_ = 0;
 };
 
 // Its end waits for the work, which must not throw.
@@ -79,5 +89,24 @@ private:
 };
 
 inline void start_thread(std::function<void()> work) { Thread(std::move(work)).detach(); }
+
+// Does the first piece of work on this thread, and meanwhile each other on one of its own, if that can start.
+// All are tried, and then the first failure is thrown.
+inline void side_by_side(const std::vector<std::function<void()>>& pieces) {
+  std::vector<std::future<void>> outcomes;
+  std::vector<Thread> threads;
+  outcomes.reserve(pieces.size());
+  for (size_t i = 1; i < pieces.size(); ++i) {
+    auto& outcome = outcomes.emplace_back(std::async(std::launch::deferred, pieces[i]));
+    try {
+      threads.emplace_back([&outcome] { outcome.wait(); });
+    } catch (const std::system_error&) {
+      outcome.wait();
+    }
+  }
+  if (!pieces.empty()) pieces.front()();
+  threads.clear();
+  for (auto& outcome : outcomes) outcome.get();
+}
 
 }  // namespace clstream::core

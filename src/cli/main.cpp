@@ -120,16 +120,16 @@ void add_bench(CLI::App& app) {
   verb->add_flag("--json", options->json, "Print JSON and not a table");
 }
 
-#ifdef CLSTREAM_HAVE_GRID
 // The command's words are what the parser leaves over, so that it changes none of them.
 void add_run(CLI::App& app) {
   const auto options = std::make_shared<RunOptions>();
-  CLI::App* verb = app.add_subcommand("run", "Run a prebuilt program with its GRID and GEMM calls on the device");
+  CLI::App* verb = app.add_subcommand("run", "Run a prebuilt program with some of its calls on the device");
   verb->footer(
       "The command follows the options, after an optional --.\n\nExamples:\n"
       "  clstream run cp2k.psmp water.inp\n"
       "  mpiexec -n 4 clstream run --offload=grid cp2k.psmp water.inp");
-  verb->add_option("--offload", options->parts, "Force these parts, of grid and blas; the default is those that gain")
+  verb->add_option("--offload", options->parts,
+                   "Force these parts, of: " + part_names() + "; the default is those that gain")
       ->allow_extra_args(false)
       ->default_str("");
   verb->prefix_command()->preparse_callback([&app](size_t) { app.prefix_command(); });
@@ -138,7 +138,6 @@ void add_run(CLI::App& app) {
     throw CLI::RuntimeError(run(*options));
   });
 }
-#endif
 
 void add_tune(CLI::App& app) {
   const auto [verb, options] = add_verb(app, "tune", "Search for launch parameters that beat the built-in rule",
@@ -169,9 +168,7 @@ int main(int argc, char** argv) try {
   app.set_version_flag("--version", clstream_version());
   app.require_subcommand(1);
   app.failure_message(failure_message);
-#ifdef CLSTREAM_HAVE_GRID
   add_run(app);
-#endif
   add_diagnostics(app);
   add_compile(app);
   add_bench(app);

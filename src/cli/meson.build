@@ -1,12 +1,3 @@
-built_ops = ['batch', 'vectors']
-foreach name : ['gemm', 'fft', 'grid', 'pw']
-  if get_variable('have_' + name)
-    built_ops += name
-  endif
-endforeach
-configure_file(output: 'tables.h', configuration: {'CLSTREAM_OPS(ROW)': 'ROW(' + ') ROW('.join(built_ops) + ')'})
-
-headers_dep = internals_dep.partial_dependency(includes: true, compile_args: true)
 to_libdir = '-DCLSTREAM_BINDIR_TO_LIBDIR="@0@"'.format(layout['BINDIR_TO_PREFIX'] / get_option('libdir'))
 
 # These take any library's entry points, and so serve clstream-peer too.
@@ -18,28 +9,16 @@ bench_cases = static_library(
 )
 
 op_sources = []
-extras = []
 foreach name : built_ops
   op_sources += 'ops' / name + '.cpp'
-  extras += get_variable(name + '_static_dep', [])
 endforeach
 # Not combined into one unit, since they all use the same few names.
-op_cases = static_library('op-cases', op_sources, cpp_args: to_libdir, dependencies: [headers_dep, extras_dep], override_options: 'optimization=1')
-
-if have_grid
-  extras += declare_dependency(
-    sources: files('verbs/run.cpp', 'verbs/run_reporter.cpp'),
-    include_directories: '../extras',
-    link_with: ledger,
-    compile_args: [to_libdir, '-DCLSTREAM_HAVE_GRID'] + (have_gemm ? ['-DCLSTREAM_HAVE_GEMM'] : []),
-  )
-endif
+op_cases = static_library('op-cases', op_sources, cpp_args: to_libdir, dependencies: headers_dep, override_options: 'optimization=1')
 
 # Linked statically, because the tuner and the diagnostics need more of the library than it exports.
 command = executable(
   'clstream',
   'main.cpp',
-  custom_target(input: [common_h, matrix_instructions_h, 'measure/ceilings.cl'], kwargs: embed),
   'measure/ceilings.cpp',
   'measure/trial.cpp',
   'offline/clang.cpp',
@@ -53,9 +32,12 @@ command = executable(
   'verbs/compile.cpp',
   'verbs/info.cpp',
   'verbs/inventory.cpp',
+  'verbs/run.cpp',
+  'verbs/run_reporter.cpp',
   'verbs/tune.cpp',
+  cpp_args: to_libdir,
   link_with: [bench_cases, op_cases, libclstream.get_static_lib()],
-  dependencies: [internals_dep, cli11, extras, dependency('dl')],
+  dependencies: [internals_dep, cli11],
   override_options: cpp_options + ['optimization=1', 'unity_size=6'],
   install: true,
 )

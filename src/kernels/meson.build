@@ -1,20 +1,16 @@
-# The one rule that embeds a library's kernels: custom_target(input: FILES, kwargs: embed).
-embed = {'output': 'kernel_files.hpp', 'command': [find_program('embed.sh'), '@INPUT@'], 'capture': true}
-
 kernel_dir = meson.current_source_dir()
-common_h = files('common.h')
-matrix_instructions_h = files('matrix_instructions.h', 'mfma_instruction.h')
-core_kernels = custom_target(
-  input: [
-    common_h,
-    matrix_instructions_h,
-    files('atomics_test.cl', 'clstream/atomics.h'),
-    files('batch.h', 'fence.cl', 'group_by_c.cl', 'order_by_c.cl'),
-    files('cpu.cl', 'cpu_panel.h'),
-    files('mma.cl', 'mma_large.cl', 'mma_sums.h', 'mma_tile.h'),
-    files('element.h', 'group_run.h', 'mfma.cl', 'portable.cl', 'portable_small.cl'),
-    files('combine.cl', 'factor.h', 'reduce.cl', 'reductions.h', 'vectors.h'),
-    files('fill.cl', 'norms.cl', 'transpose.cl'),
-  ],
-  kwargs: embed,
-)
+kernels_of = {
+  'batch': 'batch.h element.h cpu.cl cpu_panel.h fence.cl group_by_c.cl group_run.h mfma.cl mma.cl mma_large.cl mma_sums.h mma_tile.h norms.cl order_by_c.cl portable.cl portable_small.cl transpose.cl',
+  'vectors': 'combine.cl factor.h reduce.cl reductions.h vectors.h',
+  'gemm': 'gemm.cl tile_mfma.h tile_mma.h tile_plain.h',
+  'fft': 'access.cl any_length.cl chirp.cl',
+  'grid': 'cpu.cl cpu_copies.cl gpu_collocate.cl gpu_integrate.cl join_words.cl pairs.cl points.h records.h sums.h',
+  'pw': 'steps.cl',
+}
+embedded = files('atomics_test.cl', 'cli/ceilings.cl', 'clstream/atomics.h', 'common.h', 'fill.cl', 'matrix_instructions.h', 'mfma_instruction.h')
+foreach op : built_ops
+  foreach name : kernels_of[op].split()
+    embedded += files(op / name)
+  endforeach
+endforeach
+kernel_files = custom_target(input: embedded, output: 'kernel_files.hpp', command: [find_program('embed.sh'), '@INPUT@'], capture: true)

@@ -1,14 +1,11 @@
 // Chooses how clstream/atomics.h adds floating-point numbers on a device.
 #pragma once
 
+#include "base/element.hpp"
 #include "programs/source.hpp"
 #include "runtime/device.hpp"
 
 namespace clstream::core {
-
-enum class Precision { fp32, fp64 };
-
-constexpr const char* real_name(Precision precision) { return precision == Precision::fp64 ? "double" : "float"; }
 
 // Whether the target has the instruction behind the method "amd".
 bool has_amd_atomic_add(std::string_view target);

@@ -61,6 +61,11 @@ void in_background(std::function<void()> work) noexcept try {
   return;
 }
 
+void build_side_by_side(const std::vector<std::function<void()>>& builds) {
+  if (builds.size() > 1 && !must_wait_to_be_asked() && count_of(cores_of_rank()) > 1) return side_by_side(builds);
+  for (const auto& build : builds) build();
+}
+
 void wait_for_background() {
   auto& waiting = immortal<Pieces>();
   std::unique_lock lock(waiting.mutex);

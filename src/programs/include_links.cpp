@@ -33,7 +33,7 @@ void IncludeLinks::fill(const Includes& includes) {
   create_directory(root / "clstream");
   std::ofstream header(root / "clstream/atomics.h");
   header.exceptions(std::ios::failbit | std::ios::badbit);
-  header << embedded_file("atomics.h") << std::flush;
+  header << embedded_file("clstream/atomics.h") << std::flush;
   for (const auto& folder : includes.folders)
     links_.emplace_back(fmt::format("clstream/folder-{}", links_.size()), folder);
   if (!includes.beside.empty()) links_.emplace_back(link_beside, includes.beside);

@@ -66,7 +66,7 @@ public:
       facts_ += digest({contents.str()});
       add_includes_of(contents.str(), unread_.front().parent_path());
     }
-    return " -DCLSTREAM_INCLUDES_" + digest({text, embedded_file("atomics.h"), facts_});
+    return " -DCLSTREAM_INCLUDES_" + digest({text, embedded_file("clstream/atomics.h"), facts_});
   }
 
 private:

@@ -54,6 +54,7 @@ Kernel& Kernel::get(Device& device, const Source& source, const std::string& nam
 }
 
 void Kernel::enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments) {
+  if (std::ranges::min(range.items) == 0) return;
   if (wants(Detail::launches)) {
     say("launch {} on stream \"{}\": {} items", name_, stream.name(),
         fmt::join(std::span(range.items.data(), range.dimensions), "x"));

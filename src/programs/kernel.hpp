@@ -5,6 +5,7 @@
 #include <map>
 #include <span>
 
+#include "base/arithmetic.hpp"
 #include "programs/source.hpp"
 #include "runtime/stream.hpp"
 
@@ -17,6 +18,13 @@ struct Range {
   std::array<size_t, 3> group{1, 1, 1};
   bool grouped = true;  // else the driver chooses the groups
   std::string shape;    // of the blocks, for the timeline
+
+  // The fewest whole groups that have so many items.
+  static Range covering(std::array<size_t, 3> items, std::array<size_t, 3> group) {
+    for (size_t d = 0; d < 3; ++d) items[d] = round_up(items[d], group[d]);
+    return {items[2] > 1 ? 3U : (items[1] > 1 ? 2U : 1U), items, group, true, {}};
+  }
+  static Range covering(size_t items, size_t group) { return covering({items, 1, 1}, {group, 1, 1}); }
 };
 
 // Whole groups, in one dimension.
@@ -57,14 +65,26 @@ public:
   // Unless this throws CLSTREAM_DEVICE_LOST, a failure queues nothing. Never waits for a host function.
   void enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments);
 
-  // The same, with cl::Buffers, LocalMemory and plain values.
+  // The same, with buffers, LocalMemory and plain values. An Array stands for two: its buffer and its start.
   template <class... Values>
   void launch(Stream& stream, const Range& range, const Values&... values) {
-    const std::array arguments{argument(values)...};
-    enqueue(stream, range, arguments);
+    std::apply([&](const auto&... each) { enqueue(stream, range, std::array{argument(each)...}); },
+               std::tuple_cat(parameters_for(values)...));
   }
 
 private:
+  template <class Value>
+  static auto parameters_for(const Value& value) {
+    if constexpr (std::is_same_v<Value, Array>) {
+      return std::tuple(value.buffer_or_null(), value.start);
+    } else if constexpr (requires { value.whole_buffer(); }) {
+      return std::tuple(value.whole_buffer());
+    } else {
+      static_assert(!std::is_pointer_v<Value> || std::is_same_v<Value, cl_mem>, "a kernel takes no pointer as it is");
+      return std::tie(value);
+    }
+  }
+
   template <class Value>
   static Argument argument(const Value& value) {
     return {&value, sizeof(Value)};

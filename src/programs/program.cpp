@@ -1,15 +1,13 @@
 #include "programs/program.hpp"
 
-#include <chrono>
-
 #include "base/log.hpp"
+#include "base/stopwatch.hpp"
 #include "programs/build.hpp"
 #include "programs/cache.hpp"
 #include "programs/compile_turn.hpp"
 #include "runtime/compiler_use.hpp"
 #include "runtime/summary.hpp"
 #include "runtime/timeline.hpp"
-#include "runtime/workspace.hpp"
 
 namespace clstream::core {
 namespace {
@@ -40,20 +38,18 @@ cl::Program compile_and_store(Device& device, const Source& source, const std::s
 }
 
 cl::Program load_or_compile(Device& device, const Source& source, const std::string& key, Origin origin) {
-  if (Workspace::is_any_claimed_by_this_thread())
-    fail(CLSTREAM_INTERNAL_ERROR, "building {} would hold up the other threads of a stream", source.name);
   const CompilerUse use;
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch watch;
   const bool may_load = origin == Origin::cache_or_source && source.is_cacheable();
   auto loaded = may_load ? load(device, source, key) : std::nullopt;
   Descriptor turn;
   if (may_load && !loaded) turn = take_compile_turn(key), loaded = load(device, source, key);
   cl::Program program = loaded ? *loaded : compile_and_store(device, source, key, origin);
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  add_host_work_to_timeline({(loaded ? "load " : "build ") + source.name + source.options, "build"}, time);
+  const double seconds = watch.seconds();
+  add_host_work_to_timeline({(loaded ? "load " : "build ") + source.name + source.options, "build"}, seconds);
   add_to_total(loaded ? Total::programs_loaded : Total::programs_built, 1);
   if (wants(Detail::builds)) {
-    say("{} {}{} in {:.2f} s", loaded ? "loaded" : "built", source.name, source.options, time.count());
+    say("{} {}{} in {:.2f} s", loaded ? "loaded" : "built", source.name, source.options, seconds);
   }
   return program;
 }

@@ -85,19 +85,27 @@ Source user_source(const fs::path& name, std::string_view text, const fs::path& 
   return source;
 }
 
+const KernelFile* find_embedded(std::string_view name) {
+  const auto* found = std::ranges::find(kernel_files, name, &KernelFile::name);
+  return found != kernel_files.end() ? found : nullptr;
+}
+
 }  // namespace
 
 std::string_view embedded_file(std::string_view name) {
-  const auto* found = std::ranges::find(kernel_files::by_name, name, [](const auto& file) { return file[0]; });
-  if (found == kernel_files::by_name.end()) fail(CLSTREAM_INTERNAL_ERROR, "the build has not embedded {}", name);
-  return (*found)[1];
+  const KernelFile* const found = find_embedded(name);
+  if (found == nullptr) fail(CLSTREAM_INTERNAL_ERROR, "the build has not embedded {}", name);
+  return found->text;
 }
 
 // Drivers print warnings on the host's standard error. The offline build in the tests is where ours get seen.
 Source Source::embedded(std::string_view name, std::span<const char* const> headers) {
-  std::vector<std::string_view> files{"common.h", "atomics.h"};
-  files.insert(files.end(), headers.begin(), headers.end());
-  files.push_back(name);
+  std::vector<std::string> files{"common.h", "clstream/atomics.h"};
+  for (const char* header : headers) {
+    const std::string beside = fs::path(name).replace_filename(header);
+    files.emplace_back(find_embedded(beside) != nullptr ? beside : header);
+  }
+  files.emplace_back(name);
   Source source{std::string(name), "", " -w"};
   for (const std::string_view file : files) source.text.append(line_directive(file)).append(embedded_file(file));
   return source;

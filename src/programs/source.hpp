@@ -30,7 +30,7 @@ struct Source {
   Includes includes{};
   int lines_before_users = 0;
 
-  // One of our kernel files, behind common.h, our atomics header and those given.
+  // A file of src/kernels, behind common.h, our atomics header and those given, which lie beside it or at the top.
   static Source embedded(std::string_view name, std::span<const char* const> headers = {});
   static Source from_text(std::string_view text, const UserOptions& options);
   static Source from_file(const std::filesystem::path& path, const UserOptions& options);

@@ -16,7 +16,8 @@
   X(clGetExtensionFunctionAddressForPlatform) X(clGetKernelArgInfo) X(clGetKernelInfo) X(clGetKernelWorkGroupInfo) \
   X(clGetPlatformIDs) X(clGetPlatformInfo) X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clReleaseCommandQueue) \
   X(clReleaseContext) X(clReleaseDevice) X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) \
-  X(clReleaseProgram) X(clRetainContext) X(clRetainDevice) X(clRetainEvent) X(clRetainMemObject) X(clRetainProgram) \
+  X(clReleaseProgram) X(clRetainCommandQueue) X(clRetainContext) X(clRetainDevice) X(clRetainEvent) \
+  X(clRetainMemObject) X(clRetainProgram) \
   X(clSetKernelArg) X(clSetMemObjectDestructorCallback) X(clSetUserEventStatus) X(clWaitForEvents)
 // clang-format on
 

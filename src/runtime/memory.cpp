@@ -168,4 +168,15 @@ Region locate(const Device& device, const void* pointer, size_t bytes, std::stri
   return region;
 }
 
+cl_mem buffer_starting_at(const void* pointer) {
+  const Region region = locate(pointer, 0, "the pointer");
+  if (region.offset != 0) fail(CLSTREAM_INTERNAL_ERROR, "the pointer {} is inside its allocation", pointer);
+  return region.buffer()();
+}
+
+Array::Array(const Device& device, const void* pointer, size_t word_bytes, size_t bytes, std::string_view role)
+    : Array(locate(device, pointer, bytes, role), word_bytes) {
+  require(region.offset % word_bytes == 0, "{} {} is not aligned to {} bytes", role, pointer, word_bytes);
+}
+
 }  // namespace clstream::core

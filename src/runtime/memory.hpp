@@ -36,9 +36,27 @@ struct Region {
 
   static Region allocate(Device& device, size_t bytes) { return {std::make_shared<Allocation>(device, bytes)}; }
   [[nodiscard]] const cl::Buffer& buffer() const { return allocation->buffer(); }
+  [[nodiscard]] Region advanced(size_t bytes) const { return {allocation, offset + bytes}; }
   // From here to the end of the allocation.
   [[nodiscard]] size_t bytes() const { return allocation ? allocation->bytes() - offset : 0; }
 };
+
+// An array on the device as kernels take it: a buffer, and an index into it.
+struct Array {
+  Region region;
+  int64_t start = 0;  // in words
+
+  Array() = default;
+  explicit Array(Region place, size_t word_bytes = 1)
+      : region(std::move(place)), start(static_cast<int64_t>(region.offset / word_bytes)) {}
+  // Throws unless the pointer is aligned to a word and followed by `bytes` of memory on the device.
+  Array(const Device& device, const void* pointer, size_t word_bytes, size_t bytes, std::string_view role);
+  [[nodiscard]] const cl::Buffer& buffer() const { return region.buffer(); }
+  [[nodiscard]] cl_mem buffer_or_null() const { return region.allocation ? buffer()() : nullptr; }
+};
+
+// So that slowly growing requests do not allocate each time.
+constexpr size_t with_headroom(size_t bytes) { return std::max<size_t>(bytes + bytes / 8, 1 << 16); }
 
 void* allocate_memory(Device& device, size_t bytes);
 void free_memory(void* pointer);
@@ -49,6 +67,8 @@ bool is_device_address(const void* pointer);
 Region locate(const void* pointer, size_t bytes, std::string_view role);
 // Also throws unless the memory is on `device`.
 Region locate(const Device& device, const void* pointer, size_t bytes, std::string_view role);
+// For a kernel that takes no offset.
+cl_mem buffer_starting_at(const void* pointer);
 
 // Those that a buffer of this size needs.
 cl_mem_flags buffer_flags(const Hardware& hardware, size_t bytes);

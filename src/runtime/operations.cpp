@@ -51,10 +51,17 @@ void report_operation(Operation operation) {
 
 }  // namespace
 
-void begin_operation(std::shared_ptr<Stream> stream) {
+bool has_report() { return wants(Detail::summary) || has_timeline(); }
+
+void report_host_call(const std::string& what, const std::string& how, double flops, double seconds) {
+  note_work(what, how, 1, flops);
+  note_time(what, how, flops, seconds);
+  add_host_work_to_timeline({.name = what, .category = "call", .shape = how, .flops = flops}, seconds);
+}
+
+void begin_operation(Stream& stream) {
   abandon_operation();
-  if (wants(Detail::summary) || has_timeline())
-    continue_operation(std::make_shared<OpenOperation>(OpenOperation{{}, std::move(stream)}));
+  if (has_report()) continue_operation(std::make_shared<OpenOperation>(OpenOperation{{}, stream.shared_from_this()}));
 }
 
 void abandon_operation() noexcept {
@@ -89,7 +96,7 @@ void end_operation(const std::string& what, const std::string& how, double flops
 }
 
 void time_ended_operations() noexcept try {
-  if (!wants(Detail::summary) && !has_timeline()) return;
+  if (!has_report()) return;
   auto& untimed = immortal<UntimedOperations>();
   const std::lock_guard lock(untimed.mutex);
   auto& operations = untimed.oldest_first;

@@ -12,10 +12,29 @@ namespace clstream::core {
 
 class Stream;
 
-// What this thread queues on the stream between the two is one operation. They do nothing unless there is a report.
-void begin_operation(std::shared_ptr<Stream> stream);
+// Whether there is a summary or a timeline.
+bool has_report();
+
+// What this thread queues between the two, on a stream from open_stream, is one operation. They do nothing unless there
+// is a report.
+void begin_operation(Stream& stream);
 void end_operation(const std::string& what, const std::string& how, double flops);
 void abandon_operation() noexcept;
+
+// Calls queue() between those. name() is called only if there is a report.
+void as_operation(Stream& stream, const auto& name, double flops, const auto& queue) try {
+  if (!has_report()) return queue();
+  const std::string what = name();
+  begin_operation(stream);
+  queue();
+  end_operation(what, "device", flops);
+} catch (...) {
+  abandon_operation();
+  throw;
+}
+
+// A call on host arrays that has just ended.
+void report_host_call(const std::string& what, const std::string& how, double flops, double seconds);
 
 bool is_in_operation(const Stream& stream);
 void add_to_operation(const Stream& stream, std::optional<int> track, const cl::Event& command) noexcept;

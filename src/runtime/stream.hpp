@@ -10,9 +10,11 @@
 #include "runtime/command_errors.hpp"
 #include "runtime/marker.hpp"
 #include "runtime/operations.hpp"
+#include "runtime/pinned_ring.hpp"
+#include "runtime/pool.hpp"
 #include "runtime/queues.hpp"
+#include "runtime/scratch.hpp"
 #include "runtime/timeline.hpp"
-#include "runtime/workspace.hpp"
 
 namespace clstream::core {
 
@@ -34,10 +36,10 @@ private:
   Marker marker_;
 };
 
-class Stream {
+class Stream : public std::enable_shared_from_this<Stream> {
 public:
   Stream(Device& device, StreamKind kind, std::string name = "internal");
-  // An error may end a stream's scope while its commands still run, and they may be reading its workspace.
+  // An error may end a stream's scope while its commands still run, and they may be using its pinned memory.
   ~Stream() { drain(); }
 
   [[nodiscard]] Device& device() const { return device_; }
@@ -50,7 +52,8 @@ public:
   // For one who may put commands there at any time.
   const cl::CommandQueue& lend_queue();
   [[nodiscard]] bool is_lent() const { return queues_.is_lent(); }
-  Workspace& workspace() { return workspace_; }
+  Pool<Scratch::Memory>& spare_scratch() { return spare_scratch_; }
+  PinnedRing& ring() { return ring_; }
 
   [[nodiscard]] bool is_held() const { return !backlog_->is_empty(); }
   // Has the stream's thread take the step, which must own what it uses. It is left out on a lost device, and its
@@ -76,6 +79,7 @@ public:
   void transfer_and_wait(const auto& label, const auto& enqueue);
   // For a caller whose turn it is.
   void submit_now(const auto& label, const auto& enqueue);
+  void submit_transfer_now(const auto& label, const auto& enqueue);
 
   void flush();
   void sync();
@@ -97,7 +101,6 @@ private:
   [[nodiscard]] const cl::CommandQueue& queue_of_this_thread() const;
   void add_step(std::function<void()> step, size_t bytes, std::shared_ptr<QueueStop> stop);
   void take_step(const std::function<void()>& step, const QueueStop* stop) noexcept;
-  void submit_transfer_now(const auto& label, const auto& enqueue);
   void await_in_turn(const auto& wait) {
     await(device_, [&] { backlog_->wait(), wait(); });
   }
@@ -113,7 +116,8 @@ private:
   std::shared_ptr<Backlog> backlog_ = std::make_shared<Backlog>();
   KnownEnd end_{device_};
   UnconfirmedCommands unconfirmed_{device_};
-  Workspace workspace_{*this};
+  Pool<Scratch::Memory> spare_scratch_;
+  PinnedRing ring_{*this};
 };
 
 void Stream::submit_now(const auto& label, const auto& enqueue) {

@@ -39,12 +39,13 @@ void drop_surplus(Streams& streams) {
 }
 
 // Waiting also lets the driver take back what was freed while queued work still used it.
-void empty_workspaces() {
+void free_spare_memory() {
   for (const Device& device : visible_devices()) {
     if (device.is_lost()) continue;
     for (const auto& stream : all_streams(device)) {
-      if (!stream->is_held()) stream->finish_commands();
-      stream->workspace().empty();
+      if (stream->is_held()) continue;
+      stream->ring().empty();
+      stream->spare_scratch().empty();
     }
   }
 }
@@ -52,7 +53,7 @@ void empty_workspaces() {
 }  // namespace
 
 std::shared_ptr<Stream> open_stream(Device& device, std::string name, StreamKind kind) {
-  add_reclaimer(empty_workspaces);
+  add_reclaimer(free_spare_memory);
   auto& streams = state_of<Streams>(device);
   auto stream = take_closed(streams, [&](Stream& old) { return old.kind() == kind && old.is_known_to_be_idle(); });
   if (!stream) stream = std::make_shared<Stream>(device, kind, name);
@@ -89,6 +90,21 @@ void sync_all_streams(Device& device) {
     for (const auto& stream : snapshot) stream->flush();
   });
   for (const auto& stream : snapshot) stream->sync();
+}
+
+// After a failure, copies may still be on their way to or from the caller's memory.
+OpenStream::~OpenStream() {
+  if (is_forked()) return;
+  try {
+    if (!stream_->is_known_to_be_idle()) stream_->sync();
+  } catch (const std::exception&) {
+    stream_->drain();
+  }
+  try {
+    close_stream(stream_);
+  } catch (const std::exception&) {
+    return;  // the next call finds the device lost
+  }
 }
 
 bool drain_all_streams(const Device& device) { return std::ranges::all_of(all_streams(device), &Stream::drain); }

@@ -1,4 +1,4 @@
-// The hosts' streams. They are recycled with their workspaces, because CP2K creates and destroys one per thread and
+// The hosts' streams. They are recycled with their spare memory, because CP2K creates and destroys one per thread and
 // multiplication.
 #pragma once
 
@@ -12,6 +12,20 @@ namespace clstream::core {
 std::shared_ptr<Stream> open_stream(Device& device, std::string name, StreamKind kind);
 void close_stream(const std::shared_ptr<Stream>& stream);
 const std::shared_ptr<Stream>& default_stream(Device& device);
+
+// A stream of the library's own, for as long as this lives. Its end waits for its work.
+class OpenStream {
+public:
+  OpenStream(Device& device, std::string name) : stream_(open_stream(device, std::move(name), {})) {}
+  OpenStream(const OpenStream&) = delete;
+  OpenStream& operator=(const OpenStream&) = delete;
+  ~OpenStream();
+  Stream& operator*() const { return *stream_; }
+  Stream* operator->() const { return stream_.get(); }
+
+private:
+  std::shared_ptr<Stream> stream_;
+};
 
 // Closed streams included.
 std::vector<std::shared_ptr<Stream>> all_streams(const Device& device);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstring>
 #include <deque>
 #include <nlohmann/json.hpp>
@@ -209,8 +210,8 @@ void add_to_timeline(int track, const TimelineLabel& label, const cl::Event& eve
   return;  // the next wait reports a failed command, and a gap in the timeline must not fail the job
 }
 
-void add_host_work_to_timeline(const TimelineLabel& label, std::chrono::duration<double> time) {
-  if (!is_forked() && has_timeline()) immortal<Timeline>().add_host_work(label, 1e6 * time.count());
+void add_host_work_to_timeline(const TimelineLabel& label, double seconds) {
+  if (!is_forked() && has_timeline()) immortal<Timeline>().add_host_work(label, 1e6 * seconds);
 }
 
 void write_ended_commands() noexcept try {

@@ -1,7 +1,6 @@
 // The timeline of CLSTREAM_TRACE, in Chrome's trace format.
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string>
 
@@ -39,7 +38,7 @@ int add_timeline_track(const std::string& name, int device);
 // Never throws, since the command is already queued.
 void add_to_timeline(int track, const TimelineLabel& label, const cl::Event& event) noexcept;
 // Work that this thread has just ended.
-void add_host_work_to_timeline(const TimelineLabel& label, std::chrono::duration<double> time);
+void add_host_work_to_timeline(const TimelineLabel& label, double seconds);
 // Writes out the commands that have ended. At exit the driver cannot be asked any more, so every wait calls this.
 void write_ended_commands() noexcept;
 

@@ -11,6 +11,6 @@ if grep -Ev '^(libc|libm|libpthread|libdl|ld-linux[^.]*)\.so' <<<"$needed"; then
   exit 1
 fi
 
-declared=$(sed -En 's/^[a-z][A-Za-z_ *]*[ *]([A-Za-z_0-9]+)\(.*/\1/p' "$@" | sort -u)
-exported=$(nm -D --defined-only "$library" | awk '{print $3}' | sort -u)
+exported=$(nm -D --defined-only "$library" | awk '{print $3}' | grep -vx clstream_private_handler | sort -u)
+declared=$(grep -hoP '^[a-z][A-Za-z_ *]*[ *]\K\w+(?=\()' "$@" | sort -u)
 diff <(echo "$declared") <(echo "$exported")

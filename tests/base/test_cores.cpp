@@ -1,6 +1,6 @@
 // A rank's cores are found however OpenMP has bound the caller, and our threads run on all of them.
+#include "base/thread.hpp"
 #include "child.hpp"
-#include "cores.hpp"
 #include "support.hpp"
 
 using namespace clstream::core;
@@ -25,6 +25,10 @@ bool is_blocked(int signal) {
   sigset_t mask;
   pthread_sigmask(SIG_BLOCK, nullptr, &mask);
   return sigismember(&mask, signal) == 1;
+}
+
+void on_our_thread(const std::function<void()>& work) {
+  side_by_side({[] {}, work});
 }
 
 void bind_to(const std::string& core) {
@@ -60,7 +64,8 @@ CHILD_CASE("binding by OpenMP") {
   CHECK(cores_of_thread(0) == of_caller);
   reinterpret_cast<int (*)()>(dlsym(runtime, "omp_get_max_threads"))();
   CHECK(cores_of_rank() == before_first_use);
-  const Cores of_ours = clstream::extras::start(std::launch::async, cores_of_thread, 0).get();
+  Cores of_ours;
+  on_our_thread([&] { of_ours = cores_of_thread(0); });
   std::printf("the rank has %zu, and our thread %zu\n", cores_of_rank().count(), of_ours.count());
 }
 
@@ -84,10 +89,10 @@ TEST_CASE("OpenMP's binding takes no core from the rank, unless it lists fewer")
 TEST_CASE("a launcher's binding holds, before the program starts or after") {
   run_passing_child("binding by MPI_Init");
   run_passing_child("binding by MPI_Init", {"OMP_PROC_BIND=true"});
-  clstream::extras::start(std::launch::async, [] {
+  on_our_thread([] {
     bind_to(own_cores().front());
     for (const std::string& runtime : openmp_runtimes()) check_cores(runtime, {"OMP_PROC_BIND=true"}, 1);
-  }).get();
+  });
 }
 
 TEST_CASE("lists of cores are read as OpenMP's runtimes do") {
@@ -102,7 +107,9 @@ TEST_CASE("lists of cores are read as OpenMP's runtimes do") {
 
 TEST_CASE("our threads take their own faults, but no signal that is sent to the process") {
   const auto is_blocked_in_ours = [](int signal) {
-    return clstream::extras::start(std::launch::async, is_blocked, signal).get();
+    bool answer = false;
+    on_our_thread([&] { answer = is_blocked(signal); });
+    return answer;
   };
   for (const int signal : {SIGUSR1, SIGTERM, SIGXCPU, SIGALRM, SIGCHLD, SIGRTMIN}) {
     CHECK(is_blocked_in_ours(signal));
@@ -111,10 +118,10 @@ TEST_CASE("our threads take their own faults, but no signal that is sent to the 
   CHECK(!is_blocked_in_ours(SIGSEGV));
 }
 
-TEST_CASE("work on another thread hands back its exception, and ends before its future does") {
-  CHECK_THROWS_AS(clstream::extras::start(std::launch::async, [] { throw std::range_error(""); }).get(),
-                  std::range_error);
+TEST_CASE("work on another thread hands back its exception, and ends even if the caller's fails") {
+  const auto failing = [] { throw std::range_error(""); };
+  CHECK_THROWS_AS(on_our_thread(failing), std::range_error);
   bool has_run = false;
-  static_cast<void>(clstream::extras::start(std::launch::async, [&] { has_run = true; }));
+  CHECK_THROWS_AS(side_by_side({failing, [&] { has_run = true; }}), std::range_error);
   CHECK(has_run);
 }

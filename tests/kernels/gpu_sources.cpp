@@ -3,26 +3,27 @@
 #include <clstream/fft.h>
 #include <clstream/gemm.h>
 
+#include <clstream/clstream.hpp>
 #include <cstdlib>
 #include <filesystem>
 
-#include "batch/blocks.hpp"
-#include "batch/fence.hpp"
-#include "batch/grouping.hpp"
-#include "batch/plan.hpp"
-#include "batch/tuning.hpp"
-#include "fft/sweep.hpp"
-#include "grid/kernels/records.h"
-#include "grid/programs.hpp"
+#include "kernels/grid/records.h"
+#include "offload/pw/kernels.hpp"
+#include "ops/batch/blocks.hpp"
+#include "ops/batch/choice.hpp"
+#include "ops/batch/fence.hpp"
+#include "ops/batch/grouping.hpp"
+#include "ops/batch/tuning.hpp"
+#include "ops/fft/sweep.hpp"
+#include "ops/grid/programs.hpp"
+#include "ops/vectors/vectors.hpp"
 #include "programs/program.hpp"
-#include "pw/kernels.hpp"
 #include "runtime/stream_pool.hpp"
-#include "vectors/vectors.hpp"
 
 namespace {
 
 namespace core = clstream::core;
-namespace grid = clstream::grid;
+namespace grid = core::grid;
 
 constexpr core::ElementType real_double{core::Precision::fp64, 1};
 constexpr std::array other_types{core::ElementType{core::Precision::fp64, 2},
@@ -65,7 +66,7 @@ void ask_for_small_kernels(core::Device& device) {
   ask_for([&] { core::Grouper::stable(device); });
   ask_for([&] { core::Fence::of(device); });
   ask_for([&] { program_for(device, core::Source::embedded("fill.cl")); });
-  ask_for([&] { return clstream::pw::Kernels(nullptr, {}); });
+  ask_for([&] { return core::pw::Kernels(stream); });
 }
 
 void ask_for_vector_kernels(core::Device& device) {
@@ -90,9 +91,9 @@ void ask_for_gemms() {
   }
 }
 
-void ask_for_ffts() {
+void ask_for_ffts(core::Device& device) {
   for (const bool is_double : {false, true})
-    ask_for([&] { clstream::fft::any_length_sweep(nullptr, {60, 1, false, is_double}, {}, {}); });
+    ask_for([&] { core::fft::any_length_sweep(device, {60, 1, false, is_double}, {}, {}); });
   for (const int length : {128, 180}) {
     for (const clstream_fft_layout layout : {clstream_fft_layout{1, length}, {64, 1}}) {
       clstream_fft_plan* plan = nullptr;
@@ -103,13 +104,13 @@ void ask_for_ffts() {
   }
 }
 
-void ask_for_grid_kernels() {
+void ask_for_grid_kernels(core::Device& device) {
   for (const int method : {METHOD_SEPARABLE, METHOD_SHEARED}) {
     for (const int degree : {2, 4, 6, 8})
-      ask_for([&] { grid::build_kernels(nullptr, grid::Variant::serving(method, degree, false)); });
+      ask_for([&] { grid::build_kernels(device, grid::Scheme::serving(method, degree, false)); });
   }
   for (const bool reproducible : {false, true})
-    ask_for([&] { grid::build_kernels(nullptr, grid::Variant::general(reproducible)); });
+    ask_for([&] { grid::build_kernels(device, grid::Scheme::general(reproducible)); });
 }
 
 }  // namespace
@@ -126,8 +127,8 @@ int main() try {
   ask_for_small_kernels(device);
   ask_for_vector_kernels(device);
   ask_for_gemms();
-  ask_for_ffts();
-  ask_for_grid_kernels();
+  ask_for_ffts(device);
+  ask_for_grid_kernels(device);
   return 0;
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

@@ -17,15 +17,15 @@ declare -A headers=(
   [portable.cl]='batch.h element.h group_run.h' [portable_small.cl]='batch.h element.h'
   [mfma.cl]='batch.h group_run.h mfma_instruction.h' [cpu.cl]='batch.h cpu_panel.h'
 )
-core=$kernels
+folder=batch
 
 # build FILE OPTIONS: leaves the assembly in $assembly.
 build() {
   what="$1 $2"
   local before=(-include common.h -include clstream/atomics.h)
-  [[ $kernels != "$core" ]] || for header in ${headers[$1]:-}; do before+=(-include "$header"); done
+  [[ $folder != batch ]] || for header in ${headers[$1]:-}; do before+=(-include "$header"); done
   # shellcheck disable=SC2086 # the options are a list
-  assembly=$("$clang" -x cl -cl-std=CL1.2 -O2 -Wall -Wno-psabi -Wno-pass-failed -Wno-constant-logical-operand -Werror -S -o - -I"$kernels" -I"$core" "${before[@]}" $2 "$kernels/$1")
+  assembly=$("$clang" -x cl -cl-std=CL1.2 -O2 -Wall -Wno-psabi -Wno-pass-failed -Wno-constant-logical-operand -Werror -S -o - -I"$kernels/$folder" -I"$kernels" "${before[@]}" $2 "$kernels/$folder/$1")
 }
 expect() { grep -q -- "$1" <<<"$assembly" || { echo "no $1 in $what"; exit 1; }; }
 reject() { ! grep -q -- "$1" <<<"$assembly" || { echo "unwanted $1 in $what"; exit 1; }; }
@@ -79,7 +79,7 @@ for transposed in 0 1; do
 done
 
 # The GEMM's files are compiled as one text.
-gemm() { kernels=$kernels/../extras/gemm build gemm.cl "-include $1 -DTEAMS_M=2 -DTEAMS_N=2 $2"; }
+gemm() { folder=gemm build gemm.cl "-include $1 -DTEAMS_M=2 -DTEAMS_N=2 $2"; }
 for components in 1 2; do
   gemm "matrix_instructions.h -include tile_mma.h" "$nvptx -DREAL=double -DCOMPONENTS=$components -DPART_M=32 -DPART_N=32 -DSTAGES=3 -DPAIRED_TILES=0"
   expect "mma.sync.aligned.m8n8k4"
@@ -90,7 +90,7 @@ for components in 1 2; do
 done
 
 # So are GRID's.
-grid() { kernels=$kernels/../extras/grid/kernels build "$1" "-include records.h $2"; }
+grid() { folder=grid build "$1" "-include records.h $2"; }
 for variant in "-DMETHOD=0 -DDEGREE=2" "-DMETHOD=1 -DDEGREE=4" "-DMETHOD=2 -DDEGREE=20"; do
   gpu="-include sums.h -include points.h -include gpu_collocate.cl -DLANES=double $variant"
   for reproducible in 0 1; do
@@ -108,17 +108,17 @@ done
 expect "grid_join_words"
 
 for target in "$x86" "$nvptx" "$gfx90a"; do
-  build atomics_test.cl "$target -DREAL=double $(atomics CAS)"
+  folder=. build atomics_test.cl "$target -DREAL=double $(atomics CAS)"
   expect "contend"
   build group_by_c.cl "$target -DITEMS=256 -DBINS=8191"
   expect "place_records"
   build order_by_c.cl "$target -include group_by_c.cl -DITEMS=256 -DBINS=8191"
   expect "place_records_in_order"
-  kernels=$kernels/../extras/pw build kernels.cl "$target"
+  folder=pw build steps.cl "$target"
   expect "pw_scatter_half"
   build fence.cl "$target"
   expect "fence_entries"
-  build fill.cl "$target"
+  folder=. build fill.cl "$target"
   expect "fill_bytes"
   for in_local_memory in 0 1; do
     build transpose.cl "$target -DWORD=ulong -DCOMPONENTS=2 -DIN_LOCAL_MEMORY=$in_local_memory"
@@ -128,7 +128,7 @@ for target in "$x86" "$nvptx" "$gfx90a"; do
   expect "squared_norms"
 done
 
-ceilings() { kernels=$kernels/../cli/measure build ceilings.cl "$1"; }
+ceilings() { folder=cli build ceilings.cl "$1"; }
 ceilings "-include matrix_instructions.h $nvptx $double -DWIDTH=1 -DTENSOR_CORES=1 -DPAIRED_TILES=0"
 expect "mma.sync.aligned.m8n8k4"
 ceilings "-include mfma_instruction.h $gfx90a $double -DWIDTH=1 -DTENSOR_CORES=1 -DTILES_M=4 -DTILES_N=3"
@@ -138,6 +138,6 @@ expect "v_fma"
 
 extension="-Dcl_ext_float_atomics -D__opencl_c_ext_fp32_global_atomic_add -D__opencl_c_ext_fp64_global_atomic_add"
 for real in float double; do
-  build atomics_test.cl "$gfx90a -cl-std=CL2.0 $extension -DREAL=$real $(atomics EXT)"
+  folder=. build atomics_test.cl "$gfx90a -cl-std=CL2.0 $extension -DREAL=$real $(atomics EXT)"
   expect "atomic_fetch_add_explicit"
 done

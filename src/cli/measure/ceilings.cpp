@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <bit>
 
-#include "batch/plan.hpp"
-#include "cli/kernel_files.hpp"
 #include "cli/measure/bench_case.hpp"
+#include "ops/batch/choice.hpp"
 #include "programs/program.hpp"
 #include "runtime/stream_pool.hpp"
 
 namespace clstream::cli {
 namespace {
-
-using namespace kernel_files;
 
 Grid full_grid(const Hardware& hardware) {
   const size_t items = hardware.is_cpu() ? 1 : std::min(256, hardware.max_group_items);
@@ -32,13 +29,11 @@ MatrixInstruction real_instruction(Device& device, ElementType type) {
 }
 
 Source ceilings_source(MatrixInstruction instruction) {
-  const auto behind = [](std::string_view header) {
-    return Source{"ceilings.cl", fmt::format("{}{}{}", common_h, header, ceilings_cl), " -w"};
-  };
-  if (instruction == MatrixInstruction::none) return behind("");
+  const auto behind = [](const char* header) { return Source::embedded("cli/ceilings.cl", std::array{header}); };
+  if (instruction == MatrixInstruction::none) return Source::embedded("cli/ceilings.cl");
   if (instruction == MatrixInstruction::mfma)
-    return behind(mfma_instruction_h).define("TILES_M", 4).define("TILES_N", 3);
-  return behind(matrix_instructions_h).define("PAIRED_TILES", instruction == MatrixInstruction::m16n8k4);
+    return behind("mfma_instruction.h").define("TILES_M", 4).define("TILES_N", 3);
+  return behind("matrix_instructions.h").define("PAIRED_TILES", instruction == MatrixInstruction::m16n8k4);
 }
 
 }  // namespace

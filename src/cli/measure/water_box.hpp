@@ -4,12 +4,12 @@
 #include <cmath>
 #include <numbers>
 
-#include "grid/sample.hpp"
+#include "ops/grid/sample.hpp"
 
 namespace clstream::cli::water {
 
-using grid::Sample;
-using grid::Vector;
+using core::grid::Sample;
+using core::grid::Vector;
 
 // In atomic units.
 constexpr double volume_of_a_molecule = 201.7;
@@ -24,7 +24,7 @@ inline double cutoff_at(int level) { return finest_cutoff / std::pow(3, level); 
 // On a lattice that is filled as far as the molecules go, each a little off its site.
 inline void place_molecules(Sample& box, int molecules, double edge) {
   const auto sites = static_cast<int>(std::ceil(std::cbrt(molecules) - 1e-9));
-  const std::vector<double> noise = grid::random_values(size_t{9} * molecules, 1);
+  const std::vector<double> noise = core::grid::random_values(size_t{9} * molecules, 1);
   for (int m = 0; m < molecules; ++m) {
     const double* const random = &noise[size_t{9} * m];
     const std::array site{m % sites, m / sites % sites, m / sites / sites};
@@ -81,7 +81,7 @@ inline Sample box_of(int molecules, bool skew) {
   box.bases = {{0, 2, {10.3, 3.7, 1.4, 0.5, 0.17}}, {0, 1, {10.8, 2.4, 0.68, 0.22}}};
   for (int level = 0; level < level_count; ++level) {
     const auto points = static_cast<int>(std::ceil(edge * std::sqrt(2 * cutoff_at(level)) / std::numbers::pi));
-    box.levels.push_back(grid::sample_level({points, points, points}, {edge, edge, edge}, skew ? 0.2 : 0));
+    box.levels.push_back(core::grid::sample_level({points, points, points}, {edge, edge, edge}, skew ? 0.2 : 0));
   }
   place_molecules(box, molecules, edge);
   for (int a = 0; a < 3 * molecules; ++a) {

@@ -4,7 +4,7 @@
 #include <complex>
 
 #include "base/element.hpp"
-#include "batch/shape.hpp"
+#include "ops/batch/shape.hpp"
 
 namespace clstream::cli {
 

@@ -1,8 +1,8 @@
 // Batches of small products, and the transposes and copies that DBCSR needs around them.
 #include <fmt/ranges.h>
 
-#include "batch/self_test.hpp"
 #include "cli/ops/op.hpp"
+#include "ops/batch/self_test.hpp"
 
 namespace clstream::cli {
 namespace {

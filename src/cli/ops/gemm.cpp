@@ -6,17 +6,15 @@
 
 #include "cli/ops/op.hpp"
 #include "cli/own_library.hpp"
-#include "gemm/on_host.hpp"
+#include "offload/gemm/on_host.hpp"
 
 namespace clstream::cli {
 namespace {
 
-// The command links no BLAS, so that it starts without one. It borrows that of libclstream-gemm when it needs one.
-void* library_with_blas() {
-  static void* const library = dlopen(own_library("gemm", "libclstream-gemm.so.1").c_str(), RTLD_NOW);
-  static const std::string problem = library == nullptr ? dlerror() : "";
-  core::require(library != nullptr, "cannot load a BLAS: {}", problem);
-  return library;
+// The command links no BLAS, so that it starts without one.
+void load_blas() {
+  if (dlopen(own_library("libclstream-host-blas.so").c_str(), RTLD_NOW | RTLD_GLOBAL) == nullptr)
+    core::fail(CLSTREAM_UNSUPPORTED, "cannot load a BLAS: {}", dlerror());
 }
 
 // Small whole numbers, so that results are exact even in single precision. A hash is much faster than a generator.
@@ -70,14 +68,26 @@ BenchCase gemm_case(clstream_stream* stream, const Description& description) {
     held->on_b = Buffer(held->b);
     held->on_c = Buffer<Element>(held->c.size());
   } else {
-    library_with_blas();
+    load_blas();
   }
   constexpr clstream_type type = type_of<Element>;
   const core::Shape s = held->shape;
-  const extras::Gemm gemm{type,           'N', 'N', s.m, s.n, s.k, 1, held->a.data(), s.m, held->b.data(), s.k, 1,
-                          held->c.data(), s.m};
+  const core::gemm::Gemm gemm{core::ElementType::of<Element>(),
+                              'N',
+                              'N',
+                              s.m,
+                              s.n,
+                              s.k,
+                              1,
+                              held->a.data(),
+                              s.m,
+                              held->b.data(),
+                              s.k,
+                              1,
+                              held->c.data(),
+                              s.m};
   const auto queue = [=, by_blas = description.operation == "blas"] {
-    if (by_blas) return extras::multiply_with_blas(gemm);
+    if (by_blas) return call_fortran_gemm(core::gemm::gemm_of_any_blas(gemm.type), gemm);
     check(on_device ? clstream_gemm(stream, type, 'N', 'N', s.m, s.n, s.k, {1, 0}, held->on_a.data(), s.m,
                                     held->on_b.data(), s.k, {1, 0}, held->on_c.data(), s.m)
                     : clstream_gemm_host(type, 'N', 'N', s.m, s.n, s.k, {1, 0}, gemm.a, s.m, gemm.b, s.k, {1, 0},
@@ -158,11 +168,3 @@ extern const Op gemm_op{
 };
 
 }  // namespace clstream::cli
-
-void clstream::extras::multiply_with_blas(const Gemm& gemm) {
-  const auto find = [](const char* name) {
-    return reinterpret_cast<FortranGemm*>(dlsym(cli::library_with_blas(), name));
-  };
-  static const std::array functions{find("sgemm_"), find("dgemm_"), find("cgemm_"), find("zgemm_")};
-  call_fortran_gemm(functions.at(gemm.type - 1), gemm);
-}

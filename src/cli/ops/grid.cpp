@@ -6,12 +6,12 @@
 
 #include "cli/measure/water_box.hpp"
 #include "cli/ops/op.hpp"
-#include "grid/direct_sum.hpp"
+#include "ops/grid/direct_sum.hpp"
 
 namespace clstream::cli {
 namespace {
 
-using namespace clstream::grid;
+using namespace clstream::core::grid;
 using Values = std::vector<double>;
 
 constexpr size_t summed_blocks = 4;

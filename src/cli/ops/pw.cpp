@@ -5,13 +5,13 @@
 #include <numeric>
 
 #include "cli/ops/op.hpp"
-#include "pw/part.hpp"
-#include "pw/whole_grid.hpp"
+#include "offload/pw/local_grid.hpp"
+#include "offload/pw/whole_grid.hpp"
 
 namespace clstream::cli {
 namespace {
 
-using namespace clstream::pw;
+using namespace clstream::core::pw;
 
 class RoundTrip {
 public:
@@ -28,15 +28,15 @@ public:
 
   void run() {
     const Waves waves{map_, static_cast<int>(map_.size()), 1};
-    with_engine([&](Engine& engine) {
+    with_transformer([&](Transformer& transformer) {
       if (!by_slabs_) {
-        waves_to_grid(engine, sizes_, waves, given_.data(), grid_.data());
-        return grid_to_waves(engine, sizes_, grid_.data(), waves, found_.data());
+        waves_to_grid(transformer, sizes_, waves, given_.data(), grid_.data());
+        return grid_to_waves(transformer, sizes_, grid_.data(), waves, found_.data());
       }
       const auto [nx, ny, nz] = sizes_;
-      Part part(engine, map_.size());
-      part.scatter(waves, given_.data()).backward(nx).backward(ny).backward(nz).store(grid_.data());
-      part.load(grid_.data()).forward(nz).forward(ny).forward(nx).gather(waves, found_.data());
+      LocalGrid local(transformer, map_.size());
+      local.scatter(waves, given_.data()).backward(nx).backward(ny).backward(nz).store(grid_.data());
+      local.load(grid_.data()).forward(nz).forward(ny).forward(nx).gather(waves, found_.data());
     });
   }
 

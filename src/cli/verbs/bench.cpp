@@ -1,11 +1,11 @@
 // clstream bench: checks and times the cases that the ops make of the request.
 #include <cmath>
 
-#include "batch/plan.hpp"
 #include "cli/measure/ceilings.hpp"
 #include "cli/measure/trial.hpp"
 #include "cli/verbs/bench_table.hpp"
 #include "cli/verbs/verbs.hpp"
+#include "ops/batch/choice.hpp"
 
 namespace clstream::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <fstream>
 
 #include "base/descriptor.hpp"
-#include "batch/families/family.hpp"
 #include "cli/spawn.hpp"
+#include "ops/batch/families/family.hpp"
 
 namespace clstream::cli {
 namespace {

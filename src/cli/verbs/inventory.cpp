@@ -1,7 +1,8 @@
 #include "cli/verbs/inventory.hpp"
 
 #include "base/settings.hpp"
-#include "batch/plan.hpp"
+#include "ops/batch/choice.hpp"
+#include "programs/atomics.hpp"
 #include "runtime/selection.hpp"
 
 namespace clstream::cli {
@@ -69,20 +70,10 @@ Json describe_devices() {
 }
 
 Json describe_settings() {
-  const Settings& in_force = settings();
-  const auto or_else = [](const std::string& value, const char* otherwise) {
-    return value.empty() ? otherwise : value;
-  };
-  return {{"CLSTREAM_DEVICE", or_else(in_force.device.text, or_else(in_force.device.as_written, "auto").c_str())},
-          {"CLSTREAM_VERBOSE", in_force.verbose},
-          {"CLSTREAM_TRACE", or_else(in_force.trace, "off")},
-          {"CLSTREAM_CACHE_DIR", or_else(in_force.cache_dir, "off")},
-          {"CLSTREAM_TUNING", or_else(in_force.tuning, "off")},
-          {"CLSTREAM_CHECK", in_force.check ? 1 : 0},
-          {"CLSTREAM_REPRODUCIBLE", in_force.reproducible ? 1 : 0},
-          {"CLSTREAM_KERNELS", or_else(in_force.kernels, "auto")},
-          {"CLSTREAM_ATOMICS", or_else(in_force.atomics, "auto")},
-          {"CLSTREAM_SPECIALIZE", or_else(in_force.specialize, "auto")}};
+  Json all;
+  for (const auto& [name, value] : settings_in_force())
+    all[name] = std::visit([](const auto& shown) { return Json(shown); }, value);
+  return all;
 }
 
 }  // namespace clstream::cli

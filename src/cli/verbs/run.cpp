@@ -11,28 +11,24 @@
 #include "cli/own_library.hpp"
 #include "cli/verbs/run_reporter.hpp"
 #include "cli/verbs/verbs.hpp"
+#include "preload/job.hpp"
+#include "preload/parts.hpp"
 
 namespace clstream::cli {
 namespace {
 
-#ifdef CLSTREAM_HAVE_GEMM
-constexpr std::array known_parts{"grid", "blas"};
-#else
-constexpr std::array known_parts{"grid"};
-#endif
-
 // Empty if the choice is ours.
 std::string forced_parts(const std::vector<std::string>& lists) {
-  std::vector<std::string> parts;
+  std::vector<std::string> forced;
   for (const std::string& list : lists) {
     const std::vector<std::string_view> words = split(list, ",;:+ \t\r\n");
-    require(!words.empty(), "--offload names no part; there are: {}", fmt::join(known_parts, ", "));
+    require(!words.empty(), "--offload names no part; there are: {}", part_names());
     for (const std::string_view word : words) {
-      require(std::ranges::count(known_parts, parts.emplace_back(lowercase(word))) > 0,
-              "--offload: \"{}\" is not one of: {}", word, fmt::join(known_parts, ", "));
+      require(std::ranges::count(parts(), forced.emplace_back(lowercase(word)), &Part::name) > 0,
+              "--offload: \"{}\" is not one of: {}", word, part_names());
     }
   }
-  return fmt::format("{}", fmt::join(parts, ","));
+  return fmt::format("{}", fmt::join(forced, ","));
 }
 
 // Last, so that what the user has chosen keeps its place.
@@ -54,13 +50,19 @@ void preload_into_command(const std::filesystem::path& library) {
 
 }  // namespace
 
+std::string part_names() {
+  std::vector<const char*> names;
+  std::ranges::transform(parts(), std::back_inserter(names), &Part::name);
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
 int run(const RunOptions& options) {
-  const std::string parts = forced_parts(options.parts);
+  const std::string forced = forced_parts(options.parts);
   require(!options.command.empty(), "run: the command is missing");
   require(!options.command[0].starts_with('-'), "run has no option {}", options.command[0]);
-  preload_into_command(own_library("preload", "libclstream-preload.so"));
+  preload_into_command(own_library("libclstream-preload.so"));
   const SharedLedger shared = report_when_this_process_ends(world_rank().value_or(0));
-  setenv(preload::run_variable, (parts + shared.path).c_str(), 1);
+  setenv(run_variable, (forced + shared.path).c_str(), 1);
 
   std::vector<std::string> words = options.command;
   std::vector<char*> arguments(words.size() + 1);

@@ -12,6 +12,8 @@
 #include <filesystem>
 #include <vector>
 
+#include "preload/parts.hpp"
+
 namespace clstream::cli {
 namespace {
 
@@ -26,17 +28,17 @@ void close_all_but(std::initializer_list<int> kept) {
   }
 }
 
-[[noreturn]] void await_end(int command, int memory, preload::Ledger& ledger) {
+[[noreturn]] void await_end(int command, int memory, core::Ledger& ledger) {
   close_all_but({STDERR_FILENO, command, memory});
   pollfd end{command, POLLIN, 0};
   while (poll(&end, 1, -1) < 0 && errno == EINTR) {
   }
-  ledger.conclude();
+  ledger.conclude(core::parts());
   _exit(0);
 }
 
 // Through a child that ends at once, in a session of its own, which the terminal's signals do not reach.
-void start_reporter(int command, int memory, preload::Ledger& ledger) {
+void start_reporter(int command, int memory, core::Ledger& ledger) {
   const pid_t child = fork();
   if (child > 0) waitpid(child, nullptr, 0);
   if (child != 0) return;
@@ -52,9 +54,9 @@ void start_reporter(int command, int memory, preload::Ledger& ledger) {
 SharedLedger report_when_this_process_ends(int rank) {
   constexpr long pidfd_open_call = 434;  // on every architecture, and missing from older headers
   const auto command = static_cast<int>(syscall(pidfd_open_call, getpid(), 0));
-  const int memory = memfd_create(preload::ledger_name, MFD_CLOEXEC);
-  const bool is_ready = command >= 0 && ftruncate(memory, sizeof(preload::Ledger)) == 0;
-  preload::Ledger* const ledger = is_ready ? preload::map_ledger(memory) : nullptr;
+  const int memory = memfd_create(core::ledger_name(core::parts()).c_str(), MFD_CLOEXEC);
+  const bool is_ready = command >= 0 && ftruncate(memory, sizeof(core::Ledger)) == 0;
+  core::Ledger* const ledger = is_ready ? core::map_ledger(memory) : nullptr;
   if (ledger == nullptr) return {};
   ledger->command = getpid();
   ledger->rank = rank;

@@ -4,12 +4,12 @@
 
 #include <string>
 
-#include "preload/ledger.hpp"
+#include "offload/ledger.hpp"
 
 namespace clstream::cli {
 
 struct SharedLedger {
-  preload::Ledger* ledger = nullptr;
+  core::Ledger* ledger = nullptr;
   std::string path;
 };
 

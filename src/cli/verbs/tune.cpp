@@ -6,10 +6,10 @@
 #include <set>
 
 #include "base/settings.hpp"
-#include "batch/plan.hpp"
-#include "batch/tuning.hpp"
 #include "cli/measure/bench_case.hpp"
 #include "cli/verbs/verbs.hpp"
+#include "ops/batch/choice.hpp"
+#include "ops/batch/tuning.hpp"
 #include "runtime/stream_pool.hpp"
 
 namespace clstream::cli {
@@ -44,15 +44,15 @@ public:
       : stream_(*default_stream(device)), workload_(description), transposed_(variant.b_transposed) {
     std::vector<clstream_offsets> entries;
     for (const clstream_task& task : workload_.tasks) entries.push_back({task.a, task.b, task.c});
-    job_ = Job::of_copies(stream_, variant.type, variant.shape, transposed_, workload_.a, workload_.b, workload_.c,
-                          entries);
-    records_ = job_.records;
+    products_ = Products::of_copies(stream_, variant.type, variant.shape, transposed_, workload_.a, workload_.b,
+                                    workload_.c, entries);
+    records_ = products_.records;
   }
 
   bool is_right(const BatchKernel& kernel) {
-    write_now(stream_, job_.c.region, workload_.c.data(), workload_.c.size());
+    write_now(stream_, products_.c.region, workload_.c.data(), workload_.c.size());
     queue(kernel);
-    return workload_.is_solved_by(to_host<std::byte>(stream_, job_.c.region, workload_.c.size()), transposed_);
+    return workload_.is_solved_by(to_host<std::byte>(stream_, products_.c.region, workload_.c.size()), transposed_);
   }
 
   double gflops(const BatchKernel& kernel) {
@@ -75,14 +75,14 @@ public:
 
 private:
   void queue(const BatchKernel& kernel) {
-    job_.records = records_;  // a launch may have regrouped them
-    kernel.launch(stream_, job_);
+    products_.records = records_;  // a launch may have regrouped them
+    kernel.launch(stream_, products_);
   }
 
   Stream& stream_;
   Workload workload_;
   bool transposed_;
-  Job job_;
+  Products products_;
   Array records_;
 };
 

@@ -45,6 +45,8 @@ struct RunOptions {
 };
 // Returns only if the command cannot be started.
 int run(const RunOptions& options);
+// Of those that are built, with commas.
+std::string part_names();
 
 struct TuneOptions : BatchOptions {
   std::string output;

@@ -1,0 +1,13 @@
+sources = files('host_threads.cpp', 'judge.cpp', 'ledger.cpp', 'offer.cpp', 'staging.cpp')
+if ops['gemm']
+  sources += files('gemm/pipeline.cpp', 'gemm/shared.cpp')
+  # Its loops over C must be vectorised.
+  engine += static_library('offload-loops', 'gemm/on_host.cpp', cpp_args: '-ftree-vectorize', kwargs: in_layer)
+endif
+if ops['grid']
+  sources += files('grid/calls.cpp', 'grid/cp2k_list.cpp')
+endif
+if ops['pw']
+  sources += files('pw/kernels.cpp', 'pw/local_grid.cpp', 'pw/maps.cpp', 'pw/transformer.cpp', 'pw/whole_grid.cpp')
+endif
+engine += static_library('offload', sources, kwargs: in_layer)

@@ -1,0 +1,28 @@
+// Brings records with one C together on the device, so that a GPU kernel adds to that C once and not for each.
+#pragma once
+
+#include "ops/batch/products.hpp"
+#include "programs/kernel.hpp"
+
+namespace clstream::core {
+
+class Grouper {
+public:
+  Grouper(Device& device, bool is_stable);
+  // Null unless grouping is likely to save time, and while its kernels are built in the background.
+  static const Grouper* if_worthwhile(Stream& stream, const Products& products);
+  // One that leaves no C in two places, and keeps the order within each. Throws if it does not work.
+  static const Grouper& stable(Device& device);
+  // Points the products at a regrouped copy of their records, in scratch memory.
+  void group(Scratch& scratch, Products& products) const;
+
+private:
+  bool groups_rightly(Stream& stream) const;
+
+  int items_;
+  Source source_;
+  Kernel &count_bins_, &place_records_;
+  Kernel* list_members_;  // if it is stable
+};
+
+}  // namespace clstream::core

@@ -1,0 +1,15 @@
+/* How a library that stands in for a host's functions hands their calls to libclstream. */
+#pragma once
+
+/* A handler takes a pointer to this, and then the call's own arguments. */
+typedef struct {                        /* NOLINT(modernize-use-using) */
+  const void* caller;                   /* an address in the code that has called */
+  void* next;                           /* the function of that name behind the stand-in, or null */
+  void* (*find_next)(const char* name); /* the same for any name */
+} Caught;
+
+typedef void Handler(void); /* NOLINT(modernize-use-using) */
+/* libclstream exports one, under this name. It joins the job of `clstream run`, and gives a symbol's handler, or null.
+ * The empty name has one in every build. */
+typedef Handler* HandlerLookup(const char* symbol); /* NOLINT(modernize-use-using) */
+#define HANDLER_LOOKUP "clstream_private_handler"

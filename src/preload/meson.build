@@ -1,0 +1,7 @@
+sources = files('cp2k_host.cpp', 'job.cpp', 'next_symbol.cpp', 'parts.cpp')
+sources += ops['gemm'] ? files('next_blas.cpp') : []
+sources += ops['grid'] ? files('twin_list.cpp') : []
+foreach name : built_parts
+  sources += files('parts' / name + '.cpp')
+endforeach
+engine += static_library('preload', sources, kwargs: in_layer)

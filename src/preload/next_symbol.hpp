@@ -1,0 +1,14 @@
+// The function that a caller would have reached without us.
+#pragma once
+
+#include <string>
+
+#include "preload/caught.h"
+
+namespace clstream::core {
+
+// That of the libraries which the whole process sees, or else of the plug-in that calls, or else of any other.
+// Null if there is none.
+void* next_symbol(const Caught& caught, const std::string& name);
+
+}  // namespace clstream::core

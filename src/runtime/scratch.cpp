@@ -1,0 +1,54 @@
+#include "runtime/scratch.hpp"
+
+#include "runtime/stream_pool.hpp"
+
+namespace clstream::core {
+namespace {
+
+constexpr size_t bytes_worth_sharing = 16 << 20;
+
+// The order matters: once the memory is ours, no new work can come to use it.
+std::unique_ptr<Scratch::Memory> take_from_idle_stream(const Device& device) {
+  for (const auto& stream : all_streams(device)) {
+    auto memory = stream->spare_scratch().take();
+    if (memory && stream->is_known_to_be_idle()) return memory;
+    stream->spare_scratch().give_back(std::move(memory));
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Scratch::~Scratch() {
+  if (memory_) stream_.spare_scratch().give_back(std::move(memory_));
+}
+
+Scratch::Memory& Scratch::memory(size_t bytes) {
+  if (!memory_) memory_ = stream_.spare_scratch().take();
+  if (!memory_ && bytes >= bytes_worth_sharing) memory_ = take_from_idle_stream(stream_.device());
+  if (!memory_) memory_ = std::make_unique<Memory>();
+  return *memory_;
+}
+
+Region Scratch::room(size_t bytes, size_t number) {
+  Region& room = memory(bytes).rooms.at(number);
+  if (room.allocation && room.bytes() >= bytes) return room;
+  room = {};
+  room = Region::allocate(stream_.device(), with_headroom(bytes));
+  return room;
+}
+
+const cl::Buffer& Scratch::counters() {
+  Region& counters = memory(0).counters;
+  if (!counters.allocation) {
+    const Region fresh = Region::allocate(stream_.device(), counter_count * sizeof(cl_int));
+    stream_.submit(labelled("clear counters", "fill", fresh.bytes()),
+                   [=](const cl::CommandQueue& queue, cl::Event* event) {
+                     queue.enqueueFillBuffer(fresh.buffer(), cl_int{0}, 0, fresh.bytes(), nullptr, event);
+                   });
+    counters = fresh;
+  }
+  return counters.buffer();
+}
+
+}  // namespace clstream::core

@@ -1,0 +1,14 @@
+#include "family_table.hpp"
+
+#include "ops/batch/families/family.hpp"
+
+std::vector<RunnableFamily> runnable_families() {
+  namespace core = clstream::core;
+  std::vector<RunnableFamily> found;
+  for (const core::Family* family : core::families()) {
+    if (family->runs_on(core::default_device().hardware()))
+      found.push_back({family->name, family->file, family->adds_atomically,
+                       family->specialist != nullptr ? family->specialist->name : ""});
+  }
+  return found;
+}

@@ -1,0 +1,65 @@
+#include "calls.hpp"
+
+#include <sstream>
+
+#include "../ops/grid/cp2k_calls.hpp"
+#include "../ops/grid/reference.hpp"
+#include "child.hpp"
+#include "mock_host.hpp"
+
+namespace {
+
+char server_of(const TestSystem& system, const Values& found, const Values& expected) {
+  if (found == Values(found.size(), system.radius.back())) return 'H';
+  return error_of(found, Cp2kBuffers::padded({expected})[0]) < tolerance ? 'D' : 'X';
+}
+
+}  // namespace
+
+// Two steps, each of which rebuilds the list, collocates and integrates.
+std::string make_grid_calls(int edge) {
+  std::string servers;
+  void* list = nullptr;
+  for (const unsigned seed : {1, 2}) {
+    TestSystem system({.seed = seed, .max_l = 0, .tasks = 10, .base = 1});
+    std::ranges::fill(system.levels[1].period, edge);
+    std::ranges::fill(system.levels[1].size, edge);
+    system.potential[1].assign(system.points_at(1), 0.5);
+    create_like_cp2k(grid_cpu_create_task_list, system, &list);
+    const Expected expected = reference(system, CLSTREAM_GRID_AB);
+    const Cp2kBuffers blocks({system.density});
+    const Cp2kBuffers grids(poisoned_grids(system));
+    grid_cpu_collocate_task_list(list, CLSTREAM_GRID_AB, 2, blocks.pointers[0], grids.pointers.data());
+    servers += server_of(system, grids.values[0], expected.grids[0]);
+    grid_cpu_integrate_task_list(list, false, system.system().atom_count, 2, nullptr,
+                                 Cp2kBuffers(system.potential).pointers.data(), blocks.pointers[0], nullptr, nullptr);
+    servers += server_of(system, blocks.values[0], expected.integrals.blocks);
+  }
+  grid_cpu_free_task_list(list);
+  return mock_list_count() == 0 ? servers : "X";
+}
+
+char make_gemm_call(int order) {
+  const Values twos(size_t{1} * order * order, 2);
+  Values c(twos.size(), 1);
+  const double one = 1;
+  const int before = mock_gemm_count();
+  dgemm_("N", "T", &order, &order, &order, &one, twos.data(), &order, twos.data(), &order, &one, c.data(), &order);
+  if (c != Values(c.size(), 1 + 4 * order)) return 'X';
+  return mock_gemm_count() > before ? 'H' : 'D';
+}
+
+std::string make_calls(const std::string& part) {
+  if (part == "grid") return make_grid_calls(8);
+  REQUIRE_MESSAGE(part == "blas", "the part ", part, " has no mock calls yet");
+  std::string servers;
+  for (const int order : {256, 257, 258, 259}) servers += make_gemm_call(order);
+  return servers;
+}
+
+CHILD_CASE("a job") {
+  std::string servers;
+  std::istringstream parts(std::getenv("PARTS"));
+  for (std::string part; parts >> part;) servers += make_calls(part);
+  MESSAGE("served by ", servers);
+}

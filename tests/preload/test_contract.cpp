@@ -1,0 +1,123 @@
+// What every part of `clstream run` must do. The library is preloaded by hand, so that the sanitizers can run this.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "../driver/control.hpp"
+#include "calls.hpp"
+#include "child.hpp"
+#include "support.hpp"
+#include "tables.h"
+
+namespace {
+
+#define NAME_OF_PART(name) #name,
+const std::vector<std::string> all_parts{CLSTREAM_PARTS(NAME_OF_PART)};
+
+// The parts that a job calls, those that are forced, and its device.
+struct Job {
+  std::string parts, forced = parts, pose = "gpu";
+  Environment more{};
+
+  [[nodiscard]] std::string run(const std::string& child = "a job") const {
+    Environment environment = posing_as(pose, more);
+    environment.front() += ":" + built_file("../src/libclstream-preload.so");
+    environment.insert(environment.end(), {"PARTS=" + parts, "CLSTREAM_RUN=" + forced});
+    return run_passing_child(child, environment);
+  }
+};
+
+std::string calls_of_this_job() { return make_calls(std::getenv("PARTS")); }
+
+void check_warned_once(const std::string& output, const std::string& cause) {
+  CHECK_MESSAGE(occurrences(output, "is left to the program's own code") == 1, output);
+  check_mentions(output, {cause});
+}
+
+}  // namespace
+
+CHILD_CASE("a job that fails midway") {
+  const auto fault = static_cast<layer::Fault>(std::stoi(std::getenv("FAULT")));
+  REQUIRE(calls_of_this_job() == "DDDD");
+  test_driver.arm(fault, 0);
+  REQUIRE(calls_of_this_job() == "DDDD");
+  test_driver.arm(fault, test_driver.occasions() * 5 / 8);
+  const std::string servers = calls_of_this_job();
+  CHECK_MESSAGE((servers == "DDHH" || servers == "DHHH" || servers == "DDDH"), servers);
+  CHECK(calls_of_this_job() == "HHHH");
+}
+
+CHILD_CASE("a job that forks") {
+  REQUIRE(calls_of_this_job() == "DDDD");
+  const pid_t child = fork();
+  if (child == 0) _exit(calls_of_this_job() == "HHHH" ? 0 : 1);
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
+  CHECK(calls_of_this_job() == "DDDD");
+}
+
+CHILD_CASE("a job that also links clstream") {
+  CHECK(OnDevice(std::vector{1, 2}).read() == std::vector{1, 2});
+  CHECK(calls_of_this_job() == "DDDD");
+}
+
+TEST_SUITE_BEGIN("contract");
+
+TEST_CASE("a part that is forced serves every call, and the others none") {
+  for (const std::string& part : all_parts) {
+    check_mentions(Job{part}.run(), {"served by DDDD", "offloaded 4 of 4", "Posed GPU"});
+    check_mentions(Job{part, "another-" + part}.run(), {"served by HHHH"});
+  }
+}
+
+TEST_CASE("by default, a short job starts no device, and a long one takes only a GPU") {
+  for (const std::string& part : all_parts) {
+    const std::string brief = Job{part, "", "gpu", {"CLSTREAM_VERBOSE=1"}}.run();
+    check_mentions(brief, {"served by HHHH", "too little work", "--offload=" + part});
+    CHECK(occurrences(brief, "Posed GPU") == 0);
+    check_mentions(Job{part, "", "gpu", {"MOCK_HOST_IS_SLOW=1"}}.run(), {"served by HD", "Posed GPU"});
+    check_mentions(Job{part, "", "cpu", {"MOCK_HOST_IS_SLOW=1"}}.run(), {"served by HHHH", "the CPU itself"});
+  }
+}
+
+TEST_CASE("for reproducible bits, no clock decides") {
+  for (const std::string& part : all_parts)
+    check_mentions(Job{part, "", "gpu", {"MOCK_HOST_IS_SLOW=1", "CLSTREAM_REPRODUCIBLE=1"}}.run(), {"served by HHHH"});
+}
+
+TEST_CASE("without a usable device, the host's code serves, and each part says why") {
+  for (const std::string& part : all_parts) {
+    for (const auto& [job, cause] : {std::pair(Job{part, part, "gpu", {"CLSTREAM_DEVICE=abacus"}}, "abacus"),
+                                     std::pair(Job{part, part, "gpu_without_fp64"}, "double precision")}) {
+      const std::string output = job.run();
+      check_mentions(output, {"served by HHHH"});
+      check_warned_once(output, cause);
+      CHECK(occurrences(output, "offloaded") == 0);
+    }
+  }
+  Job all{"", "", "gpu_without_fp64"};
+  for (const std::string& part : all_parts) all.parts += part + " ", all.forced += part + ",";
+  CHECK(occurrences(all.run(), "double precision") == all_parts.size());
+}
+
+TEST_CASE("after a failure midway, the host's code gives the right result") {
+  for (const std::string& part : all_parts) {
+    for (const layer::Fault fault : {layer::Fault::call, layer::Fault::command})
+      check_warned_once(Job{part, part, "gpu", {"FAULT=" + std::to_string(int(fault))}}.run("a job that fails midway"),
+                        "OpenCL error");
+  }
+}
+
+TEST_CASE("a forked child gets the host's code, and its parent keeps the device") {
+  for (const std::string& part : all_parts) check_warned_once(Job{part}.run("a job that forks"), "forked process");
+}
+
+TEST_CASE("a program that links clstream shares its runtime with the parts") {
+  for (const std::string& part : all_parts) {
+    const std::string output = Job{part, part, "gpu", {"CLSTREAM_VERBOSE=1"}}.run("a job that also links clstream");
+    CHECK_MESSAGE(occurrences(output, "device 0: ") == 1, output);
+    CHECK_MESSAGE(occurrences(output, "clstream: summary") == 1, output);
+  }
+}
+
+TEST_SUITE_END();
