@@ -30,7 +30,6 @@ endif
 test_env = {'XDG_CACHE_HOME': meson.current_build_dir() / 'tests/cache'}
 
 # The modules are installed as source, since compiled ones suit one compiler only. This build is for samples and tests.
-# Meson does not follow Fortran's includes, so touch clstream.f90 after editing a .inc file.
 have_fortran = add_languages('fortran', required: get_option('fortran'), native: false)
 if have_fortran
   modules = []

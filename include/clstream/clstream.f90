@@ -1,9 +1,367 @@
 ! clstream for Fortran 2018: compile this file with your program. The routines have the names of clstream.h, which
 ! says what they do. Streams and devices are optional, as is `stat`; without it, a failure stops with the message.
 ! Device memory is a type(c_ptr) here, and a typed array in arrays.f90.
+!
+! Programs use the module `clstream`. The two before it are not for them, and stand here so that one file is enough.
 
-include "binding.inc"
-include "host_arrays.inc"
+! What our modules share.
+!
+! A default integer may be wider than C's int, so each goes through `narrow`. A clstream_scalar is passed as its two
+! parts, in the registers where C expects the struct: flang would put that on the stack behind six integers.
+module clstream_binding
+  use, intrinsic :: iso_c_binding
+  implicit none
+
+  integer, parameter :: clstream_ok = 0, clstream_invalid_argument = -1, clstream_invalid_setting = -2, &
+    clstream_no_device = -3, clstream_unsupported = -4, clstream_out_of_memory = -5, clstream_build_failed = -6, &
+    clstream_driver_error = -7, clstream_device_lost = -8, clstream_internal_error = -9
+  integer, parameter :: most_dimensions = 15
+
+  type, bind(c) :: clstream_device
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+  type, bind(c) :: clstream_stream
+    type(c_ptr) :: handle = c_null_ptr
+  end type
+  type, bind(c) :: c_scalar
+    real(c_double) :: real, imag
+  end type
+
+  ! Signatures that several C functions have.
+  abstract interface
+    type(c_ptr) function gives_text() bind(c)
+      import
+    end function
+    integer(c_int) function takes_pointer(pointer) bind(c)
+      import
+      type(c_ptr), value :: pointer
+    end function
+    integer(c_int) function copies(stream, to, from, bytes) bind(c)
+      import
+      type(c_ptr), value :: stream, to, from
+      integer(c_size_t), value :: bytes
+    end function
+  end interface
+  procedure(gives_text), bind(c, name="clstream_last_error") :: c_last_error
+  procedure(takes_pointer), bind(c, name="clstream_stream_sync") :: c_stream_sync
+  procedure(takes_pointer), bind(c, name="clstream_is_pinned_pointer") :: c_is_pinned_pointer
+  procedure(copies), bind(c, name="clstream_memory_upload") :: c_memory_upload
+  procedure(copies), bind(c, name="clstream_memory_download") :: c_memory_download
+
+  interface
+    integer(c_int) function c_report_error(status, message) bind(c, name="clstream_report_error")
+      import
+      integer(c_int), value :: status
+      character(kind=c_char) :: message(*)
+    end function
+    integer(c_size_t) function strlen(text) bind(c, name="strlen")
+      import
+      type(c_ptr), value :: text
+    end function
+  end interface
+
+contains
+
+  subroutine conclude(status, stat)
+    integer(c_int), intent(in) :: status
+    integer, intent(out), optional :: stat
+    character(:), allocatable :: message
+    if (present(stat)) then
+      stat = status
+    else if (status /= 0) then
+      message = clstream_last_error()
+      error stop message
+    end if
+  end subroutine
+
+  subroutine refuse(problem, stat)
+    character(*), intent(in) :: problem
+    integer, intent(out), optional :: stat
+    call conclude(c_report_error(narrow(clstream_invalid_argument), problem//c_null_char), stat)
+  end subroutine
+
+  ! One that does not fit becomes a number that no call takes.
+  elemental integer(c_int) function narrow(number)
+    integer, intent(in) :: number
+    narrow = -huge(narrow)
+    if (number > -huge(narrow) .and. number <= huge(narrow)) narrow = int(number, c_int)
+  end function
+
+  ! For sizes, which a program may well make that large.
+  logical function fit_ints(call_name, sizes, stat)
+    character(*), intent(in) :: call_name
+    integer, intent(in) :: sizes(:)
+    integer, intent(out), optional :: stat
+    fit_ints = all(sizes <= huge(0_c_int))
+    if (.not. fit_ints) call refuse(call_name//": the sizes "//listed(int(sizes, c_size_t))//" exceed 32 bits", stat)
+  end function
+
+  logical function is_number(call_name, value, scalar, stat)
+    use, intrinsic :: iso_fortran_env, only: real_kinds
+    character(*), intent(in) :: call_name
+    class(*), intent(in) :: value
+    type(c_scalar), intent(out) :: scalar
+    integer, intent(out), optional :: stat
+    ! -fdefault-real-8 makes 1d0 wider than C's double, even where the compiler has no such numbers.
+    integer, parameter :: wide = merge(kind(1d0), kind(1.0_c_double), any(real_kinds == kind(1d0)))
+    is_number = .true.
+    select type (value)
+    type is (integer(c_int32_t))
+      scalar = c_scalar(real(value, c_double), 0)
+    type is (integer(c_int64_t))
+      scalar = c_scalar(real(value, c_double), 0)
+    type is (real(c_float))
+      scalar = c_scalar(value, 0)
+    type is (real(c_double))
+      scalar = c_scalar(value, 0)
+    type is (complex(c_float_complex))
+      scalar = c_scalar(real(value), aimag(value))
+    type is (complex(c_double_complex))
+      scalar = c_scalar(real(value), aimag(value))
+    class default
+      select type (value)
+      type is (real(wide))
+        scalar = c_scalar(real(value, c_double), 0)
+      type is (complex(wide))
+        scalar = c_scalar(real(value, c_double), real(aimag(value), c_double))
+      class default
+        is_number = .false.
+        call refuse(call_name//": alpha and beta must be integers, or in single or double precision", stat)
+      end select
+    end select
+  end function
+
+  function listed(numbers) result(text)
+    integer(c_size_t), intent(in) :: numbers(:)
+    character(:), allocatable :: text
+    character(22*size(numbers)) :: line
+    if (size(numbers) > 0) write (line, "(*(i0, :, ', '))") numbers
+    text = "("//trim(line)//")"
+  end function
+
+  function from_c(text) result(string)
+    type(c_ptr), intent(in) :: text
+    character(:), allocatable :: string
+    character(kind=c_char), pointer :: letters(:)
+    call c_f_pointer(text, letters, [strlen(text)])
+    allocate (character(size(letters)) :: string)
+    if (size(letters) > 0) string = transfer(letters, string)
+  end function
+
+  type(c_ptr) function on(stream)
+    type(clstream_stream), intent(in), optional :: stream
+    on = c_null_ptr
+    if (present(stream)) on = stream%handle
+  end function
+
+  type(c_ptr) function of(device)
+    type(clstream_device), intent(in), optional :: device
+    of = c_null_ptr
+    if (present(device)) of = device%handle
+  end function
+
+  integer(c_int) function or_none(flags)
+    integer, intent(in), optional :: flags
+    or_none = 0
+    if (present(flags)) or_none = narrow(flags)
+  end function
+
+  ! Pointer arithmetic, which Fortran lacks.
+  type(c_ptr) function clstream_offset(memory, bytes)
+    type(c_ptr), intent(in) :: memory
+    integer(c_size_t), intent(in) :: bytes
+    clstream_offset = transfer(transfer(memory, 0_c_intptr_t) + bytes, memory)
+  end function
+
+  function clstream_last_error() result(message)
+    character(:), allocatable :: message
+    message = from_c(c_last_error())
+  end function
+
+end module
+
+! How our modules hand a program's arrays to C.
+!
+! No compiler is trusted to pack an array. gfortran does not pack an `associate` name, and for a pointer to a component
+! of an array even is_contiguous is wrong. Only the descriptor that a C function receives is always right. So every
+! host array is a dummy of assumed rank, without `contiguous`, and is packed here by that descriptor.
+module clstream_host_arrays
+  use clstream_binding
+  implicit none
+  private
+  public :: shape_on_host, pack_array, unpack_array, upload_array, download_array, is_of_type
+
+  ! CFI_dim_t and CFI_cdesc_t, as gfortran and flang lay them out. The standard fixes only the first three members.
+  type, bind(c) :: c_dimension
+    integer(c_intptr_t) :: lower_bound = 0, extent = 0, step_bytes = 0
+  end type
+  type, bind(c) :: c_descriptor
+    type(c_ptr) :: first = c_null_ptr
+    integer(c_size_t) :: element_bytes = 0
+    integer(c_int) :: version = 0
+    integer(c_int8_t) :: rank = 0, type_and_attribute(2) = 0, rest = 0
+    type(c_dimension) :: dimensions(most_dimensions)
+  end type
+
+  ! A variable of this type must be a target.
+  type, public :: packed_array
+    type(c_ptr) :: memory = c_null_ptr  ! the array itself if that is contiguous, and else the copy
+    integer(c_size_t) :: bytes = 0      ! negative for an array of assumed size
+    type(c_descriptor), private :: array
+    integer(c_int8_t), allocatable, private :: copy(:)
+  end type
+
+  interface
+    type(c_ptr) function copy_descriptor(to, array, bytes) bind(c, name="memcpy")
+      import
+      type(c_descriptor), intent(inout) :: to
+      type(*), intent(in) :: array(..)
+      integer(c_size_t), value :: bytes
+    end function
+    type(c_ptr) function memmove(to, from, bytes) bind(c, name="memmove")
+      import
+      type(c_ptr), value :: to, from
+      integer(c_size_t), value :: bytes
+    end function
+  end interface
+
+contains
+
+  ! gfortran gives an array with the bounds 5:2 the extent -2. Only a last one of -1, for an assumed size, may stay.
+  function shape_on_host(array) result(extents)
+    type(*), intent(in) :: array(..)
+    integer(c_size_t), allocatable :: extents(:)
+    integer :: d
+    allocate (extents(rank(array)))
+    extents(:) = shape(array, c_size_t)
+    where (extents /= -1 .or. [(d < rank(array), d=1, rank(array))]) extents = max(extents, 0_c_size_t)
+  end function
+
+  type(c_descriptor) function descriptor_of(array) result(descriptor)
+    type(*), intent(in), target :: array(..)
+    type(c_ptr) :: ignored
+    ignored = copy_descriptor(descriptor, array, &
+      c_sizeof(descriptor) - (most_dimensions - rank(array))*c_sizeof(c_dimension()))
+  end function
+
+  logical function descriptors_are_understood()
+    integer(c_int16_t), target, save :: known(5, 7) = 0
+    type(c_descriptor) :: descriptor
+    descriptor = descriptor_of(known(::3, ::2))
+    descriptors_are_understood = descriptor%rank == 2 .and. all(descriptor%dimensions(:2)%extent == [2, 4]) .and. &
+      all(descriptor%dimensions(:2)%step_bytes == [6, 20])
+  end function
+
+  ! Whether an array has the type and kind of a specimen. It is false where that cannot be told.
+  logical function is_of_type(array, specimen)
+    type(*), intent(in), target :: array(..), specimen(..)
+    type(c_descriptor) :: one, other
+    one = descriptor_of(array)
+    other = descriptor_of(specimen)
+    is_of_type = descriptors_are_understood()
+    is_of_type = is_of_type .and. one%element_bytes == other%element_bytes .and. &
+      all(one%type_and_attribute == other%type_and_attribute)
+  end function
+
+  ! How many of the first dimensions make one piece without gaps.
+  pure integer function contiguous_dimensions(array) result(count)
+    type(c_descriptor), intent(in) :: array
+    integer(c_intptr_t) :: bytes
+    bytes = array%element_bytes
+    do count = 0, array%rank - 1
+      associate (next => array%dimensions(count + 1))
+        if (next%extent /= 1 .and. next%step_bytes /= bytes) return
+        bytes = bytes*next%extent
+      end associate
+    end do
+  end function
+
+  subroutine pack_array(array, packed)
+    type(*), intent(in), target :: array(..)
+    type(packed_array), intent(out), target :: packed
+    call find_room(array, packed)
+    if (allocated(packed%copy)) call move_pieces(packed, into_copy=.true.)
+  end subroutine
+
+  ! After C has written the memory.
+  subroutine unpack_array(packed)
+    type(packed_array), intent(in), target :: packed
+    if (allocated(packed%copy)) call move_pieces(packed, into_copy=.false.)
+  end subroutine
+
+  subroutine find_room(array, packed)
+    type(*), intent(in), target :: array(..)
+    type(packed_array), intent(out), target :: packed
+    packed%array = descriptor_of(array)
+    packed%memory = packed%array%first
+    packed%bytes = packed%array%element_bytes*product(shape_on_host(array))
+    if (packed%bytes <= 0) return
+    if (.not. descriptors_are_understood()) then
+      if (.not. is_contiguous(array)) error stop "clstream: with this compiler, arrays on the host must be contiguous"
+    else if (contiguous_dimensions(packed%array) < rank(array)) then
+      allocate (packed%copy(packed%bytes))
+      packed%memory = c_loc(packed%copy)
+    end if
+  end subroutine
+
+  subroutine move_pieces(packed, into_copy)
+    type(packed_array), intent(in), target :: packed
+    logical, intent(in) :: into_copy
+    integer(c_intptr_t) :: indices(most_dimensions), piece_bytes, in_array, in_copy
+    type(c_ptr) :: piece, ignored
+    integer :: whole, d
+    associate (dimensions => packed%array%dimensions)
+      whole = contiguous_dimensions(packed%array)
+      piece_bytes = packed%array%element_bytes*product(packed%array%dimensions(:whole)%extent)
+      indices = 0
+      in_array = 0
+      do in_copy = 0, packed%bytes - 1, piece_bytes
+        piece = clstream_offset(packed%array%first, in_array)
+        if (into_copy) ignored = memmove(clstream_offset(packed%memory, in_copy), piece, piece_bytes)
+        if (.not. into_copy) ignored = memmove(piece, clstream_offset(packed%memory, in_copy), piece_bytes)
+        do d = whole + 1, packed%array%rank
+          indices(d) = indices(d) + 1
+          in_array = in_array + dimensions(d)%step_bytes
+          if (indices(d) < dimensions(d)%extent) exit
+          in_array = in_array - indices(d)*dimensions(d)%step_bytes
+          indices(d) = 0
+        end do
+      end do
+    end associate
+  end subroutine
+
+  ! A copy is not pinned, so its upload waits anyway. If the array is, a queued download may yet be writing it.
+  subroutine upload_array(to, from, stream, stat)
+    type(c_ptr), intent(in) :: to
+    type(*), intent(in), target :: from(..)
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    type(packed_array), target :: packed
+    integer(c_int) :: status
+    status = clstream_ok
+    call find_room(from, packed)
+    if (allocated(packed%copy)) then
+      if (c_is_pinned_pointer(packed%array%first) /= 0) status = c_stream_sync(on(stream))
+      call move_pieces(packed, into_copy=.true.)
+    end if
+    if (status == clstream_ok) status = c_memory_upload(on(stream), to, packed%memory, packed%bytes)
+    call conclude(status, stat)
+  end subroutine
+
+  subroutine download_array(to, from, stream, stat)
+    type(*), intent(inout), target :: to(..)
+    type(c_ptr), intent(in) :: from
+    type(clstream_stream), intent(in), optional :: stream
+    integer, intent(out), optional :: stat
+    type(packed_array), target :: packed
+    integer(c_int) :: status
+    call find_room(to, packed)
+    status = c_memory_download(on(stream), packed%memory, from, packed%bytes)
+    if (status == clstream_ok) call unpack_array(packed)
+    call conclude(status, stat)
+  end subroutine
+
+end module
 
 module clstream
   use clstream_binding
@@ -127,6 +485,62 @@ module clstream
     clstream_compiler_sync, clstream_blocks_transpose, clstream_blocks_squared_norms, clstream_reproducible_set, &
     clstream_reproducible_get, clstream_argument_array, clstream_argument_typed
 
+  abstract interface
+    integer(c_int) function takes_pointers(one, other) bind(c)
+      import
+      type(c_ptr), value :: one, other
+    end function
+    integer(c_int) function gives_int(answer) bind(c)
+      import
+      integer(c_int) :: answer
+    end function
+    integer(c_int) function queries(handle, answer) bind(c)
+      import
+      type(c_ptr), value :: handle
+      integer(c_int) :: answer
+    end function
+    integer(c_int) function allocates(device, bytes, memory) bind(c)
+      import
+      type(c_ptr), value :: device
+      integer(c_size_t), value :: bytes
+      type(c_ptr) :: memory
+    end function
+    integer(c_int) function copies_2d(stream, to, to_pitch, from, from_pitch, width, count) bind(c)
+      import
+      type(c_ptr), value :: stream, to, from
+      integer(c_size_t), value :: to_pitch, from_pitch, width, count
+    end function
+    integer(c_int) function builds(device, text, defines, folders, program) bind(c)
+      import
+      type(c_ptr), value :: device
+      character(kind=c_char) :: text(*)
+      type(c_ptr) :: defines(*), folders(*), program
+    end function
+  end interface
+  procedure(gives_text), bind(c, name="clstream_version") :: c_version
+  procedure(takes_pointer), bind(c, name="clstream_device_set_default") :: c_device_set_default
+  procedure(takes_pointer), bind(c, name="clstream_device_sync") :: c_device_sync
+  procedure(takes_pointer), bind(c, name="clstream_stream_destroy") :: c_stream_destroy
+  procedure(takes_pointer), bind(c, name="clstream_event_destroy") :: c_event_destroy
+  procedure(takes_pointer), bind(c, name="clstream_event_sync") :: c_event_sync
+  procedure(takes_pointer), bind(c, name="clstream_memory_free") :: c_memory_free
+  procedure(takes_pointer), bind(c, name="clstream_pinned_free") :: c_pinned_free
+  procedure(takes_pointer), bind(c, name="clstream_host_unpin") :: c_host_unpin
+  procedure(takes_pointers), bind(c, name="clstream_stream_wait") :: c_stream_wait
+  procedure(takes_pointers), bind(c, name="clstream_event_record") :: c_event_record
+  procedure(gives_int), bind(c, name="clstream_reproducible_get") :: c_reproducible_get
+  procedure(gives_int), bind(c, name="clstream_device_count") :: c_device_count
+  procedure(queries), bind(c, name="clstream_stream_query") :: c_stream_query
+  procedure(queries), bind(c, name="clstream_event_query") :: c_event_query
+  procedure(allocates), bind(c, name="clstream_memory_allocate") :: c_memory_allocate
+  procedure(allocates), bind(c, name="clstream_pinned_allocate") :: c_pinned_allocate
+  procedure(copies), bind(c, name="clstream_memory_copy") :: c_memory_copy
+  procedure(copies_2d), bind(c, name="clstream_memory_upload_2d") :: c_memory_upload_2d
+  procedure(copies_2d), bind(c, name="clstream_memory_download_2d") :: c_memory_download_2d
+  procedure(copies_2d), bind(c, name="clstream_memory_copy_2d") :: c_memory_copy_2d
+  procedure(builds), bind(c, name="clstream_program_from_source") :: c_program_from_source
+  procedure(builds), bind(c, name="clstream_program_from_file") :: c_program_from_file
+
   interface
     type(clstream_argument) function clstream_argument_bytes(value, bytes) bind(c, name="clstream_argument_bytes")
       import
@@ -152,29 +566,14 @@ module clstream
       import
       integer(c_int), value :: status
     end function
-    type(c_ptr) function c_version() bind(c, name="clstream_version")
-      import
-    end function
     integer(c_int) function c_reproducible_set(wanted) bind(c, name="clstream_reproducible_set")
       import
       integer(c_int), value :: wanted
-    end function
-    integer(c_int) function c_reproducible_get(is_on) bind(c, name="clstream_reproducible_get")
-      import
-      integer(c_int) :: is_on
-    end function
-    integer(c_int) function c_device_count(count) bind(c, name="clstream_device_count")
-      import
-      integer(c_int) :: count
     end function
     integer(c_int) function c_device_get(index, device) bind(c, name="clstream_device_get")
       import
       integer(c_int), value :: index
       type(c_ptr) :: device
-    end function
-    integer(c_int) function c_device_set_default(device) bind(c, name="clstream_device_set_default")
-      import
-      type(c_ptr), value :: device
     end function
     integer(c_int) function c_device_describe(device, info) bind(c, name="clstream_device_describe")
       import
@@ -186,10 +585,6 @@ module clstream
       type(c_ptr), value :: device
       integer(c_size_t) :: free, total
     end function
-    integer(c_int) function c_device_sync(device) bind(c, name="clstream_device_sync")
-      import
-      type(c_ptr), value :: device
-    end function
     integer(c_int) function c_stream_create(device, name, flags, stream) bind(c, name="clstream_stream_create")
       import
       type(c_ptr), value :: device
@@ -197,64 +592,14 @@ module clstream
       integer(c_int), value :: flags
       type(c_ptr) :: stream
     end function
-    integer(c_int) function c_stream_destroy(stream) bind(c, name="clstream_stream_destroy")
-      import
-      type(c_ptr), value :: stream
-    end function
-    integer(c_int) function c_stream_wait(stream, event) bind(c, name="clstream_stream_wait")
-      import
-      type(c_ptr), value :: stream, event
-    end function
     integer(c_int) function c_event_create(event) bind(c, name="clstream_event_create")
       import
       type(c_ptr) :: event
-    end function
-    integer(c_int) function c_event_destroy(event) bind(c, name="clstream_event_destroy")
-      import
-      type(c_ptr), value :: event
-    end function
-    integer(c_int) function c_event_record(event, stream) bind(c, name="clstream_event_record")
-      import
-      type(c_ptr), value :: event, stream
-    end function
-    integer(c_int) function c_event_query(event, done) bind(c, name="clstream_event_query")
-      import
-      type(c_ptr), value :: event
-      integer(c_int) :: done
-    end function
-    integer(c_int) function c_event_sync(event) bind(c, name="clstream_event_sync")
-      import
-      type(c_ptr), value :: event
     end function
     integer(c_int) function c_event_elapsed(start, finish, seconds) bind(c, name="clstream_event_elapsed")
       import
       type(c_ptr), value :: start, finish
       real(c_double) :: seconds
-    end function
-    integer(c_int) function c_memory_allocate(device, bytes, memory) bind(c, name="clstream_memory_allocate")
-      import
-      type(c_ptr), value :: device
-      integer(c_size_t), value :: bytes
-      type(c_ptr) :: memory
-    end function
-    integer(c_int) function c_memory_free(memory) bind(c, name="clstream_memory_free")
-      import
-      type(c_ptr), value :: memory
-    end function
-    integer(c_int) function c_pinned_allocate(device, bytes, memory) bind(c, name="clstream_pinned_allocate")
-      import
-      type(c_ptr), value :: device
-      integer(c_size_t), value :: bytes
-      type(c_ptr) :: memory
-    end function
-    integer(c_int) function c_pinned_free(memory) bind(c, name="clstream_pinned_free")
-      import
-      type(c_ptr), value :: memory
-    end function
-    integer(c_int) function c_stream_query(stream, idle) bind(c, name="clstream_stream_query")
-      import
-      type(c_ptr), value :: stream
-      integer(c_int) :: idle
     end function
     integer(c_int) function c_stream_call(stream, routine, data) bind(c, name="clstream_stream_call")
       import
@@ -272,52 +617,11 @@ module clstream
       type(c_ptr), value :: device, memory
       integer(c_size_t), value :: bytes
     end function
-    integer(c_int) function c_host_unpin(memory) bind(c, name="clstream_host_unpin")
-      import
-      type(c_ptr), value :: memory
-    end function
-    integer(c_int) function c_memory_upload_2d(stream, to, to_pitch, from, from_pitch, width, count) &
-      bind(c, name="clstream_memory_upload_2d")
-      import
-      type(c_ptr), value :: stream, to, from
-      integer(c_size_t), value :: to_pitch, from_pitch, width, count
-    end function
-    integer(c_int) function c_memory_download_2d(stream, to, to_pitch, from, from_pitch, width, count) &
-      bind(c, name="clstream_memory_download_2d")
-      import
-      type(c_ptr), value :: stream, to, from
-      integer(c_size_t), value :: to_pitch, from_pitch, width, count
-    end function
-    integer(c_int) function c_memory_copy_2d(stream, to, to_pitch, from, from_pitch, width, count) &
-      bind(c, name="clstream_memory_copy_2d")
-      import
-      type(c_ptr), value :: stream, to, from
-      integer(c_size_t), value :: to_pitch, from_pitch, width, count
-    end function
-    integer(c_int) function c_memory_copy(stream, to, from, bytes) bind(c, name="clstream_memory_copy")
-      import
-      type(c_ptr), value :: stream, to, from
-      integer(c_size_t), value :: bytes
-    end function
     integer(c_int) function c_memory_fill(stream, to, byte, bytes) bind(c, name="clstream_memory_fill")
       import
       type(c_ptr), value :: stream, to
       integer(c_int), value :: byte
       integer(c_size_t), value :: bytes
-    end function
-    integer(c_int) function c_program_from_source(device, text, defines, folders, program) bind(c, &
-      name="clstream_program_from_source")
-      import
-      type(c_ptr), value :: device
-      character(kind=c_char) :: text(*)
-      type(c_ptr) :: defines(*), folders(*), program
-    end function
-    integer(c_int) function c_program_from_file(device, text, defines, folders, program) bind(c, &
-      name="clstream_program_from_file")
-      import
-      type(c_ptr), value :: device
-      character(kind=c_char) :: text(*)
-      type(c_ptr) :: defines(*), folders(*), program
     end function
     integer(c_int) function c_program_kernel(program, name, kernel) bind(c, name="clstream_program_kernel")
       import

@@ -29,6 +29,16 @@ module clstream_ffts
     type(form) :: signal = form(), spectrum = form()
   end type
 
+  abstract interface
+    integer(c_int) function transforms(stream, plan, from, to) bind(c)
+      import
+      type(c_ptr), value :: stream, plan, from, to
+    end function
+  end interface
+  procedure(transforms), bind(c, name="clstream_fft_forward") :: c_forward
+  procedure(transforms), bind(c, name="clstream_fft_backward") :: c_backward
+  procedure(takes_pointer), bind(c, name="clstream_fft_destroy") :: c_destroy
+
   interface
     integer(c_int) function c_plan_1d(device, type, length, count, signal, spectrum, plan) bind(c, &
       name="clstream_fft_plan_1d")
@@ -52,18 +62,6 @@ module clstream_ffts
       integer(c_int), value :: type, flags, count
       integer(c_int), intent(in) :: sizes(3), indices(*)
       type(c_ptr) :: plan
-    end function
-    integer(c_int) function c_destroy(plan) bind(c, name="clstream_fft_destroy")
-      import
-      type(c_ptr), value :: plan
-    end function
-    integer(c_int) function c_forward(stream, plan, signal, spectrum) bind(c, name="clstream_fft_forward")
-      import
-      type(c_ptr), value :: stream, plan, signal, spectrum
-    end function
-    integer(c_int) function c_backward(stream, plan, spectrum, signal) bind(c, name="clstream_fft_backward")
-      import
-      type(c_ptr), value :: stream, plan, spectrum, signal
     end function
     integer(c_int) function c_from_sphere(stream, plan, bands, coefficients, distance, grids) bind(c, &
       name="clstream_fft_from_sphere")

@@ -68,6 +68,7 @@ module clstream_grids
     type(c_ptr) :: arrays(11)
   end type
 
+  procedure(takes_pointer), bind(c, name="clstream_grid_list_destroy") :: c_destroy
   interface
     integer(c_int) function c_create(device, flags, system, tasks, list) bind(c, name="clstream_grid_list_create")
       import
@@ -76,10 +77,6 @@ module clstream_grids
       type(c_system), intent(in) :: system
       type(c_tasks), intent(in) :: tasks
       type(c_ptr) :: list
-    end function
-    integer(c_int) function c_destroy(list) bind(c, name="clstream_grid_list_destroy")
-      import
-      type(c_ptr), value :: list
     end function
     integer(c_int) function c_collocate(list, func, density, elements, grids) bind(c, name="clstream_grid_collocate")
       import

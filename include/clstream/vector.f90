@@ -31,22 +31,32 @@ module clstream_vectors
     integer(c_intptr_t) :: x_stride = 1, y_stride = 1
   end type
 
+  abstract interface
+    integer(c_int) function reduces(stream, type, count, x, x_stride, result) bind(c)
+      import
+      type(c_ptr), value :: stream, x, result
+      integer(c_int), value :: type
+      integer(c_size_t), value :: count
+      integer(c_intptr_t), value :: x_stride
+    end function
+  end interface
+  procedure(reduces), bind(c, name="clstream_vector_sum") :: c_sum
+  procedure(reduces), bind(c, name="clstream_vector_norm") :: c_norm
+
   interface
     type(c_ptr) function c_factor_element(memory, type) bind(c, name="clstream_factor_element")
       import
       type(c_ptr), value :: memory
       integer(c_int), value :: type
     end function
-    integer(c_int) function c_copy(stream, type, count, x, x_stride, y, y_stride) &
-      bind(c, name="clstream_vector_copy")
+    integer(c_int) function c_copy(stream, type, count, x, x_stride, y, y_stride) bind(c, name="clstream_vector_copy")
       import
       type(c_ptr), value :: stream, x, y
       integer(c_int), value :: type
       integer(c_size_t), value :: count
       integer(c_intptr_t), value :: x_stride, y_stride
     end function
-    integer(c_int) function c_scale(stream, type, count, beta, y, y_stride) &
-      bind(c, name="clstream_vector_scale")
+    integer(c_int) function c_scale(stream, type, count, beta, y, y_stride) bind(c, name="clstream_vector_scale")
       import
       type(c_ptr), value :: stream, y
       integer(c_int), value :: type
@@ -79,22 +89,6 @@ module clstream_vectors
       integer(c_int), value :: type, conjugate
       integer(c_size_t), value :: count
       integer(c_intptr_t), value :: x_stride, y_stride
-    end function
-    integer(c_int) function c_sum(stream, type, count, x, x_stride, result) &
-      bind(c, name="clstream_vector_sum")
-      import
-      type(c_ptr), value :: stream, x, result
-      integer(c_int), value :: type
-      integer(c_size_t), value :: count
-      integer(c_intptr_t), value :: x_stride
-    end function
-    integer(c_int) function c_norm(stream, type, count, x, x_stride, result) &
-      bind(c, name="clstream_vector_norm")
-      import
-      type(c_ptr), value :: stream, x, result
-      integer(c_int), value :: type
-      integer(c_size_t), value :: count
-      integer(c_intptr_t), value :: x_stride
     end function
     integer(c_int) function c_largest(stream, type, count, x, x_stride, result, index) &
       bind(c, name="clstream_vector_largest")
