@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <span>
 #include <sstream>
 #include <vector>
@@ -27,6 +28,8 @@ bool all_names_exist(const std::string& argument, const std::string& option, con
 }  // namespace
 
 int main(int argc, char** argv) {
+  // This process goes on spoiling freed memory, as Meson asks. The driver's compiler would take several times as long.
+  unsetenv("MALLOC_PERTURB_");
   for (const char* argument : std::span(argv, argc)) {
     if (!all_names_exist(argument, "--test-suite=", &TestCase::m_test_suite) ||
         !all_names_exist(argument, "--test-case=", &TestCase::m_name))
