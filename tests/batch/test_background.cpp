@@ -1,9 +1,8 @@
 // A shape's own kernel is built on another thread, and by one process of a node.
 #include <clstream/dbcsr.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <atomic>
 #include <future>
 #include <iostream>
 #include <sstream>
@@ -25,10 +24,10 @@ void multiply_scattered() { solve_and_check(Problem({CLSTREAM_DOUBLE, {32}, {16}
 // The driver keeps no cache of its own between the cases, so each compile takes its time.
 class ColdMachine {
 public:
-  [[nodiscard]] Environment environment(Environment more = {}) const {
-    more.insert(more.begin(), {"CLSTREAM_VERBOSE=3", "CLSTREAM_CACHE_DIR=" + (folder_.path() / "ours").string(),
-                               "POCL_CACHE_DIR=" + (folder_.path() / "pocl").string()});
-    return posing_as("gpu", more);
+  [[nodiscard]] Environment environment(const Environment& more = {}) const {
+    return posing_as("gpu", joined({"CLSTREAM_VERBOSE=3", "CLSTREAM_CACHE_DIR=" + (folder_.path() / "ours").string(),
+                                    "POCL_CACHE_DIR=" + (folder_.path() / "pocl").string()},
+                                   more));
   }
   // While this file exists, builds with the option do not end. By default they are those of a shape's own kernel.
   [[nodiscard]] std::filesystem::path gate() const { return folder_.path() / "gate"; }
@@ -60,11 +59,7 @@ CHILD_CASE("working while a build stalls") {
   multiply_plenty();
   wait_until_stalled(gate);
   multiply_plenty();
-  const pid_t child = fork();
-  if (child == 0) alarm(20), _exit(clstream_compiler_sync() == CLSTREAM_DEVICE_LOST ? 0 : 1);
-  int status = -1;
-  waitpid(child, &status, 0);
-  CHECK(status == 0);
+  CHECK(status_of_fork([] { _exit(clstream_compiler_sync() == CLSTREAM_DEVICE_LOST ? 0 : 1); }) == 0);
   std::cerr << "the gate opens\n";
   std::filesystem::remove(gate);
   OK(clstream_compiler_sync());
@@ -135,30 +130,23 @@ TEST_CASE("batches go unsorted until the sorting kernels are ready, which in lat
 
 TEST_CASE("an exit at any time is quiet") {
   const ColdMachine machine;
-  for (const Environment& when : {Environment{"DELAY=0"}, {"DELAY=400"}, {"DELAY=150", "FROM_THREAD=1"}}) {
-    const Outcome outcome = run_child("leaving with builds to come", machine.environment(when));
-    CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
-    CHECK(occurrences(outcome.output, "because") == 0);
-  }
+  for (const Environment& when : {Environment{"DELAY=0"}, {"DELAY=400"}, {"DELAY=150", "FROM_THREAD=1"}})
+    CHECK(occurrences(run_passing_child("leaving with builds to come", machine.environment(when)), "because") == 0);
 }
 
 TEST_CASE("an exit is quiet on a CPU device too, where a self-test's launch needs the compiler again") {
   const ColdMachine machine;
-  Environment on_cpu = machine.with_closed_gate();
-  std::ranges::replace(on_cpu, "TEST_DRIVER_POSE=gpu", "TEST_DRIVER_POSE=cpu");
-  const Outcome outcome = run_child("leaving while a build stalls", on_cpu);
-  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
-  CHECK(builds_of_own_kernel(outcome.output) == 1);
-  CHECK(occurrences(outcome.output, "because") == 0);
+  const std::string output =
+      run_passing_child("leaving while a build stalls", joined(machine.with_closed_gate(), {"TEST_DRIVER_POSE=cpu"}));
+  CHECK(builds_of_own_kernel(output) == 1);
+  CHECK(occurrences(output, "because") == 0);
 }
 
 TEST_CASE("of several processes, one builds") {
   const ColdMachine machine;
-  std::vector<std::future<std::string>> ranks(4);
-  for (auto& rank : ranks)
-    rank = std::async(std::launch::async, [&] { return run_passing_child("earning a kernel", machine.environment()); });
-  int builds = 0;
-  for (auto& rank : ranks) builds += builds_of_own_kernel(rank.get());
+  std::atomic<int> builds = 0;
+  in_threads(
+      4, [&](int) { builds += builds_of_own_kernel(run_passing_child("earning a kernel", machine.environment())); });
   CHECK(builds == 1);
 }
 

@@ -1,6 +1,5 @@
 // What the batch calls accept and refuse, and the operations on blocks.
 #include <climits>
-#include <clstream/clstream.hpp>
 
 #include "child.hpp"
 #include "problem.hpp"
@@ -40,20 +39,6 @@ CHILD_CASE("many products") { multiply_repeatedly(3, 3000, 4); }
 CHILD_CASE("heavy products") { multiply_repeatedly(128, 240, 1); }
 CHILD_CASE("millions of products") { multiply_repeatedly(3, 100'000, 100); }
 
-CHILD_CASE("checked offsets") {
-  const SmallBatch batch;
-  const OnDevice entries(std::vector<clstream_offsets>{{0, 0, 0}, {96, 96, 96}, {0, 97, 0}});
-  check_failure(batch.fixed(2, 2, 2, entries.get(), 3), CLSTREAM_INVALID_ARGUMENT, {"entry 2", "its B", "offset 97"});
-  check_failure(batch.mixed({{1, 1, 1, 99, 99, 99}, {3, 3, 3, 0, 0, 92}}), CLSTREAM_INVALID_ARGUMENT,
-                {"entry 1", "its C"});
-  const OnDevice offsets(std::vector{0, 95});
-  check_failure(clstream_blocks_transpose(nullptr, CLSTREAM_DOUBLE, 2, 3, batch.c.get(), offsets.get(), 2),
-                CLSTREAM_INVALID_ARGUMENT, {"block 1", "offset 95"});
-  CHECK(batch.c.read() == batch.ones);
-  OK(batch.fixed(2, 2, 2, entries.get(), 2));
-  CHECK(batch.c.read().back() == 3);
-}
-
 TEST_SUITE_BEGIN("batch");
 
 TEST_CASE("an empty batch succeeds with null pointers") {
@@ -66,18 +51,15 @@ TEST_CASE("an empty batch succeeds with null pointers") {
 TEST_CASE("a bad batch is refused with its cause, and C stays") {
   const SmallBatch batch;
   const clstream_offsets entry{0, 0, 0};
-  const auto refused = [](int status, std::initializer_list<std::string> parts) {
-    check_failure(status, CLSTREAM_INVALID_ARGUMENT, parts);
-  };
-  refused(batch.fixed(2, 0, 2, &entry, 1), {"2x0x2"});
-  refused(batch.fixed(-2, 2, -2, &entry, 1), {"-2x2x-2"});
-  refused(batch.fixed(INT_MAX, INT_MAX, 1, &entry, 1), {"2147483647"});
-  refused(batch.fixed(11, 2, 10, &entry, 1), {"A", "out of range"});
-  refused(batch.fixed(2, 2, 2, &entry, -1), {"count -1"});
-  refused(batch.fixed(2, 2, 2, nullptr, 1), {"null"});
-  refused(batch.fixed(2, 2, 2, &entry, 1, 64), {"flags"});
-  refused(batch.fixed(2, 2, 2, &entry, 1, CLSTREAM_BATCH_ONE_BASED), {"entry 0", "offset 0"});
-  refused(batch.fixed(2, 2, 2, OnDevice(std::vector{entry}).get(), 2), {"the list", "out of range"});
+  check_refusal(batch.fixed(2, 0, 2, &entry, 1), {"2x0x2"});
+  check_refusal(batch.fixed(-2, 2, -2, &entry, 1), {"-2x2x-2"});
+  check_refusal(batch.fixed(INT_MAX, INT_MAX, 1, &entry, 1), {"2147483647"});
+  check_refusal(batch.fixed(11, 2, 10, &entry, 1), {"A", "out of range"});
+  check_refusal(batch.fixed(2, 2, 2, &entry, -1), {"count -1"});
+  check_refusal(batch.fixed(2, 2, 2, nullptr, 1), {"null"});
+  check_refusal(batch.fixed(2, 2, 2, &entry, 1, 64), {"flags"});
+  check_refusal(batch.fixed(2, 2, 2, &entry, 1, CLSTREAM_BATCH_ONE_BASED), {"entry 0", "offset 0"});
+  check_refusal(batch.fixed(2, 2, 2, OnDevice(std::vector{entry}).get(), 2), {"the list", "out of range"});
   for (const int position : {0, 17, 38}) {
     std::vector<clstream_task> tasks(39, {2, 2, 2, 0, 0, 0});
     const std::string name = "entry " + std::to_string(position);
@@ -88,16 +70,16 @@ TEST_CASE("a bad batch is refused with its cause, and C stays") {
                                     {2, 2, 2, 0, 0, 97},
                                     {2, 2, 2, 0, INT_MAX, 0}}) {
       tasks[position] = bad;
-      refused(batch.mixed(tasks), {name});
+      check_refusal(batch.mixed(tasks), {name});
     }
   }
   const auto with = [&](clstream_scalar alpha, const void* a) {
     return clstream_batch_multiply(nullptr, CLSTREAM_DOUBLE, 0, 2, 2, 2, alpha, a, batch.b.get(), batch.c.get(), &entry,
                                    1);
   };
-  refused(with({1, 2}, batch.a.get()), {"imaginary"});
-  refused(with({1, 0}, batch.ones.data()), {"A", "not a device pointer"});
-  refused(with({1, 0}, reinterpret_cast<char*>(batch.a.get()) + 3), {"aligned"});
+  check_refusal(with({1, 2}, batch.a.get()), {"imaginary"});
+  check_refusal(with({1, 0}, batch.ones.data()), {"A", "not a device pointer"});
+  check_refusal(with({1, 0}, reinterpret_cast<char*>(batch.a.get()) + 3), {"aligned"});
   CHECK(batch.c.read() == batch.ones);
 }
 
@@ -149,8 +131,17 @@ TEST_CASE("one odd task anywhere makes a batch mixed") {
   }
 }
 
-TEST_CASE("CLSTREAM_CHECK finds the entry that is out of range") {
-  run_passing_child("checked offsets", {"CLSTREAM_CHECK=1"});
+TEST_IN_CHILD("CLSTREAM_CHECK finds the entry that is out of range", {"CLSTREAM_CHECK=1"}) {
+  const SmallBatch batch;
+  const OnDevice entries(std::vector<clstream_offsets>{{0, 0, 0}, {96, 96, 96}, {0, 97, 0}});
+  check_refusal(batch.fixed(2, 2, 2, entries.get(), 3), {"entry 2", "its B", "offset 97"});
+  check_refusal(batch.mixed({{1, 1, 1, 99, 99, 99}, {3, 3, 3, 0, 0, 92}}), {"entry 1", "its C"});
+  const OnDevice offsets(std::vector{0, 95});
+  check_refusal(clstream_blocks_transpose(nullptr, CLSTREAM_DOUBLE, 2, 3, batch.c.get(), offsets.get(), 2),
+                {"block 1", "offset 95"});
+  CHECK(batch.c.read() == batch.ones);
+  OK(batch.fixed(2, 2, 2, entries.get(), 2));
+  CHECK(batch.c.read().back() == 3);
 }
 
 TEST_CASE("a shape gets its own kernel once it has earned it, or that is in the cache") {

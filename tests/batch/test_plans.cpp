@@ -17,9 +17,8 @@ void earn_kernel() {
   OK(clstream_compiler_sync());
 }
 
-std::string on_failing_cpu(const std::string& test_case, Environment environment) {
-  environment.insert(environment.begin(), {"CLSTREAM_CACHE_DIR=off", "CLSTREAM_VERBOSE=1"});
-  return run_passing_child(test_case, posing_as("cpu", environment));
+std::string on_failing_cpu(const std::string& test_case, const Environment& more) {
+  return run_passing_child(test_case, posing_as("cpu", joined({"CLSTREAM_CACHE_DIR=off", "CLSTREAM_VERBOSE=1"}, more)));
 }
 
 void check_served(const std::string& output, const std::string& kernel, int refusals, const std::string& message) {
@@ -42,11 +41,8 @@ CHILD_CASE("a few batches") {
 CHILD_CASE("batches that nothing serves") {
   const Problem problem = checked_batch(0);
   const Operands operands(problem);
-  for (int i = 0; i < batch_count; ++i) {
-    check_failure(clstream_batch_multiply_mixed(nullptr, CLSTREAM_DOUBLE, 0, {1, 0}, operands.a.get(), operands.b.get(),
-                                                operands.c.get(), problem.tasks.data(), problem.recipe.count),
-                  CLSTREAM_BUILD_FAILED, {"OpenCL error"});
-  }
+  for (int i = 0; i < batch_count; ++i)
+    check_failure(queue_mixed(nullptr, problem, operands), CLSTREAM_BUILD_FAILED, {"OpenCL error"});
   CHECK(operands.c.read() == encode(problem.c, CLSTREAM_DOUBLE));
 }
 

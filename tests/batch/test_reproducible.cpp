@@ -1,4 +1,5 @@
 // With CLSTREAM_REPRODUCIBLE, batches and norms are right, and give the same bits whatever the timing and the cache.
+#include <algorithm>
 #include <climits>
 #include <fstream>
 #include <numeric>
@@ -10,19 +11,6 @@
 
 namespace {
 
-// Thirds, since the random numbers themselves have so few bits that their sums could be exact.
-Problem with_rounding(const Recipe& recipe) {
-  Problem problem(recipe);
-  for (Number& number : problem.a) number /= 3;
-  return problem;
-}
-
-Bytes product_of(const Problem& problem) {
-  const Operands operands(problem);
-  queue_problem(nullptr, problem, operands);
-  return operands.c.read();
-}
-
 // The first is large enough for a kernel of its own.
 std::vector<Recipe> contended_batches() {
   return {{CLSTREAM_DOUBLE, {5}, {7}, {6}, 20'000, Order::shuffled, INT_MAX},
@@ -31,16 +19,15 @@ std::vector<Recipe> contended_batches() {
           {CLSTREAM_COMPLEX_FLOAT, {3, 9}, {4}, {5}, 3000, Order::shuffled}};
 }
 
-Environment in_family(const RunnableFamily& family, Environment more = {}) {
-  more.insert(more.end(), {"CLSTREAM_KERNELS=" + family.name, "CLSTREAM_REPRODUCIBLE=1"});
-  return more;
+Environment in_family(const RunnableFamily& family, const Environment& more) {
+  return joined(more, {"CLSTREAM_KERNELS=" + family.name, "CLSTREAM_REPRODUCIBLE=1"});
 }
 
 }  // namespace
 
 CHILD_CASE("repeating batches") {
   for (const Recipe& recipe : contended_batches()) {
-    const Problem problem = with_rounding(recipe);
+    const Problem problem = Problem(recipe).with_rounding();
     CHECK(count_distinct_results([&] { return product_of(problem); }) == 1);
     const Bytes c = product_of(problem);
     problem.check_result(c);
@@ -48,13 +35,16 @@ CHILD_CASE("repeating batches") {
   }
 }
 
-CHILD_CASE("batches that do not repeat") {
-  const Problem problem = with_rounding({CLSTREAM_DOUBLE, {5, 6}, {7}, {6}, 100'000, Order::one_c});
-  CHECK(count_distinct_results([&] { return product_of(problem); }) > 1);
-  // Fewer, since sorting the products of one C takes the square of their number.
-  const Problem smaller = with_rounding({CLSTREAM_DOUBLE, {5, 6}, {7}, {6}, 10'000, Order::one_c});
+// A race may not happen, so another order of the list stands in for another timing. Each C keeps that of its products.
+CHILD_CASE("one batch in two orders") {
+  const Problem scattered = Problem({CLSTREAM_DOUBLE, {5, 6}, {7}, {6}, 3000, Order::shuffled}).with_rounding();
+  Problem sorted = scattered;
+  std::ranges::stable_sort(sorted.tasks, {}, &clstream_task::c);
+  CHECK(product_of(scattered) != product_of(sorted));
   const Reproducibly from_here_on;
-  CHECK(count_distinct_results([&] { return product_of(smaller); }) == 1);
+  CHECK(product_of(scattered) == product_of(sorted));
+  const Problem crowded = Problem({CLSTREAM_DOUBLE, {5, 6}, {7}, {6}, 10'000, Order::one_c}).with_rounding();
+  CHECK(count_distinct_results([&] { return product_of(crowded); }) == 1);
 }
 
 CHILD_CASE("asking in vain for speed") {
@@ -74,7 +64,7 @@ TEST_CASE("a program can turn it on and off, but not overrule the user") {
     CHECK(is_on == wanted);
   }
   run_passing_child("asking in vain for speed", {"CLSTREAM_REPRODUCIBLE= On"});
-  check_failure(clstream_reproducible_get(nullptr), CLSTREAM_INVALID_ARGUMENT, {"null"});
+  check_refusal(clstream_reproducible_get(nullptr), {"null"});
 }
 
 TEST_CASE("batches repeat in every family, from a cold cache and a warm one") {
@@ -91,9 +81,9 @@ TEST_CASE("batches repeat in every family, from a cold cache and a warm one") {
   }
 }
 
-TEST_CASE("without it, the families that add atomically do not repeat") {
+TEST_CASE("only with it do the families that add atomically give the same bits for another order") {
   for (const RunnableFamily& family : runnable_families()) {
-    if (family.adds_atomically) run_passing_child("batches that do not repeat", {"CLSTREAM_KERNELS=" + family.name});
+    if (family.adds_atomically) run_passing_child("one batch in two orders", {"CLSTREAM_KERNELS=" + family.name});
   }
 }
 

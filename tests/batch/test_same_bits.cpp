@@ -7,14 +7,8 @@
 
 namespace {
 
-// Thirds, since the random numbers themselves have so few bits that their sums could be exact.
-void print_bits_of(Problem problem) {
-  for (std::vector<Number>* numbers : {&problem.a, &problem.b}) {
-    for (Number& number : *numbers) number /= 3;
-  }
-  const Operands operands(problem);
-  queue_problem(nullptr, problem, operands);
-  const Bytes c = operands.c.read();
+void print_bits_of(const Recipe& recipe) {
+  const Bytes c = product_of(Problem(recipe).with_rounding());
   std::cout << "bits: " << std::hash<std::string>()({c.begin(), c.end()}) << '\n';
 }
 
@@ -24,9 +18,9 @@ void print_bits_of(Problem problem) {
 CHILD_CASE("printing bits") {
   for (const Order order : {Order::sorted, Order::shuffled}) {
     for (const auto [m, n, k] : {std::array{5, 5, 5}, {9, 40, 3}, {64, 33, 9}, {64, 33, 2}})
-      print_bits_of(Problem({CLSTREAM_DOUBLE, {m}, {n}, {k}, 300, order, INT_MAX, -0.7}));
-    print_bits_of(Problem({CLSTREAM_FLOAT, {23}, {7}, {4}, 300, order, 0, 1.3}));
-    print_bits_of(Problem({CLSTREAM_COMPLEX_DOUBLE, {5}, {19}, {6}, 300, order, INT_MAX, {0.3, -1.1}}));
+      print_bits_of({CLSTREAM_DOUBLE, {m}, {n}, {k}, 300, order, INT_MAX, -0.7});
+    print_bits_of({CLSTREAM_FLOAT, {23}, {7}, {4}, 300, order, 0, 1.3});
+    print_bits_of({CLSTREAM_COMPLEX_DOUBLE, {5}, {19}, {6}, 300, order, INT_MAX, {0.3, -1.1}});
   }
 }
 

@@ -286,9 +286,7 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
 // Spoils the memory, so that a copy which is still held back brings something else.
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void* mapped, cl_uint count,
                                const cl_event* waits, cl_event* event) {
-  size_t bytes = 0;
-  clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
-  if (holds()) std::memset(mapped, 0xff, bytes);
+  if (holds()) std::memset(mapped, 0xff, ask<size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE));
   forget_mapping(mapped);
   return submit({queue, event, {}, false, {waits, count}, false}, [&](cl_event* made) {
     return REAL(clEnqueueUnmapMemObject)(queue, buffer, mapped, count, waits, made);

@@ -54,12 +54,10 @@ void stall_build(const char* options) {
 bool refuses_launch(cl_kernel kernel) {
   static const char* const part = std::getenv("TEST_DRIVER_REFUSES_LAUNCHES");
   if (part == nullptr) return false;
-  cl_program program = nullptr;
-  cl_device_id device = nullptr;
-  std::array<char, 1000> options{};
-  REAL(clGetKernelInfo)(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, nullptr);
-  REAL(clGetProgramInfo)(program, CL_PROGRAM_DEVICES, sizeof(cl_device_id), &device, nullptr);
-  REAL(clGetProgramBuildInfo)(program, device, CL_PROGRAM_BUILD_OPTIONS, options.size(), options.data(), nullptr);
+  auto* const program = ask<cl_program>(REAL(clGetKernelInfo), kernel, CL_KERNEL_PROGRAM);
+  auto* const device = ask<cl_device_id>(REAL(clGetProgramInfo), program, CL_PROGRAM_DEVICES);
+  const auto options =
+      ask<std::array<char, 1000>>(REAL(clGetProgramBuildInfo), program, device, CL_PROGRAM_BUILD_OPTIONS);
   return refuses(part, options.data());
 }
 

@@ -48,8 +48,7 @@ void open(Gate& gate) {
 Gate& present_gate(cl_command_queue queue) {
   auto& latest = gates().of_queues[queue];
   if (latest && !latest->flushed) return *latest;
-  cl_context context = nullptr;
-  clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
+  auto* const context = ask<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
   auto gate = std::make_shared<Gate>();
   gate->closed = REAL(clCreateUserEvent)(context, nullptr);
   REAL(clEnqueueBarrierWithWaitList)(queue, 1, &gate->closed, nullptr);
@@ -100,8 +99,7 @@ void note_wait(cl_event event) {
 void note_poll(cl_event event) {
   static const char* const pose = std::getenv("TEST_DRIVER_POSE");
   const bool all_count = pose != nullptr && std::string_view(pose).starts_with("sm_");
-  cl_command_type type = 0;
-  REAL(clGetEventInfo)(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
+  const auto type = ask<cl_command_type>(REAL(clGetEventInfo), event, CL_EVENT_COMMAND_TYPE);
   const std::lock_guard lock(gates().mutex);
   const auto gate = gates().of_events[event].lock();
   if ((type != CL_COMMAND_MARKER && !all_count) || !gate || ++gate->polls < 3) return;

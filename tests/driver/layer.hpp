@@ -42,6 +42,14 @@ namespace layer {
 
 constexpr cl_mem_flags force_host_memory_intel = 1 << 20;
 
+// What one of the clGet...Info functions says, given its arguments up to the query.
+template <class Value>
+Value ask(auto function, auto... arguments) {
+  Value value{};
+  function(arguments..., sizeof value, &value, nullptr);  // NOLINT(bugprone-sizeof-expression): handles are pointers
+  return value;
+}
+
 // pose.cpp. Each returns nothing, or its argument, if the device is itself.
 std::optional<cl_int> posed_info(cl_device_id device, cl_device_info query, size_t room, void* place, size_t* size);
 std::optional<cl_int> posed_info(cl_platform_info query, size_t room, void* place, size_t* size);

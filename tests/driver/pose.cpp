@@ -73,8 +73,7 @@ constexpr std::array poses{
 // clang-format on
 
 const Pose* pose_of(cl_device_id device) {
-  cl_platform_id platform = nullptr;
-  REAL(clGetDeviceInfo)(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform, nullptr);
+  auto* const platform = ask<cl_platform_id>(REAL(clGetDeviceInfo), device, CL_DEVICE_PLATFORM);
   std::array<cl_device_id, 16> devices{};
   REAL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);
   const char* setting = std::getenv("TEST_DRIVER_POSE");
@@ -88,10 +87,14 @@ const Pose* pose_of(cl_device_id device) {
 }
 
 const Pose* pose_of(cl_context context) {
-  cl_device_id device = nullptr;
-  clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), &device, nullptr);
-  return pose_of(device);
+  return pose_of(ask<cl_device_id>(clGetContextInfo, context, CL_CONTEXT_DEVICES));
 }
+
+const Pose* pose_of(cl_program program) {
+  return pose_of(ask<cl_context>(REAL(clGetProgramInfo), program, CL_PROGRAM_CONTEXT));
+}
+
+bool is_nvidia(const Pose* pose) { return pose != nullptr && pose->nvidia_sm != 0; }
 
 struct Answer {
   size_t room;
@@ -171,17 +174,13 @@ std::optional<cl_mem_flags> posed_buffer_flags(cl_context context, cl_mem_flags 
 }
 
 bool cannot_describe(cl_program program) {
-  cl_context context = nullptr;
-  REAL(clGetProgramInfo)(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, nullptr);
-  if (pose_of(context) == nullptr || pose_of(context)->nvidia_sm == 0) return false;
+  if (!is_nvidia(pose_of(program))) return false;
   std::array<cl_kernel, 64> kernels{};
   cl_uint count = 0;
   clCreateKernelsInProgram(program, kernels.size(), kernels.data(), &count);
   bool has_none = false;
   for (cl_kernel kernel : std::span(kernels).first(count)) {
-    cl_uint parameters = 0;
-    REAL(clGetKernelInfo)(kernel, CL_KERNEL_NUM_ARGS, sizeof parameters, &parameters, nullptr);
-    has_none = has_none || parameters == 0;
+    has_none = has_none || ask<cl_uint>(REAL(clGetKernelInfo), kernel, CL_KERNEL_NUM_ARGS) == 0;
     REAL(clReleaseKernel)(kernel);
   }
   return has_none;
@@ -189,20 +188,15 @@ bool cannot_describe(cl_program program) {
 
 bool refuses_group(cl_kernel kernel, std::span<const size_t> group) {
   if (std::accumulate(group.begin(), group.end(), size_t{1}, std::multiplies()) <= 256) return false;
-  cl_context context = nullptr;
-  REAL(clGetKernelInfo)(kernel, CL_KERNEL_CONTEXT, sizeof(cl_context), &context, nullptr);
-  if (pose_of(context) == nullptr || pose_of(context)->vendor != amd) return false;
-  std::array<size_t, 3> stated{};
-  REAL(clGetKernelWorkGroupInfo)(kernel, nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof stated, &stated, nullptr);
-  return stated[0] == 0;
+  const Pose* pose = pose_of(ask<cl_context>(REAL(clGetKernelInfo), kernel, CL_KERNEL_CONTEXT));
+  if (pose == nullptr || pose->vendor != amd) return false;
+  using Sizes = std::array<size_t, 3>;
+  return ask<Sizes>(REAL(clGetKernelWorkGroupInfo), kernel, nullptr, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)[0] == 0;
 }
 
 void garble_time_of_wait(cl_event event, cl_profiling_info query, cl_ulong& time) {
-  cl_context context = nullptr;
-  cl_command_type type = 0;
-  REAL(clGetEventInfo)(event, CL_EVENT_CONTEXT, sizeof(cl_context), &context, nullptr);
-  REAL(clGetEventInfo)(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, nullptr);
-  if (type != CL_COMMAND_BARRIER || pose_of(context) == nullptr || pose_of(context)->nvidia_sm == 0) return;
+  if (ask<cl_command_type>(REAL(clGetEventInfo), event, CL_EVENT_COMMAND_TYPE) != CL_COMMAND_BARRIER) return;
+  if (!is_nvidia(pose_of(ask<cl_context>(REAL(clGetEventInfo), event, CL_EVENT_CONTEXT)))) return;
   static std::atomic<int> ends_told;
   if (query == CL_PROFILING_COMMAND_START && ends_told % 2 == 0) time = 0;
   if (query == CL_PROFILING_COMMAND_END) time = ends_told++ % 2 == 0 ? 0 : 1;
@@ -219,9 +213,7 @@ std::string posed_source(cl_context context, std::string source) {
 }
 
 std::optional<std::string> posed_options(cl_program program, std::string options) {
-  cl_context context = nullptr;
-  REAL(clGetProgramInfo)(program, CL_PROGRAM_CONTEXT, sizeof(cl_context), &context, nullptr);
-  const Pose* pose = pose_of(context);
+  const Pose* pose = pose_of(program);
   if (pose == nullptr) return options;
   if (options.find("PAIRED_TILES") != std::string::npos) return std::nullopt;  // tensor cores cannot be imitated
   replace_all(options, std::string("=CLSTREAM_ATOMICS_") + pose->working_atomics, "=CLSTREAM_ATOMICS_CAS");

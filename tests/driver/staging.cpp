@@ -29,14 +29,9 @@ Staging& staging() {
 
 bool stages() { return std::getenv("TEST_DRIVER_STAGES") != nullptr; }
 
-template <class Value>
-Value property_of(cl_command_queue queue, cl_command_queue_info query) {
-  Value value = nullptr;
-  clGetCommandQueueInfo(queue, query, sizeof(void*), &value, nullptr);
-  return value;
+cl_context context_of(cl_command_queue queue) {
+  return ask<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
 }
-
-cl_context context_of(cl_command_queue queue) { return property_of<cl_context>(queue, CL_QUEUE_CONTEXT); }
 
 }  // namespace
 
@@ -66,8 +61,8 @@ const void* staged_copy(const void* data, size_t bytes) {
 }
 
 void read_out_of_turn(cl_command_queue queue, cl_mem buffer, size_t offset, size_t bytes, void* to) {
-  cl_command_queue other =
-      REAL(clCreateCommandQueue)(context_of(queue), property_of<cl_device_id>(queue, CL_QUEUE_DEVICE), 0, nullptr);
+  auto* const device = ask<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+  cl_command_queue other = REAL(clCreateCommandQueue)(context_of(queue), device, 0, nullptr);
   REAL(clEnqueueReadBuffer)(other, buffer, CL_TRUE, offset, bytes, to, 0, nullptr, nullptr);
   REAL(clReleaseCommandQueue)(other);
 }

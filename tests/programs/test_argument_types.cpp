@@ -1,11 +1,9 @@
 // Which arrays a kernel's pointers take, and tables in constant memory.
-#include <clstream/extend.h>
 
-#include <clstream/clstream.hpp>
 #include <numeric>
 
 #include "child.hpp"
-#include "support.hpp"
+#include "lent.hpp"
 
 namespace {
 
@@ -45,14 +43,6 @@ clstream::Kernel kernel_taking(const std::string& name) {
   return program.kernel("taking_" + name);
 }
 
-std::string refusal_of(const auto& call) try {
-  call();
-  return "";
-} catch (const clstream::Error& error) {
-  CHECK(error.status() == CLSTREAM_INVALID_ARGUMENT);
-  return error.what();
-}
-
 template <class T>
 void check_array(const std::string& name, std::initializer_list<std::string> takers,
                  std::initializer_list<std::string> others) {
@@ -72,31 +62,6 @@ void check_array(const std::string& name, std::initializer_list<std::string> tak
 }  // namespace
 
 CHILD_CASE("types: typedefs and structs") { check_array<float>("float", {"real", "Pairs"}, {"doubles", "Position"}); }
-
-// Two tables that together fill the device's constant memory, and one that does alone.
-CHILD_CASE("types: full constant memory") {
-  cl_device_id device = nullptr;
-  cl_context context = nullptr;
-  cl_ulong limit = 0;
-  OK(clstream_opencl_device(nullptr, &device, &context));
-  OK(clGetDeviceInfo(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, sizeof limit, &limit, nullptr));
-  const int count = static_cast<int>(std::min<cl_ulong>(limit, 1 << 26) / sizeof(int));
-  const auto program = clstream::Program::from_source(R"(
-    kernel void one(global int* x, constant int* t, long t_offset, int i) { *x += t[t_offset + i]; }
-    kernel void two(global int* x, constant int* t, constant int* u, int i) { *x += t[i] - 2 * u[i]; })");
-  std::vector<int> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  const clstream::Buffer table(numbers);
-  const clstream::Buffer low(std::span<int>(numbers).first(count / 2));
-  const clstream::Buffer high(std::span<int>(numbers).last(count / 2));
-  const clstream::Buffer x(std::vector{0, 0});
-  program.kernel("one")(1, x, table.subspan(2), count - 3);
-  table.zero();
-  program.kernel("one")(1, x, table, count - 1);
-  CHECK(x.to_vector()[0] == count - 1);
-  program.kernel("two")(1, x, high, low, count / 2 - 1);
-  CHECK(x.to_vector()[0] == count);
-}
 
 TEST_SUITE_BEGIN("user_kernels");
 
@@ -140,8 +105,8 @@ TEST_CASE("buffers, local memory and C's arrays are held to their types") {
     const clstream_argument argument = clstream_argument_array(x.data(), type);
     return clstream_kernel_launch(nullptr, kernel_taking("real").get(), clstream::Grid(1), &argument, 1);
   };
-  check_failure(from_c(CLSTREAM_INT32), CLSTREAM_INVALID_ARGUMENT, {"real*", "array of int32"});
-  check_failure(from_c(77), CLSTREAM_INVALID_ARGUMENT, {"type 77"});
+  check_refusal(from_c(CLSTREAM_INT32), {"real*", "array of int32"});
+  check_refusal(from_c(77), {"type 77"});
   CHECK(x.to_vector()[0] == 0);
   OK(from_c(CLSTREAM_COMPLEX_FLOAT));
   kernel_taking("local")(1, clstream::Local<float>{1}, x.subspan(0));
@@ -155,6 +120,25 @@ TEST_CASE("types are also known when the kernel comes from the cache") {
   CHECK(occurrences(run_passing_child("types: typedefs and structs", environment), "built ") == 0);
 }
 
-TEST_CASE("tables may fill the constant memory") { run_passing_child("types: full constant memory"); }
+// Two tables that together fill the device's constant memory, and one that does alone.
+TEST_IN_CHILD("tables may fill the constant memory", {}) {
+  const cl_ulong limit = LentDevice().limit(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
+  const int count = static_cast<int>(std::min<cl_ulong>(limit, 1 << 26) / sizeof(int));
+  const auto program = clstream::Program::from_source(R"(
+    kernel void one(global int* x, constant int* t, long t_offset, int i) { *x += t[t_offset + i]; }
+    kernel void two(global int* x, constant int* t, constant int* u, int i) { *x += t[i] - 2 * u[i]; })");
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const clstream::Buffer table(numbers);
+  const clstream::Buffer low(std::span<int>(numbers).first(count / 2));
+  const clstream::Buffer high(std::span<int>(numbers).last(count / 2));
+  const clstream::Buffer x(std::vector{0, 0});
+  program.kernel("one")(1, x, table.subspan(2), count - 3);
+  table.zero();
+  program.kernel("one")(1, x, table, count - 1);
+  CHECK(x.to_vector()[0] == count - 1);
+  program.kernel("two")(1, x, high, low, count / 2 - 1);
+  CHECK(x.to_vector()[0] == count);
+}
 
 TEST_SUITE_END();

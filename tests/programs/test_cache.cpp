@@ -4,11 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <csignal>
 #include <cstring>
 #include <functional>
-#include <future>
 
 #include "child.hpp"
 #include "programs/cache.hpp"
@@ -47,9 +45,8 @@ public:
   [[nodiscard]] fs::path folder() const { return root_.path() / "not yet" / "there"; }
   [[nodiscard]] std::vector<fs::path> files() const { return root_.files(); }
 
-  [[nodiscard]] Environment environment(Environment more = {}) const {
-    more.insert(more.begin(), {"CLSTREAM_VERBOSE=2", "CLSTREAM_CACHE_DIR=" + folder().string() + '/'});
-    return more;
+  [[nodiscard]] Environment environment(const Environment& more = {}) const {
+    return joined({"CLSTREAM_VERBOSE=2", "CLSTREAM_CACHE_DIR=" + folder().string() + '/'}, more);
   }
   void run(const std::string& test_case) const { run_passing_child(test_case, environment()); }
   // Requires a right result, and tells whether the kernel had to be compiled for it.
@@ -104,13 +101,8 @@ CHILD_CASE("one tiny kernel") {
   const char* chosen = std::getenv("ANSWER");
   const int answer = chosen != nullptr ? std::stoi(chosen) : 42;
   const std::string source = "kernel void get(global int* x) { *x = " + std::to_string(answer) + "; }";
-  clstream_program* program = nullptr;
-  clstream_kernel* kernel = nullptr;
-  OK(clstream_program_from_source(nullptr, source.c_str(), nullptr, nullptr, &program));
-  OK(clstream_program_kernel(program, "get", &kernel));
   const OnDevice result(std::vector{0});
-  const clstream_argument argument = clstream_argument_pointer(result.get());
-  OK(clstream_kernel_launch(nullptr, kernel, {{1}, {1}}, &argument, 1));
+  clstream::Program::from_source(source).kernel("get")({1, 1}, result.get());
   CHECK(result.read()[0] == answer);
 }
 
@@ -141,12 +133,7 @@ TEST_CASE("eight processes share a cold folder, which is private to their user")
   const size_t file_count = cache.files().size();
   remove_all(cache.folder().parent_path());
   const mode_t usual_mask = umask(0);
-  std::array<std::future<Outcome>, 8> ranks;
-  for (auto& rank : ranks) rank = std::async(std::launch::async, run_child, "one tiny kernel", cache.environment());
-  for (auto& rank : ranks) {
-    const Outcome outcome = rank.get();
-    CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
-  }
+  in_threads(8, [&](int) { cache.run("one tiny kernel"); });
   umask(usual_mask);
   CHECK_FALSE(cache.compiles());
   CHECK(cache.files().size() == file_count);

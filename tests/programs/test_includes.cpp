@@ -1,11 +1,9 @@
 // Whatever the driver builds, the library builds, with the same meaning.
-#include <clstream/extend.h>
 
-#include <clstream/clstream.hpp>
 #include <random>
 
 #include "child.hpp"
-#include "support.hpp"
+#include "lent.hpp"
 
 namespace {
 
@@ -20,18 +18,14 @@ unsigned value_through_library(const fs::path& file, const std::vector<std::stri
 // The driver's own cache must not serve either.
 unsigned value_through_driver(const fs::path& file, const fs::path& folder) {
   const clstream::Buffer<unsigned> value(1);
-  cl_device_id device = nullptr;
-  cl_context context = nullptr;
-  cl_command_queue queue = nullptr;
-  cl_mem buffer = nullptr;
-  OK(clstream_opencl_device(nullptr, &device, &context));
-  OK(clstream_opencl_queue(nullptr, nullptr, &queue));
-  OK(clstream_opencl_buffer(value.data(), 0, nullptr, &buffer, nullptr));
+  const LentDevice device;
+  cl_command_queue queue = lent_queue();
+  cl_mem buffer = lent_buffer(value.data());
   const std::string text = "#include \"" + file.string() + "\"\n";
   const std::string options = "-I " + folder.string() + " -DFRESH_" + std::to_string(std::random_device()());
   const char* source = text.c_str();
-  cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, nullptr);
-  OK(clBuildProgram(program, 1, &device, options.c_str(), nullptr, nullptr));
+  cl_program program = clCreateProgramWithSource(device.context, 1, &source, nullptr, nullptr);
+  OK(clBuildProgram(program, 1, &device.handle, options.c_str(), nullptr, nullptr));
   cl_kernel kernel = clCreateKernel(program, "get", nullptr);
   const size_t one = 1;
   OK(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer));
@@ -128,11 +122,7 @@ TEST_CASE("a source is built once for as long as its headers stay, and again whe
   const TemporaryFolder folder;
   const fs::path file = folder.path() / "a \"quoted\" name.cl";
   write_file(file, "kernel void get(global int* x) { *x = 1;\n#if __has_include(\"new.h\")\n*x = 2;\n#endif\n}");
-  const auto handle = [&] {
-    clstream_program* program = nullptr;
-    OK(clstream_program_from_file(nullptr, file.c_str(), nullptr, nullptr, &program));
-    return program;
-  };
+  const auto handle = [&] { return clstream::Program::from_file(file).get(); };
   const clstream_program* first = handle();
   write_file(folder.path() / "unrelated.log", "");
   CHECK(handle() == first);

@@ -1,14 +1,11 @@
 // Users' own kernels and the timeline, through the C++ header.
-#include <clstream/extend.h>
 
-#include <clstream/clstream.hpp>
-#include <future>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "child.hpp"
-#include "support.hpp"
+#include "lent.hpp"
 
 namespace {
 
@@ -100,17 +97,13 @@ TEST_SUITE_BEGIN("user_kernels");
 
 TEST_CASE("a pointer inside an allocation works at any element offset, from any thread") {
   const clstream::Buffer x(std::vector(40, 1.0));
-  std::vector<std::future<void>> threads;
+  in_threads(8, [&](int t) {
+    const clstream::Stream stream;
+    user_kernel("scale").launch(stream, 3, t + 2.0, x.subspan(5 * t + 1));
+    stream.sync();
+  });
   std::vector<double> expected;
-  for (int t = 0; t < 8; ++t) {
-    expected.insert(expected.end(), {1, t + 2.0, t + 2.0, t + 2.0, 1});
-    threads.push_back(std::async(std::launch::async, [&x, t] {
-      const clstream::Stream stream;
-      user_kernel("scale").launch(stream, 3, t + 2.0, x.subspan(5 * t + 1));
-      stream.sync();
-    }));
-  }
-  for (auto& thread : threads) thread.get();
+  for (int t = 0; t < 8; ++t) expected.insert(expected.end(), {1, t + 2.0, t + 2.0, t + 2.0, 1});
   CHECK(x.to_vector() == expected);
 
   const clstream::Buffer records(std::vector<Record>(3));
@@ -196,11 +189,7 @@ TEST_CASE("a launch that the device has no room for is refused") {
                                           {{"BYTES=" + std::to_string(bytes)}})
         .kernel("k");
   };
-  cl_device_id device = nullptr;
-  cl_context context = nullptr;
-  cl_ulong limit = 0;
-  OK(clstream_opencl_device(nullptr, &device, &context));
-  OK(clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof limit, &limit, nullptr));
+  const cl_ulong limit = LentDevice().limit(CL_DEVICE_LOCAL_MEM_SIZE);
   check_throws([&] { with_tile(4096)(1, x, clstream::Local<char>{limit - 100}); }, {"(more)", "local memory"});
   // NVIDIA's compiler refuses it itself, in words of its own.
   check_throws([&] { with_tile(1 << 28)(1, x, clstream::Local<char>{1}); },

@@ -15,15 +15,17 @@ inline int set_by_new_kernel(int value) {
   return x.to_vector()[0];
 }
 
-// Without our cache and the driver's.
-inline Outcome run_cold(const std::string& test_case, Environment environment = {}) {
-  const TemporaryFolder cache;
-  environment.insert(environment.begin(),
-                     {"CLSTREAM_CACHE_DIR=off", "POCL_CACHE_DIR=" + cache.path().string(), "CUDA_CACHE_DISABLE=1"});
-  return run_child(test_case, environment);
-}
+// An environment without our cache and the driver's, which is valid while this lives.
+class Cold {
+public:
+  [[nodiscard]] Environment environment(const Environment& more = {}) const {
+    return joined({"CLSTREAM_CACHE_DIR=off", "POCL_CACHE_DIR=" + cache_.path().string(), "CUDA_CACHE_DISABLE=1"}, more);
+  }
+
+private:
+  TemporaryFolder cache_;
+};
 
 inline void check_passes_cold(const std::string& test_case, const Environment& environment = {}) {
-  const Outcome outcome = run_cold(test_case, environment);
-  CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
+  run_passing_child(test_case, Cold().environment(environment));
 }

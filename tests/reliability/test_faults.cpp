@@ -106,12 +106,6 @@ CHILD_CASE("failing each call") {
 
 CHILD_CASE("failing each command") { CHECK(sweep(layer::Fault::command, small_job).clear_errors > 10); }
 
-CHILD_CASE("failing each buffer at its first use") {
-  const SweepTally tally = sweep(layer::Fault::backing, small_job);
-  CHECK(tally.right > 5);
-  CHECK(tally.clear_errors == 0);
-}
-
 TEST_SUITE_BEGIN("faults");
 
 TEST_CASE("any driver call may fail") {
@@ -122,8 +116,10 @@ TEST_CASE("a command that ends in error is never reported as done") {
   for (const char* pose : {"cpu", "gpu"}) run_passing_child("failing each command", posing_as(pose));
 }
 
-TEST_CASE("a buffer that fails at its first use is replaced") {
-  run_passing_child("failing each buffer at its first use", posing_as("gpu"));
+TEST_IN_CHILD("a buffer that fails at its first use is replaced", posing_as("gpu")) {
+  const SweepTally tally = sweep(layer::Fault::backing, small_job);
+  CHECK(tally.right > 5);
+  CHECK(tally.clear_errors == 0);
 }
 
 TEST_SUITE_END();

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <clstream/clstream.hpp>
 #include <cstring>
 #include <span>
 
@@ -16,8 +15,8 @@ constexpr size_t gibibyte = size_t{1} << 30;
 
 // Three blocks of 3 x 3 that end at element `last` of one buffer, which is otherwise left untouched.
 void multiply_up_to(size_t last) {
-  double* memory = nullptr;
-  OK(clstream_memory_allocate(nullptr, (last + 1) * sizeof(double), reinterpret_cast<void**>(&memory)));
+  const clstream::Buffer<double> buffer(last + 1);
+  double* const memory = buffer.data();
   std::vector<double> blocks(27);
   for (size_t i = 0; i < blocks.size(); ++i) blocks[i] = static_cast<double>(i);
   double* const first = memory + last - 26;
@@ -45,28 +44,6 @@ void multiply_up_to(size_t last) {
   }
   OK(clstream_memory_download(nullptr, blocks.data(), first, 27 * sizeof(double)));
   CHECK(blocks == expected);
-  OK(clstream_memory_free(memory));
-}
-
-// Pieces that reach from the start of 5 GiB to their end, and pieces that all lie beyond 4 GiB.
-void copy_distant_pieces() {
-  const clstream::Buffer<unsigned char> memory(5 * gibibyte);
-  const std::vector given{1.0, 2.0, 3.0};
-  const clstream::Buffer<double> packed(3);
-  for (const auto& [start, pitch] : {std::pair(size_t{8}, 2 * gibibyte + 8),
-                                     {gibibyte, 2 * gibibyte - 8},
-                                     {4 * gibibyte + 8, 1000},
-                                     {2 * gibibyte - 4000, 16},
-                                     {8, 600 << 20}}) {
-    unsigned char* const first = memory.data() + start;
-    std::vector<double> found(3);
-    OK(clstream_memory_upload_2d(nullptr, first, pitch, given.data(), 8, 8, 3));
-    CHECK(clstream::Span(reinterpret_cast<double*>(first + 2 * pitch), 1).to_vector()[0] == 3);
-    OK(clstream_vector_scale(nullptr, CLSTREAM_DOUBLE, 3, {{2, 0}, nullptr, nullptr}, first, pitch / 8));
-    OK(clstream_memory_download_2d(nullptr, found.data(), 8, first, pitch, 8, 3));
-    OK(clstream_memory_copy_2d(nullptr, packed.data(), 8, first, pitch, 8, 3));
-    CHECK((found == std::vector{2.0, 4.0, 6.0} && packed.to_vector() == found));
-  }
 }
 
 bool repeats(std::span<const unsigned char> bytes, const Bytes& pattern) {
@@ -104,21 +81,17 @@ void transfer_across(size_t size, std::span<unsigned char> host) {
 
 }  // namespace
 
-CHILD_CASE("filling far into a buffer") {
-  const clstream::Buffer<unsigned char> memory(2 * gibibyte + 100);
-  const auto tail = memory.subspan(2 * gibibyte);
-  Bytes expected(tail.size(), 1);
-  tail.upload(expected);
-  tail.subspan(3, 70).zero();
-  std::fill_n(expected.begin() + 3, 70, 0);
-  CHECK(tail.to_vector() == expected);
-}
-
 CHILD_CASE("multiplying far into a buffer") { multiply_up_to(5 * gibibyte / sizeof(double) - 1); }
 
 TEST_SUITE("large") {
-  TEST_CASE("a fill lands in its place on a driver that cuts its offset to 31 bits") {
-    run_passing_child("filling far into a buffer", posing_as("gpu"));
+  TEST_IN_CHILD("a fill lands in its place on a driver that cuts its offset to 31 bits", posing_as("gpu")) {
+    const clstream::Buffer<unsigned char> memory(2 * gibibyte + 100);
+    const auto tail = memory.subspan(2 * gibibyte);
+    Bytes expected(tail.size(), 1);
+    tail.upload(expected);
+    tail.subspan(3, 70).zero();
+    std::fill_n(expected.begin() + 3, 70, 0);
+    CHECK(tail.to_vector() == expected);
   }
 
   TEST_CASE("a buffer of 5 GiB works up to its end, in grouped batches too") {
@@ -131,6 +104,27 @@ TEST_SUITE("large") {
   TEST_CASE("copies and fills of more than 2 GiB touch the right bytes") {
     Bytes host(2 * gibibyte + 1001);
     transfer_across(5 * gibibyte, host);
+  }
+
+  // Pieces that reach from the start of 5 GiB to their end, and pieces that all lie beyond 4 GiB.
+  TEST_CASE("pitched copies and strides reach across 32 bits") {
+    const clstream::Buffer<unsigned char> memory(5 * gibibyte);
+    const std::vector given{1.0, 2.0, 3.0};
+    const clstream::Buffer<double> packed(3);
+    for (const auto& [start, pitch] : {std::pair(size_t{8}, 2 * gibibyte + 8),
+                                       {gibibyte, 2 * gibibyte - 8},
+                                       {4 * gibibyte + 8, 1000},
+                                       {2 * gibibyte - 4000, 16},
+                                       {8, 600 << 20}}) {
+      unsigned char* const first = memory.data() + start;
+      std::vector<double> found(3);
+      OK(clstream_memory_upload_2d(nullptr, first, pitch, given.data(), 8, 8, 3));
+      CHECK(clstream::Span(reinterpret_cast<double*>(first + 2 * pitch), 1).to_vector()[0] == 3);
+      OK(clstream_vector_scale(nullptr, CLSTREAM_DOUBLE, 3, {{2, 0}, nullptr, nullptr}, first, pitch / 8));
+      OK(clstream_memory_download_2d(nullptr, found.data(), 8, first, pitch, 8, 3));
+      OK(clstream_memory_copy_2d(nullptr, packed.data(), 8, first, pitch, 8, 3));
+      CHECK((found == std::vector{2.0, 4.0, 6.0} && packed.to_vector() == found));
+    }
   }
 }
 
@@ -146,5 +140,3 @@ TEST_SUITE("huge" * doctest::skip()) {
     transfer_across(11 * gibibyte, pinned);
   }
 }
-
-TEST_CASE("pitched copies and strides reach across 32 bits" * doctest::test_suite("large")) { copy_distant_pieces(); }

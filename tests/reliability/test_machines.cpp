@@ -52,9 +52,8 @@ CHILD_CASE("a batch that fills its tiles and one that does not") {
 CHILD_CASE("a batch that no kernel can serve") {
   const Problem problem({CLSTREAM_DOUBLE, {3, 4}, {2}, {5}});
   const Operands operands(problem);
-  check_failure(clstream_batch_multiply_mixed(nullptr, CLSTREAM_DOUBLE, 0, {1, 0}, operands.a.get(), operands.b.get(),
-                                              operands.c.get(), problem.tasks.data(), problem.recipe.count),
-                CLSTREAM_BUILD_FAILED, {"portable.cl", "Broken GPU", "self-test gave a wrong result"});
+  check_failure(queue_mixed(nullptr, problem, operands), CLSTREAM_BUILD_FAILED,
+                {"portable.cl", "Broken GPU", "self-test gave a wrong result"});
   CHECK(operands.c.read() == encode(problem.c, CLSTREAM_DOUBLE));
 }
 

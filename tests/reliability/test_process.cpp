@@ -1,9 +1,7 @@
 // No hang, crash or abort, whatever the host's process does. It gets its result, or an error that names the cause.
 #include <sched.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <clstream/clstream.hpp>
 #include <csignal>
 #include <iostream>
 #include <nlohmann/json.hpp>
@@ -23,41 +21,13 @@ void compile_until_refused(const std::stop_token& stop) try {
   std::puts(error.what());
 }
 
-int status_of_fork(const std::function<int()>& work) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) alarm(20), std::exit(work());
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
 void fill_on(const char* stream_name) {
   const clstream::Stream stream(stream_name);
   clstream::Buffer<int>(1).zero(stream);
   stream.sync();
 }
 
-std::string own_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
-
 }  // namespace
-
-CHILD_CASE("forking while another thread builds and launches") {
-  const clstream::Buffer<int> memory(1);
-  const std::jthread builder(compile_until_refused);
-  for (int value = 1; value <= 30; ++value) {
-    std::this_thread::sleep_for(20ms);
-    const auto in_child = [&] {
-      clstream_program* program = nullptr;
-      const std::string source = source_that_sets(1 + value / 15);
-      const clstream_status status = clstream_program_from_source(nullptr, source.c_str(), nullptr, nullptr, &program);
-      const bool is_built_or_refused = status == CLSTREAM_OK || occurrences(clstream_last_error(), "forked") == 1;
-      _exit(is_built_or_refused && clstream_memory_fill(nullptr, memory.data(), 0, 4) == CLSTREAM_DEVICE_LOST ? 0 : 1);
-      return 1;
-    };
-    CHECK(status_of_fork(in_child) == 0);
-  }
-}
 
 CHILD_CASE("leaving while another thread compiles") {
   std::atexit([] { std::this_thread::sleep_for(1s); });
@@ -82,7 +52,54 @@ CHILD_CASE("a watchdog's exit") {
   }
 }
 
-CHILD_CASE("cancelling a thread that waits") {
+CHILD_CASE("one new kernel") { CHECK(set_by_new_kernel(42) == 42); }
+
+CHILD_CASE("counting workers") {
+  const int workers = device_info().compute_units;
+  CHECK(std::getenv("POCL_MAX_PTHREAD_COUNT") == nullptr);
+  std::cout << "workers: " << workers << '\n';
+}
+
+CHILD_CASE("tracing alone") { fill_on("of the subprocess"); }
+
+CHILD_CASE("tracing around children") {
+  const clstream::Stream before("before the children");
+  CHECK(status_of_fork([] { std::exit(0); }) == 0);
+  run_passing_child("tracing alone");
+  fill_on("after the children");
+}
+
+TEST_SUITE_BEGIN("process");
+
+TEST_IN_CHILD("a forked child never hangs on another thread's lock", Cold().environment()) {
+  const clstream::Buffer<int> memory(1);
+  const std::jthread builder(compile_until_refused);
+  for (int value = 1; value <= 30; ++value) {
+    std::this_thread::sleep_for(20ms);
+    const auto in_child = [&] {
+      clstream_program* program = nullptr;
+      const std::string source = source_that_sets(1 + value / 15);
+      const clstream_status status = clstream_program_from_source(nullptr, source.c_str(), nullptr, nullptr, &program);
+      const bool is_built_or_refused = status == CLSTREAM_OK || occurrences(clstream_last_error(), "forked") == 1;
+      _exit(is_built_or_refused && clstream_memory_fill(nullptr, memory.data(), 0, 4) == CLSTREAM_DEVICE_LOST ? 0 : 1);
+    };
+    CHECK(status_of_fork(in_child) == 0);
+  }
+}
+
+TEST_CASE("an exit waits for the compiler") {
+  for (const std::string delay : {"60", "170", "250"}) check_passes_cold("leaving while*", {"DELAY=" + delay});
+  check_passes_cold("leaving while*", {"DELAY=120", "FROM_THREAD=1"});
+}
+
+TEST_CASE("any thread may end the process during the first compile") {
+  for (const std::string delay : {"10", "40", "100", "300"}) {
+    check_passes_cold("a watchdog's exit", {"DELAY=" + delay});
+    check_passes_cold("a watchdog's exit", posing_as("sm_70", {"DELAY=" + delay}));  // which compiles in the process
+  }
+}
+
+TEST_IN_CHILD("a cancelled thread ends after its call", {}) {
   const SlowWork work;
   const TestStream stream;
   for (int i = 0; i < 3; ++i) work.queue(stream);
@@ -100,48 +117,10 @@ CHILD_CASE("cancelling a thread that waits") {
   CHECK(work.result().read(stream)[0] == 3 * work.amount());
 }
 
-CHILD_CASE("one new kernel") { CHECK(set_by_new_kernel(42) == 42); }
-
-CHILD_CASE("counting workers") {
-  const int workers = device_info().compute_units;
-  CHECK(std::getenv("POCL_MAX_PTHREAD_COUNT") == nullptr);
-  std::cout << "workers: " << workers << '\n';
-}
-
-CHILD_CASE("tracing alone") { fill_on("of the subprocess"); }
-
-CHILD_CASE("tracing around children") {
-  const clstream::Stream before("before the children");
-  CHECK(status_of_fork([] { return 0; }) == 0);
-  run_passing_child("tracing alone");
-  fill_on("after the children");
-}
-
-TEST_SUITE_BEGIN("process");
-
-TEST_CASE("a forked child never hangs on another thread's lock") { check_passes_cold("forking while*"); }
-
-TEST_CASE("an exit waits for the compiler") {
-  for (const std::string delay : {"60", "170", "250"}) check_passes_cold("leaving while*", {"DELAY=" + delay});
-  check_passes_cold("leaving while*", {"DELAY=120", "FROM_THREAD=1"});
-}
-
-TEST_CASE("any thread may end the process during the first compile") {
-  for (const std::string delay : {"10", "40", "100", "300"}) {
-    check_passes_cold("a watchdog's exit", {"DELAY=" + delay});
-    check_passes_cold("a watchdog's exit", posing_as("sm_70", {"DELAY=" + delay}));  // which compiles in the process
-  }
-}
-
-TEST_CASE("a cancelled thread ends after its call") { run_passing_child("cancelling a thread that waits"); }
-
 TEST_CASE("under a cap on the address space, a job runs or is told of the cap") {
   for (const int megabytes : {200, 350, 600, 700, 800, 1000, 4000}) {
-    const TemporaryFolder cache;
-    const Outcome outcome =
-        run_program({"prlimit", "--as=" + std::to_string(size_t{1} * megabytes << 20), own_path(), "--no-skip",
-                     "--test-case=one new kernel"},
-                    posing_as("cpu", {"CLSTREAM_CACHE_DIR=off", "POCL_CACHE_DIR=" + cache.path().string()}));
+    const std::string cap = "--as=" + std::to_string(size_t{1} * megabytes << 20);
+    const Outcome outcome = run_child("one new kernel", Cold().environment(posing_as("cpu")), {"prlimit", cap});
     INFO(megabytes, " MB: ", outcome.output);
     CHECK((outcome.exit_code == 0 ||
            (megabytes < 4000 && outcome.exit_code == 1 && occurrences(outcome.output, "ulimit -v") > 0)));
@@ -149,9 +128,8 @@ TEST_CASE("under a cap on the address space, a job runs or is told of the cap") 
 }
 
 TEST_CASE("a process that is bound to one core gets one worker") {
-  const auto workers_under = [](std::vector<std::string> command) {
-    command.insert(command.end(), {own_path(), "--no-skip", "--test-case=counting workers"});
-    const Outcome outcome = run_program(command, posing_as("cpu"));
+  const auto workers_under = [](const std::vector<std::string>& launcher) {
+    const Outcome outcome = run_child("counting workers", posing_as("cpu"), launcher);
     CHECK(outcome.exit_code == 0);
     return outcome.output;
   };
@@ -164,17 +142,15 @@ TEST_CASE("a process that is bound to one core gets one worker") {
 TEST_CASE("no handle passes for one of another kind") {
   const TestStream stream;
   const TestEvent event;
-  clstream_device* device = nullptr;
-  clstream_program* program = nullptr;
-  clstream_kernel* kernel = nullptr;
-  OK(clstream_device_get(0, &device));
-  OK(clstream_program_from_source(nullptr, source_that_sets(1).c_str(), nullptr, nullptr, &program));
-  OK(clstream_program_kernel(program, "set", &kernel));
+  clstream_device* device = device_at(0);
+  const auto built = clstream::Program::from_source(source_that_sets(1));
+  clstream_program* program = built.get();
+  clstream_kernel* kernel = built.kernel("set").get();
   const OnDevice memory(std::vector{0});
   const clstream_argument argument = clstream_argument_pointer(memory.get());
   const auto check_others = [&](const void* own, const char* kind, const auto& use) {
     for (void* handle : std::initializer_list<void*>{stream, event, device, program, kernel, memory.get(), &device}) {
-      if (handle != own) check_failure(use(handle), CLSTREAM_INVALID_ARGUMENT, {kind});
+      if (handle != own) check_refusal(use(handle), {kind});
     }
   };
   check_others(stream, "stream",

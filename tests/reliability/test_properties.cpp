@@ -1,15 +1,13 @@
 // Seeded random programs over several streams and threads, with host functions, against the same steps done in turn on
 // the host.
-#include <clstream/extend.h>
 
 #include <algorithm>
-#include <clstream/clstream.hpp>
 #include <cmath>
 #include <future>
 #include <random>
 
 #include "child.hpp"
-#include "support.hpp"
+#include "lent.hpp"
 
 namespace {
 
@@ -17,16 +15,14 @@ constexpr int longest_side = 6;
 constexpr int block_room = longest_side * longest_side;
 
 // Whole numbers, so that every result is exact.
-struct Array : Immovable {
+struct Array {
   std::vector<double> model;
-  double* data = nullptr;
+  clstream::Buffer<double> memory{model.size()};
+  double* data = memory.data();
   TestEvent last_use;
   clstream_stream* last_stream = nullptr;
 
-  explicit Array(size_t count) : model(count) {
-    OK(clstream_memory_allocate(nullptr, count * sizeof(double), reinterpret_cast<void**>(&data)));
-  }
-  ~Array() { clstream_memory_free(data); }
+  explicit Array(size_t count) : model(count) {}
 };
 
 class RandomProgram {
@@ -141,8 +137,8 @@ private:
     const size_t count = to.model.size();
     const int step = 1 + draw(3);
     for (double& value : to.model) value += step;
-    std::shared_ptr<double> memory = pinned_doubles(count);
-    double* const values = memory.get();
+    clstream::Pinned<double> memory(count);
+    double* const values = memory.data();
     in_order({&to}, [&](clstream::StreamView stream) {
       std::promise<void> is_all_queued;
       OK(clstream_memory_download(stream.get(), values, to.data, count * sizeof(double)));
@@ -188,7 +184,7 @@ private:
     const size_t bytes = from.model.size() * sizeof(double);
     std::vector<double> pageable(from.model.size());
     const int way = draw(4);
-    double* const seen = way == 0 ? pageable.data() : landing_.get();
+    double* const seen = way == 0 ? pageable.data() : landing_.data();
     in_order({&from}, [&](auto* stream) { OK(clstream_memory_download(stream, seen, from.data, bytes)); });
     if (way == 1) OK(clstream_stream_sync(from.last_stream));
     if (way == 2) OK(clstream_event_sync(from.last_use));
@@ -196,61 +192,24 @@ private:
     REQUIRE(std::equal(from.model.begin(), from.model.end(), seen));
   }
 
-  static std::shared_ptr<double> pinned_doubles(size_t count) {
-    void* memory = nullptr;
-    OK(clstream_pinned_allocate(nullptr, count * sizeof(double), &memory));
-    return {static_cast<double*>(memory), clstream_pinned_free};
-  }
-
   std::mt19937 random_;
   TestStream own_;
   std::vector<clstream_stream*> streams_;
-  std::shared_ptr<double> landing_ = pinned_doubles(4 * block_room + 20000);
+  clstream::Pinned<double> landing_{4 * block_room + 20000};
   std::array<std::unique_ptr<Array>, 4> arrays_;
 };
 
 void run_random_programs(int threads) {
   const std::array<TestStream, 2> shared{TestStream(), TestStream()};
-  std::vector<std::future<void>> running;
-  running.reserve(threads);
-  for (int thread = 0; thread < threads; ++thread) {
-    running.push_back(std::async(std::launch::async, [&, thread] {
-      for (unsigned seed = 100 * thread; seed < 100U * thread + 5; ++seed) {
-        CAPTURE(seed);
-        RandomProgram(seed, {nullptr, shared[0], shared[1]}).run(100);
-      }
-    }));
-  }
-  for (auto& thread : running) thread.get();
+  in_threads(threads, [&](int thread) {
+    for (unsigned seed = 100 * thread; seed < 100U * thread + 5; ++seed) {
+      CAPTURE(seed);
+      RandomProgram(seed, {nullptr, shared[0], shared[1]}).run(100);
+    }
+  });
 }
 
 }  // namespace
-
-CHILD_CASE("reading what another stream has uploaded from pageable memory") {
-  const OnDevice memory(Bytes(100, 1));
-  const TestStream uploader;
-  OK(clstream_memory_upload(uploader, memory.get(), Bytes(100, 2).data(), 100));
-  CHECK(memory.read() == Bytes(100, 2));
-}
-
-CHILD_CASE("recording behind a stranger's command") {
-  const TestStream stream;
-  const TestEvent event;
-  const OnDevice memory(Bytes(1, 7));
-  cl_command_queue queue = nullptr;
-  cl_mem buffer = nullptr;
-  void* pinned = nullptr;
-  OK(clstream_opencl_queue(nullptr, stream, &queue));
-  OK(clstream_opencl_buffer(memory.get(), 1, nullptr, &buffer, nullptr));
-  OK(clstream_pinned_allocate(nullptr, 1, &pinned));
-  OK(clstream_memory_download(stream, pinned, memory.get(), 1));
-  char landing = 0;
-  REQUIRE(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, 1, &landing, 0, nullptr, nullptr) == CL_SUCCESS);
-  OK(clstream_event_record(event, stream));
-  OK(clstream_event_sync(event));
-  CHECK(landing == 7);
-  OK(clstream_pinned_free(pinned));
-}
 
 // One thread first, because any thread's wait for the whole device could hide another's missing one.
 CHILD_CASE("random programs") {
@@ -267,13 +226,28 @@ TEST_CASE("random programs match the model on a driver that holds commands back"
     run_passing_child("random programs", posing_as(pose, {"TEST_DRIVER_HOLDS=1"}));
 }
 
-TEST_CASE("an event covers what was put on a lent queue after a download") {
-  run_passing_child("recording behind a stranger's command", posing_as("sm_70", {"TEST_DRIVER_HOLDS=1"}));
+TEST_IN_CHILD("an event covers what was put on a lent queue after a download",
+              posing_as("sm_70", {"TEST_DRIVER_HOLDS=1"})) {
+  const TestStream stream;
+  const TestEvent event;
+  const OnDevice memory(Bytes(1, 7));
+  const clstream::Pinned<char> pinned(1);
+  cl_command_queue queue = lent_queue({stream});
+  cl_mem buffer = lent_buffer(memory.get());
+  OK(clstream_memory_download(stream, pinned.data(), memory.get(), 1));
+  char landing = 0;
+  REQUIRE(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, 1, &landing, 0, nullptr, nullptr) == CL_SUCCESS);
+  OK(clstream_event_record(event, stream));
+  OK(clstream_event_sync(event));
+  CHECK(landing == 7);
 }
 
-TEST_CASE("an upload from pageable memory has arrived when it returns, whatever the driver holds back") {
-  run_passing_child("reading what another stream has uploaded from pageable memory",
-                    posing_as("gpu", {"TEST_DRIVER_HOLDS=1"}));
+TEST_IN_CHILD("an upload from pageable memory has arrived when it returns, whatever the driver holds back",
+              posing_as("gpu", {"TEST_DRIVER_HOLDS=1"})) {
+  const OnDevice memory(Bytes(100, 1));
+  const TestStream uploader;
+  OK(clstream_memory_upload(uploader, memory.get(), Bytes(100, 2).data(), 100));
+  CHECK(memory.read() == Bytes(100, 2));
 }
 
 TEST_SUITE_END();

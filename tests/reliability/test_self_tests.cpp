@@ -1,5 +1,4 @@
 // A driver that miscompiles any one of the core's kernels is caught before that kernel serves.
-#include <clstream/clstream.hpp>
 #include <thread>
 
 #include "child.hpp"

@@ -54,7 +54,28 @@ std::string values_of_variables() {
 
 }  // namespace
 
-CHILD_CASE("comparing all signals") {
+CHILD_CASE("looking for children all the time") {
+  if (std::getenv("ADOPTS") != nullptr) REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
+  std::signal(SIGCHLD, std::getenv("IGNORES") != nullptr ? SIG_IGN : count_signal);
+  std::atomic<int> sightings = 0;
+  const std::jthread reaper([&](const std::stop_token& stop) {
+    for (; !stop.stop_requested(); usleep(200)) sightings += waitpid(-1, nullptr, WNOHANG) != -1 ? 1 : 0;
+  });
+  CHECK(set_by_new_kernel(42) == 42);
+  CHECK(sightings + signals_handled == 0);
+}
+
+CHILD_CASE("dividing by zero") {
+  std::signal(SIGFPE, [](int) { _exit(17); });
+  CHECK(set_by_new_kernel(42) == 42);
+  const volatile int pools = 0;
+  const volatile int bands = 200;
+  std::printf("%d\n", bands / pools);
+}
+
+TEST_SUITE_BEGIN("signals");
+
+TEST_IN_CHILD("every signal's action and mask are after a cold start as they were before", Cold().environment()) {
   std::signal(SIGUSR1, count_signal);
   std::signal(SIGXCPU, count_signal);
   std::signal(SIGHUP, SIG_IGN);
@@ -75,7 +96,8 @@ CHILD_CASE("comparing all signals") {
   CHECK(sigwaitinfo(&awaited, nullptr) == SIGUSR2);
 }
 
-CHILD_CASE("signalling the whole job all the time") {
+TEST_IN_CHILD("no signal is lost during a start or a compile, and none to the job's processes upsets one",
+              Cold().environment()) {
   setsid();
   std::signal(SIGUSR1, count_signal);
   std::signal(SIGINT, [](int) {});
@@ -89,18 +111,11 @@ CHILD_CASE("signalling the whole job all the time") {
   CHECK((sent > 0 && signals_handled == sent));
 }
 
-CHILD_CASE("looking for children all the time") {
-  if (std::getenv("ADOPTS") != nullptr) REQUIRE(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
-  std::signal(SIGCHLD, std::getenv("IGNORES") != nullptr ? SIG_IGN : count_signal);
-  std::atomic<int> sightings = 0;
-  const std::jthread reaper([&](const std::stop_token& stop) {
-    for (; !stop.stop_requested(); usleep(200)) sightings += waitpid(-1, nullptr, WNOHANG) != -1 ? 1 : 0;
-  });
-  CHECK(set_by_new_kernel(42) == 42);
-  CHECK(sightings + signals_handled == 0);
+TEST_CASE("the host sees no child that it has not started, whatever it does about them") {
+  for (const char* habit : {"COUNTS=1", "IGNORES=1", "ADOPTS=1"}) check_passes_cold("looking for children*", {habit});
 }
 
-CHILD_CASE("closing a pipe") {
+TEST_IN_CHILD("no process of ours keeps the host's files open", Cold().environment()) {
   std::array<int, 2> ends{};
   REQUIRE(pipe2(ends.data(), O_NONBLOCK) == 0);
   CHECK(set_by_new_kernel(42) == 42);
@@ -109,32 +124,10 @@ CHILD_CASE("closing a pipe") {
   CHECK(read(ends[0], &byte, 1) == 0);
 }
 
-CHILD_CASE("dividing by zero") {
-  std::signal(SIGFPE, [](int) { _exit(17); });
-  CHECK(set_by_new_kernel(42) == 42);
-  const volatile int pools = 0;
-  const volatile int bands = 200;
-  std::printf("%d\n", bands / pools);
-}
-
-TEST_SUITE_BEGIN("signals");
-
-TEST_CASE("every signal's action and mask are after a cold start as they were before") {
-  check_passes_cold("comparing all signals");
-}
-
-TEST_CASE("no signal is lost during a start or a compile, and none to the job's processes upsets one") {
-  check_passes_cold("signalling the whole job all the time");
-}
-
-TEST_CASE("the host sees no child that it has not started, whatever it does about them") {
-  for (const char* habit : {"COUNTS=1", "IGNORES=1", "ADOPTS=1"}) check_passes_cold("looking for children*", {habit});
-}
-
-TEST_CASE("no process of ours keeps the host's files open") { check_passes_cold("closing a pipe"); }
-
 #ifdef __x86_64__
-TEST_CASE("the host's division by zero is its own to handle") { CHECK(run_cold("dividing by zero").exit_code == 17); }
+TEST_CASE("the host's division by zero is its own to handle") {
+  CHECK(run_child("dividing by zero", Cold().environment()).exit_code == 17);
+}
 #endif
 
 TEST_SUITE_END();

@@ -33,13 +33,6 @@ CHILD_CASE("being killed after one kernel") {
   raise(SIGKILL);
 }
 
-CHILD_CASE("a compiler that crashes") {
-  clstream_program* program = nullptr;
-  check_failure(clstream_program_from_source(nullptr, "kernel void fatal() {}", nullptr, nullptr, &program),
-                CLSTREAM_BUILD_FAILED, {"has crashed", "last words"});
-  CHECK(set_by_new_kernel(42) == 42);
-}
-
 TEST_SUITE_BEGIN("sites");
 
 TEST_CASE("a job runs though the driver's cache, the home folder or the temporary one cannot be written") {
@@ -47,16 +40,17 @@ TEST_CASE("a job runs though the driver's cache, the home folder or the temporar
   check_passes_cold("one new kernel", posing_as("cpu", {"TMPDIR=" + unwritable}));
 }
 
-TEST_CASE("a compiler that crashes fails its call, with its last words, and no later one") {
-  check_passes_cold("a compiler that crashes", posing_as("cpu", {"TEST_DRIVER_CRASHES_ON=fatal"}));
+TEST_IN_CHILD("a compiler that crashes fails its call, with its last words, and no later one",
+              Cold().environment(posing_as("cpu", {"TEST_DRIVER_CRASHES_ON=fatal"}))) {
+  clstream_program* program = nullptr;
+  check_failure(clstream_program_from_source(nullptr, "kernel void fatal() {}", nullptr, nullptr, &program),
+                CLSTREAM_BUILD_FAILED, {"has crashed", "last words"});
+  CHECK(set_by_new_kernel(42) == 42);
 }
 
 TEST_CASE("under a tight limit on files, a job runs or is told of it") {
   for (const std::string limit : {"--fsize=8000", "--fsize=100000", "--nofile=10", "--nofile=12", "--nofile=14"}) {
-    const TemporaryFolder cache;
-    const Outcome outcome =
-        run_program({"prlimit", limit, fs::read_symlink("/proc/self/exe"), "--no-skip", "--test-case=one new kernel"},
-                    posing_as("cpu", {"CLSTREAM_CACHE_DIR=off", "POCL_CACHE_DIR=" + cache.path().string()}));
+    const Outcome outcome = run_child("one new kernel", Cold().environment(posing_as("cpu")), {"prlimit", limit});
     INFO(limit, ": ", outcome.output);
     CHECK((outcome.exit_code == 0 || (outcome.exit_code == 1 && occurrences(outcome.output, "compile") > 0)));
   }
@@ -88,8 +82,8 @@ TEST_CASE("a card goes to its vendor's driver, and one that is too old ranks bel
 }
 
 TEST_CASE("Intel's options go to Intel's driver alone") {
-  const Outcome outcome = run_cold("one new kernel", posing_as("intel_under_pocl", {"TEST_DRIVER_BUILDS=1"}));
-  CHECK_MESSAGE((outcome.exit_code == 0 && occurrences(outcome.output, "-cl-intel") == 0), outcome.output);
+  const Environment posing = posing_as("intel_under_pocl", {"TEST_DRIVER_BUILDS=1"});
+  CHECK(occurrences(run_passing_child("one new kernel", Cold().environment(posing)), "-cl-intel") == 0);
 }
 
 TEST_CASE("where a GPU's own driver serves, no driver is asked for other devices") {

@@ -1,8 +1,6 @@
 // Functions of the host in a stream's order. Nothing that queues work waits for one, so a fault here shows as a hang.
-#include <clstream/extend.h>
 #include <unistd.h>
 
-#include <clstream/clstream.hpp>
 #include <clstream/vector.hpp>
 #include <deque>
 #include <future>
@@ -11,6 +9,7 @@
 
 #include "../driver/control.hpp"
 #include "child.hpp"
+#include "lent.hpp"
 #include "problem.hpp"
 
 namespace {
@@ -26,12 +25,6 @@ public:
 private:
   std::promise<void> opener_;
 };
-
-cl_command_queue lend(const clstream::Stream& stream) {
-  cl_command_queue queue = nullptr;
-  OK(clstream_opencl_queue(nullptr, stream.get(), &queue));
-  return queue;
-}
 
 // Each launch is wider than all before, and the kernel is new.
 void count_up(const clstream::Stream& stream, clstream::Span<int> counts, int step) {
@@ -80,7 +73,7 @@ void check_queuing_behind_and_beside(bool is_lent) {
   const auto& [blocked, follower, free] = streams;
   std::array<EveryKindOfWork, 3> work;
   const clstream::Event event;
-  if (is_lent) lend(blocked), lend(follower);
+  if (is_lent) lent_queue(blocked), lent_queue(follower);
   Gate gate(blocked);
   work[0].queue(blocked);
   event.record(blocked);
@@ -104,65 +97,6 @@ CHILD_CASE("queuing behind and beside a blocked function") {
   alarm(400);
   check_queuing_behind_and_beside(false);
   if (&test_driver != nullptr) CHECK(test_driver.costs().user_events == 0);
-}
-
-CHILD_CASE("losing the device while a host function is pending") {
-  const clstream::Stream stream;
-  const clstream::Event event;
-  std::promise<void> release;
-  bool has_run = false;
-  stream.call([gate = release.get_future()] { gate.wait(), throw 1; });
-  const auto held = std::make_shared<int>();
-  stream.call([&has_run, held, pinned = clstream::Pinned<int>(1)] { has_run = true; });
-  event.record(stream);
-  release.set_value();
-  check_failure(clstream_event_sync(event.get()), CLSTREAM_DEVICE_LOST, {"host function"});
-  check_failure(clstream_stream_sync(stream.get()), CLSTREAM_DEVICE_LOST, {"host function"});
-  CHECK_FALSE(has_run);
-  CHECK_THROWS(stream.call([held] {}));
-  CHECK(held.use_count() == 1);
-}
-
-CHILD_CASE("waiting for a function on another device") {
-  clstream_device* second = nullptr;
-  OK(clstream_device_get(1, &second));
-  const clstream::Stream here;
-  const clstream::Stream there("there", 0, second);
-  const clstream::Event event;
-  Gate gate(here);
-  event.record(here);
-  there.wait(event);
-  CHECK_FALSE(there.idle());
-  gate.open();
-  there.sync();
-  CHECK(event.done());
-}
-
-CHILD_CASE("allocating more than fits, and freeing it behind functions") {
-  const clstream::Stream stream;
-  const clstream::Pinned<char> seen(10);
-  for (size_t round = 0; round < seen.size(); ++round) {
-    const clstream::Buffer<char> large(4 << 20);
-    stream.call([] { usleep(20'000); });
-    OK(clstream_memory_fill(stream.get(), large.data(), 7, large.size()));
-    large.subspan(round, 1).download({&seen[round], 1}, stream);
-  }
-  stream.sync();
-  CHECK(std::ranges::count(seen, 7) == 10);
-}
-
-CHILD_CASE("filling a lent queue behind a blocked function") {
-  const clstream::Stream stream;
-  lend(stream);
-  Gate gate(stream);
-  int calls = 0;
-  const auto count = [](void* counter) { ++*static_cast<int*>(counter); };
-  for (int i = 0; i < 511; ++i) OK(clstream_stream_call(stream.get(), count, &calls));
-  check_failure(clstream_stream_call(stream.get(), count, &calls), CLSTREAM_INVALID_ARGUMENT, {"512", "lent"});
-  gate.open();
-  for (int i = 0; i < 3000; ++i) OK(clstream_stream_call(stream.get(), count, &calls));
-  stream.sync();
-  CHECK(calls == 3511);
 }
 
 TEST_SUITE_BEGIN("host_functions");
@@ -246,13 +180,13 @@ TEST_CASE("a stranger's commands on a lent queue keep their place, whenever it w
     const clstream::Stream stream;
     const clstream::Buffer memory(std::vector{0});
     const clstream::Pinned<int> values(3);
-    cl_mem buffer = nullptr;
-    OK(clstream_opencl_buffer(memory.data(), sizeof(int), nullptr, &buffer, nullptr));
-    if (is_lent_early) lend(stream);
+    cl_mem buffer = lent_buffer(memory.data());
+    if (is_lent_early) lent_queue(stream);
     Gate gate(stream);
     stream.call([&] { values[0] = 5, values[1] = values[2] = 0; });
     memory.upload({values.data(), 1}, stream);
-    REQUIRE(clEnqueueReadBuffer(lend(stream), buffer, CL_FALSE, 0, 4, &values[1], 0, nullptr, nullptr) == CL_SUCCESS);
+    REQUIRE(clEnqueueReadBuffer(lent_queue(stream), buffer, CL_FALSE, 0, 4, &values[1], 0, nullptr, nullptr) ==
+            CL_SUCCESS);
     stream.call([&] { values[2] = values[1] + 1; });
     memory.upload({&values[2], 1}, stream);
     gate.open();
@@ -267,11 +201,24 @@ TEST_CASE("a host function that would wait gets an error, and so does the releas
       [](void*) { statuses[1] = clstream_device_sync(nullptr); }));
   OK(clstream_stream_sync(nullptr));
   CHECK(std::ranges::count(statuses, CLSTREAM_INVALID_ARGUMENT) == 2);
-  check_failure(clstream_stream_call(nullptr, nullptr, nullptr), CLSTREAM_INVALID_ARGUMENT, {"null"});
+  check_refusal(clstream_stream_call(nullptr, nullptr, nullptr), {"null"});
 }
 
-TEST_CASE("on a lost device, host functions are left out and nothing hangs") {
-  run_passing_child("losing the device while a host function is pending");
+TEST_IN_CHILD("on a lost device, host functions are left out and nothing hangs", {}) {
+  const clstream::Stream stream;
+  const clstream::Event event;
+  std::promise<void> release;
+  bool has_run = false;
+  stream.call([gate = release.get_future()] { gate.wait(), throw 1; });
+  const auto held = std::make_shared<int>();
+  stream.call([&has_run, held, pinned = clstream::Pinned<int>(1)] { has_run = true; });
+  event.record(stream);
+  release.set_value();
+  check_failure(clstream_event_sync(event.get()), CLSTREAM_DEVICE_LOST, {"host function"});
+  check_failure(clstream_stream_sync(stream.get()), CLSTREAM_DEVICE_LOST, {"host function"});
+  CHECK_FALSE(has_run);
+  CHECK_THROWS(stream.call([held] {}));
+  CHECK(held.use_count() == 1);
 }
 
 TEST_SUITE_END();
@@ -284,16 +231,45 @@ TEST_CASE("on other drivers too, nothing waits for a host function, and the driv
   run_passing_child(test, posing_as("cpu", {"POCL_DEVICES=basic"}));
 }
 
-TEST_CASE("on NVIDIA, a lent queue refuses what would block the driver") {
-  run_passing_child("filling a lent queue*", posing_as("sm_70"));
+TEST_IN_CHILD("on NVIDIA, a lent queue refuses what would block the driver", posing_as("sm_70")) {
+  const clstream::Stream stream;
+  lent_queue(stream);
+  Gate gate(stream);
+  int calls = 0;
+  const auto count = [](void* counter) { ++*static_cast<int*>(counter); };
+  for (int i = 0; i < 511; ++i) OK(clstream_stream_call(stream.get(), count, &calls));
+  check_refusal(clstream_stream_call(stream.get(), count, &calls), {"512", "lent"});
+  gate.open();
+  for (int i = 0; i < 3000; ++i) OK(clstream_stream_call(stream.get(), count, &calls));
+  stream.sync();
+  CHECK(calls == 3511);
 }
 
-TEST_CASE("a stream waits for another device without its caller") {
-  run_passing_child("waiting for a function on another device", posing_as("cpu,cpu"));
+TEST_IN_CHILD("a stream waits for another device without its caller", posing_as("cpu,cpu")) {
+  const clstream::Stream here;
+  const clstream::Stream there("there", 0, device_at(1));
+  const clstream::Event event;
+  Gate gate(here);
+  event.record(here);
+  there.wait(event);
+  CHECK_FALSE(there.idle());
+  gate.open();
+  there.sync();
+  CHECK(event.done());
 }
 
-TEST_CASE("an allocation waits for memory that was freed behind a host function, rather than fail") {
-  run_passing_child("allocating more than fits*", posing_as("small_gpu"));
+TEST_IN_CHILD("an allocation waits for memory that was freed behind a host function, rather than fail",
+              posing_as("small_gpu")) {
+  const clstream::Stream stream;
+  const clstream::Pinned<char> seen(10);
+  for (size_t round = 0; round < seen.size(); ++round) {
+    const clstream::Buffer<char> large(4 << 20);
+    stream.call([] { usleep(20'000); });
+    OK(clstream_memory_fill(stream.get(), large.data(), 7, large.size()));
+    large.subspan(round, 1).download({&seen[round], 1}, stream);
+  }
+  stream.sync();
+  CHECK(std::ranges::count(seen, 7) == 10);
 }
 
 TEST_SUITE_END();

@@ -24,12 +24,6 @@ CHILD_CASE("listing the devices") {
   std::cout << count << " visible, default " << device_info().index << " is " << (posed ? name : "the CPU") << '\n';
 }
 
-CHILD_CASE("opening a busy GPU") {
-  void* pointer = nullptr;
-  check_failure(clstream_memory_allocate(nullptr, 8, &pointer), CLSTREAM_NO_DEVICE,
-                {"Busy GPU", "exclusive mode", "one rank per GPU"});
-}
-
 CHILD_CASE("a device without FP64") {
   const OnDevice data(std::vector(3, 2.0));
   const OnDevice stack(std::vector{1, 2, 3});
@@ -95,8 +89,10 @@ TEST_CASE("an atomic add that does nothing is caught, and reported once") {
         1);
 }
 
-TEST_CASE("a GPU that cannot be opened is put down to exclusive mode") {
-  run_passing_child("opening a busy GPU", posing_as("exclusive_gpu"));
+TEST_IN_CHILD("a GPU that cannot be opened is put down to exclusive mode", posing_as("exclusive_gpu")) {
+  void* pointer = nullptr;
+  check_failure(clstream_memory_allocate(nullptr, 8, &pointer), CLSTREAM_NO_DEVICE,
+                {"Busy GPU", "exclusive mode", "one rank per GPU"});
 }
 
 TEST_CASE("the default device follows the node-local rank") {

@@ -6,18 +6,6 @@
 
 #include "support.hpp"
 
-namespace {
-
-size_t free_device_bytes() {
-  size_t free_bytes = 0;
-  size_t total_bytes = 0;
-  OK(clstream_device_memory(nullptr, &free_bytes, &total_bytes));
-  CHECK(free_bytes <= total_bytes);
-  return free_bytes;
-}
-
-}  // namespace
-
 TEST_SUITE_BEGIN("memory");
 
 TEST_CASE("copies and fills at any offset and length match the same steps on the host") {
@@ -65,20 +53,19 @@ TEST_CASE("a bad range or pointer is refused with its values, and nothing change
   Bytes host = original;
   const OnDevice memory(original);
   unsigned char* start = memory.get();
-  constexpr auto invalid = CLSTREAM_INVALID_ARGUMENT;
-  check_failure(clstream_memory_upload(nullptr, start + 901, host.data(), 100), invalid,
+  check_refusal(clstream_memory_upload(nullptr, start + 901, host.data(), 100),
                 {"clstream_memory_upload", "100 bytes", "offset 901", "1000 bytes"});
-  check_failure(clstream_memory_download(nullptr, host.data(), start + 1, SIZE_MAX), invalid, {"out of range"});
-  check_failure(clstream_memory_fill(nullptr, start + 5000, 0, 1), invalid, {"offset 5000"});
-  check_failure(clstream_memory_fill(nullptr, start - 1, 0, 1), invalid, {"no live allocation"});
-  check_failure(clstream_memory_copy(nullptr, start, start + 500, 501), invalid, {"the source"});
-  check_failure(clstream_memory_copy(nullptr, start, host.data(), 1), invalid, {"not a device pointer"});
-  check_failure(clstream_memory_upload(nullptr, start, start + 1, 1), invalid, {"must be host memory"});
-  check_failure(clstream_memory_upload(nullptr, start, nullptr, 1), invalid, {"null"});
-  check_failure(clstream_memory_free(start + 8), invalid, {"8 bytes inside"});
-  check_failure(clstream_memory_free(host.data()), invalid, {"not a device pointer"});
-  check_failure(clstream_pinned_free(start), invalid, {"device pointer"});
-  check_failure(clstream_memory_allocate(nullptr, 8, nullptr), invalid, {"null"});
+  check_refusal(clstream_memory_download(nullptr, host.data(), start + 1, SIZE_MAX), {"out of range"});
+  check_refusal(clstream_memory_fill(nullptr, start + 5000, 0, 1), {"offset 5000"});
+  check_refusal(clstream_memory_fill(nullptr, start - 1, 0, 1), {"no live allocation"});
+  check_refusal(clstream_memory_copy(nullptr, start, start + 500, 501), {"the source"});
+  check_refusal(clstream_memory_copy(nullptr, start, host.data(), 1), {"not a device pointer"});
+  check_refusal(clstream_memory_upload(nullptr, start, start + 1, 1), {"must be host memory"});
+  check_refusal(clstream_memory_upload(nullptr, start, nullptr, 1), {"null"});
+  check_refusal(clstream_memory_free(start + 8), {"8 bytes inside"});
+  check_refusal(clstream_memory_free(host.data()), {"not a device pointer"});
+  check_refusal(clstream_pinned_free(start), {"device pointer"});
+  check_refusal(clstream_memory_allocate(nullptr, 8, nullptr), {"null"});
   CHECK(memory.read() == original);
   CHECK(host == original);
 }
@@ -88,8 +75,8 @@ TEST_CASE("a freed pointer stays dead when memory is allocated again") {
   OK(clstream_memory_allocate(nullptr, 64, &freed));
   OK(clstream_memory_free(freed));
   const OnDevice successor(Bytes(64, 1));
-  check_failure(clstream_memory_fill(nullptr, freed, 0, 1), CLSTREAM_INVALID_ARGUMENT, {"freed"});
-  check_failure(clstream_memory_free(freed), CLSTREAM_INVALID_ARGUMENT, {"freed"});
+  check_refusal(clstream_memory_fill(nullptr, freed, 0, 1), {"freed"});
+  check_refusal(clstream_memory_free(freed), {"freed"});
   CHECK(successor.read() == Bytes(64, 1));
 }
 
@@ -98,11 +85,10 @@ TEST_CASE("pinned memory has its bounds checked too") {
   OK(clstream_pinned_allocate(nullptr, 100, &pinned));
   char* inside = static_cast<char*>(pinned) + 60;
   const OnDevice memory(Bytes(1000));
-  check_failure(clstream_memory_download(nullptr, inside, memory.get(), 41), CLSTREAM_INVALID_ARGUMENT,
-                {"41 bytes", "offset 60", "pinned"});
-  check_failure(clstream_pinned_free(inside), CLSTREAM_INVALID_ARGUMENT, {"not the start"});
+  check_refusal(clstream_memory_download(nullptr, inside, memory.get(), 41), {"41 bytes", "offset 60", "pinned"});
+  check_refusal(clstream_pinned_free(inside), {"not the start"});
   OK(clstream_pinned_free(pinned));
-  check_failure(clstream_pinned_free(pinned), CLSTREAM_INVALID_ARGUMENT, {"live"});
+  check_refusal(clstream_pinned_free(pinned), {"live"});
 }
 
 TEST_CASE("an impossible allocation fails, and the next one works") {
@@ -117,12 +103,12 @@ TEST_CASE("an impossible allocation fails, and the next one works") {
 }
 
 TEST_CASE("more allocations than a process may have mappings are live at once, and all come back") {
-  const size_t free_before = free_device_bytes();
+  const size_t free_before = free_on_device();
   std::vector<void*> pointers(70'000);
   for (void*& pointer : pointers) OK(clstream_memory_allocate(nullptr, 16, &pointer));
-  CHECK(free_device_bytes() == free_before - 16 * pointers.size());
+  CHECK(free_on_device() == free_before - 16 * pointers.size());
   for (void* pointer : pointers) OK(clstream_memory_free(pointer));
-  CHECK(free_device_bytes() == free_before);
+  CHECK(free_on_device() == free_before);
 }
 
 TEST_CASE("other host memory is done with when a copy returns") {

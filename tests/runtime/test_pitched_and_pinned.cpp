@@ -1,5 +1,4 @@
 // Pitched copies, and memory of the host's own that is pinned.
-#include <clstream/clstream.hpp>
 #include <future>
 #include <random>
 #include <set>
@@ -75,7 +74,7 @@ TEST_CASE("within one allocation, a pitched copy is refused exactly if its two s
     const Copy2d copy(random);
     const OnDevice memory(old);
     const clstream_status status = copy.by(clstream_memory_copy_2d, memory.get(), memory.get());
-    if (copy.overlaps()) check_failure(status, CLSTREAM_INVALID_ARGUMENT, {"overlap"});
+    if (copy.overlaps()) check_refusal(status, {"overlap"});
     CHECK(memory.read() == (copy.overlaps() ? old : copy.applied(old, old)));
   }
 }
@@ -94,12 +93,12 @@ TEST_CASE("a pitched copy may have more pieces than 16 bits count") {
 TEST_CASE("a wrong pitch is refused") {
   Bytes host(100);
   const OnDevice memory(host);
-  check_failure(clstream_memory_upload_2d(nullptr, memory.get(), 9, host.data(), 10, 10, 2), CLSTREAM_INVALID_ARGUMENT,
+  check_refusal(clstream_memory_upload_2d(nullptr, memory.get(), 9, host.data(), 10, 10, 2),
                 {"destination", "9 bytes", "width of 10"});
-  check_failure(clstream_memory_download_2d(nullptr, host.data(), 10, memory.get(), 46, 10, 3),
-                CLSTREAM_INVALID_ARGUMENT, {"source", "102 bytes"});
-  check_failure(clstream_memory_upload_2d(nullptr, memory.get(), SIZE_MAX / 2 + 1, host.data(), 1, 1, 3),
-                CLSTREAM_INVALID_ARGUMENT, {"no memory"});
+  check_refusal(clstream_memory_download_2d(nullptr, host.data(), 10, memory.get(), 46, 10, 3),
+                {"source", "102 bytes"});
+  check_refusal(clstream_memory_upload_2d(nullptr, memory.get(), SIZE_MAX / 2 + 1, host.data(), 1, 1, 3),
+                {"no memory"});
   OK(clstream_memory_copy_2d(nullptr, nullptr, 0, nullptr, 0, 5, 0));
 }
 
@@ -165,13 +164,12 @@ TEST_CASE("memory is pinned only once, and released by the call that belongs to 
   const clstream::Pinned<char> allocated(100);
   OK(clstream_host_pin(nullptr, &host[100], 100));
   for (const auto& [first, bytes] : {std::pair(100, 100), {0, 101}, {199, 5}, {0, 1000}})
-    check_failure(clstream_host_pin(nullptr, &host[first], bytes), CLSTREAM_INVALID_ARGUMENT,
-                  {"already pinned", std::to_string(bytes)});
-  check_failure(clstream_host_pin(nullptr, &allocated[3], 1), CLSTREAM_INVALID_ARGUMENT, {"already pinned"});
-  check_failure(clstream_host_unpin(allocated.data()), CLSTREAM_INVALID_ARGUMENT, {"clstream_pinned_free"});
-  check_failure(clstream_pinned_free(&host[100]), CLSTREAM_INVALID_ARGUMENT, {"clstream_host_unpin"});
+    check_refusal(clstream_host_pin(nullptr, &host[first], bytes), {"already pinned", std::to_string(bytes)});
+  check_refusal(clstream_host_pin(nullptr, &allocated[3], 1), {"already pinned"});
+  check_refusal(clstream_host_unpin(allocated.data()), {"clstream_pinned_free"});
+  check_refusal(clstream_pinned_free(&host[100]), {"clstream_host_unpin"});
   OK(clstream_host_unpin(&host[100]));
-  check_failure(clstream_host_unpin(&host[100]), CLSTREAM_INVALID_ARGUMENT, {"not the start"});
+  check_refusal(clstream_host_unpin(&host[100]), {"not the start"});
 }
 
 TEST_SUITE_END();

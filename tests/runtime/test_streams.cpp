@@ -1,50 +1,11 @@
 // Streams, events, threads and several devices.
-#include <clstream/extend.h>
 
-#include <clstream/clstream.hpp>
 #include <deque>
-#include <future>
+#include <thread>
 
 #include "child.hpp"
+#include "lent.hpp"
 #include "problem.hpp"
-
-namespace {
-
-template <class Body>
-void in_threads(int count, const Body& body) {
-  std::vector<std::future<void>> threads;
-  threads.reserve(count);
-  for (int i = 0; i < count; ++i) threads.push_back(std::async(std::launch::async, body, i));
-  for (auto& thread : threads) thread.get();
-}
-
-}  // namespace
-
-CHILD_CASE("two devices") {
-  std::array<clstream_device*, 2> devices{};
-  OK(clstream_device_get(0, devices.data()));
-  OK(clstream_device_get(1, &devices[1]));
-  in_threads(2, [&](int index) {
-    OK(clstream_device_set_default(devices[index]));
-    solve_and_check(Problem({CLSTREAM_DOUBLE, {5, 6}, {7}, {3}}), devices[index]);
-    CHECK(device_info().index == index);
-  });
-  const TestStream first(devices[0]);
-  const TestStream second(devices[1]);
-  const OnDevice memory(Bytes(8), 0, devices[0]);
-  check_failure(clstream_memory_fill(second, memory.get(), 1, 8), CLSTREAM_INVALID_ARGUMENT,
-                {"on device 0", "stream is on device 1"});
-  OK(clstream_device_set_default(devices[0]));
-  const SlowWork work;
-  const TestEvent on_first;
-  const TestEvent on_second;
-  work.queue(first);
-  OK(clstream_event_record(on_first, first));
-  OK(clstream_stream_wait(second, on_first));
-  OK(clstream_event_record(on_second, second));
-  OK(clstream_event_sync(on_second));
-  CHECK(on_first.done());
-}
 
 CHILD_CASE("leaving with work pending") {
   const auto* work = new SlowWork;
@@ -65,15 +26,13 @@ TEST_CASE("launches and pinned copies return at once, and a polled event complet
   const SlowWork work;
   const TestStream stream;
   const TestEvent event;
-  void* pinned = nullptr;
-  OK(clstream_pinned_allocate(nullptr, sizeof(double), &pinned));
+  const clstream::Pinned<double> pinned(1);
   work.queue(stream);
-  OK(clstream_memory_download(stream, pinned, work.result().get(), sizeof(double)));
+  OK(clstream_memory_download(stream, pinned.data(), work.result().get(), sizeof(double)));
   OK(clstream_event_record(event, stream));
   CHECK_FALSE(event.done());
   for (int done = 0; done == 0;) OK(clstream_event_query(event, &done));
-  CHECK(*static_cast<double*>(pinned) == work.amount());
-  OK(clstream_pinned_free(pinned));
+  CHECK(pinned[0] == work.amount());
 }
 
 TEST_CASE("an event behind a copy, or on an idle stream, does not wait for another stream's kernel") {
@@ -83,28 +42,25 @@ TEST_CASE("an event behind a copy, or on an idle stream, does not wait for anoth
   const TestEvent worked;
   const TestEvent copied;
   const OnDevice memory(std::vector{7});
-  void* pinned = nullptr;
-  OK(clstream_pinned_allocate(nullptr, sizeof(int), &pinned));
+  const clstream::Pinned<int> pinned(1);
   OK(clstream_stream_sync(copier));
   work.queue(busy);
   OK(clstream_event_record(worked, busy));
   OK(clstream_event_record(copied, copier));
   OK(clstream_event_sync(copied));
-  OK(clstream_memory_download(copier, pinned, memory.get(), sizeof(int)));
+  OK(clstream_memory_download(copier, pinned.data(), memory.get(), sizeof(int)));
   OK(clstream_event_record(copied, copier));
   OK(clstream_event_sync(copied));
-  CHECK(*static_cast<int*>(pinned) == 7);
+  CHECK(pinned[0] == 7);
   // On a CPU the kernel may hold all the threads that could copy.
   if (device_info().is_gpu != 0) CHECK_FALSE(worked.done());
-  OK(clstream_pinned_free(pinned));
 }
 
 TEST_CASE("a stream is idle once its work has ended, also if its queue was lent") {
   const SlowWork work;
   for (const bool is_lent : {false, true}) {
     const clstream::Stream stream;
-    cl_command_queue queue = nullptr;
-    if (is_lent) OK(clstream_opencl_queue(nullptr, stream.get(), &queue));
+    if (is_lent) lent_queue(stream);
     work.queue(stream.get());
     CHECK_FALSE(stream.idle());
     while (!stream.idle()) std::this_thread::yield();
@@ -150,7 +106,7 @@ TEST_CASE("only timed streams give times, whichever streams were destroyed befor
     OK(clstream_event_record(end, stream));
     double seconds = -1;
     const clstream_status status = clstream_event_elapsed(start, end, &seconds);
-    if (flags == 0) check_failure(status, CLSTREAM_INVALID_ARGUMENT, {"CLSTREAM_STREAM_TIMED"});
+    if (flags == 0) check_refusal(status, {"CLSTREAM_STREAM_TIMED"});
     CHECK((seconds >= 0) == (flags != 0));
   }
 }
@@ -160,13 +116,13 @@ TEST_CASE("stale and mistaken handles are errors") {
   OK(clstream_stream_create(nullptr, nullptr, 0, &stream));
   OK(clstream_stream_destroy(stream));
   const TestStream successor;
-  check_failure(clstream_stream_sync(stream), CLSTREAM_INVALID_ARGUMENT, {"not a live stream"});
-  check_failure(clstream_stream_destroy(stream), CLSTREAM_INVALID_ARGUMENT, {"not a live stream"});
-  check_failure(clstream_event_sync(nullptr), CLSTREAM_INVALID_ARGUMENT, {"not a live event"});
-  check_failure(clstream_stream_create(nullptr, "", 3, &stream), CLSTREAM_INVALID_ARGUMENT, {"priority"});
+  check_refusal(clstream_stream_sync(stream), {"not a live stream"});
+  check_refusal(clstream_stream_destroy(stream), {"not a live stream"});
+  check_refusal(clstream_event_sync(nullptr), {"not a live event"});
+  check_refusal(clstream_stream_create(nullptr, "", 3, &stream), {"priority"});
   clstream_device* device = nullptr;
-  check_failure(clstream_device_get(99, &device), CLSTREAM_INVALID_ARGUMENT, {"no device 99"});
-  check_failure(clstream_device_get(-1, &device), CLSTREAM_INVALID_ARGUMENT, {"no device -1"});
+  check_refusal(clstream_device_get(99, &device), {"no device 99"});
+  check_refusal(clstream_device_get(-1, &device), {"no device -1"});
   OK(clstream_stream_destroy(nullptr));
   OK(clstream_event_destroy(nullptr));
 }
@@ -210,8 +166,28 @@ TEST_CASE("one kernel runs on several streams with ever wider grids") {
   });
 }
 
-TEST_CASE("two devices work in one process") {
-  run_passing_child("two devices", {"CLSTREAM_DEVICE=portable computing", "POCL_DEVICES=pthread pthread"});
+TEST_IN_CHILD("two devices work in one process",
+              {"CLSTREAM_DEVICE=portable computing", "POCL_DEVICES=pthread pthread"}) {
+  const std::array devices{device_at(0), device_at(1)};
+  in_threads(2, [&](int index) {
+    OK(clstream_device_set_default(devices[index]));
+    solve_and_check(Problem({CLSTREAM_DOUBLE, {5, 6}, {7}, {3}}), devices[index]);
+    CHECK(device_info().index == index);
+  });
+  const TestStream first(devices[0]);
+  const TestStream second(devices[1]);
+  const OnDevice memory(Bytes(8), 0, devices[0]);
+  check_refusal(clstream_memory_fill(second, memory.get(), 1, 8), {"on device 0", "stream is on device 1"});
+  OK(clstream_device_set_default(devices[0]));
+  const SlowWork work;
+  const TestEvent on_first;
+  const TestEvent on_second;
+  work.queue(first);
+  OK(clstream_event_record(on_first, first));
+  OK(clstream_stream_wait(second, on_first));
+  OK(clstream_event_record(on_second, second));
+  OK(clstream_event_sync(on_second));
+  CHECK(on_first.done());
 }
 
 TEST_CASE("a process may leave with work pending") {

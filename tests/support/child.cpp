@@ -11,6 +11,11 @@
 
 namespace fs = std::filesystem;
 
+Environment joined(Environment first, const Environment& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 std::string built_file(const std::string& path) {
   fs::path folder = fs::read_symlink("/proc/self/exe");
   while (folder.filename() != "tests" && folder.has_relative_path()) folder = folder.parent_path();
@@ -19,9 +24,7 @@ std::string built_file(const std::string& path) {
 
 Outcome run_program(const std::vector<std::string>& arguments, const Environment& environment) {
   // A hang fails its own test, with exit code 124, and not the whole run.
-  std::vector<std::string> words{"timeout", "500", "env"};
-  words.insert(words.end(), environment.begin(), environment.end());
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  auto words = joined(joined({"timeout", "500", "env", "MALLOC_PERTURB_=85"}, environment), arguments);
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
   for (std::string& word : words) pointers.push_back(word.data());
@@ -42,8 +45,9 @@ Outcome run_program(const std::vector<std::string>& arguments, const Environment
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read_file(log)};
 }
 
-Outcome run_child(const std::string& test_case, const Environment& environment) {
-  return run_program({fs::read_symlink("/proc/self/exe"), "--no-skip", "--test-case=" + test_case}, environment);
+Outcome run_child(const std::string& test_case, const Environment& environment, std::vector<std::string> launcher) {
+  launcher.insert(launcher.end(), {fs::read_symlink("/proc/self/exe"), "--no-skip", "--test-case=" + test_case});
+  return run_program(launcher, environment);
 }
 
 std::string run_passing_child(const std::string& test_case, const Environment& environment) {
@@ -55,20 +59,29 @@ std::string run_passing_child(const std::string& test_case, const Environment& e
   return outcome.output;
 }
 
+std::string filter_for(std::string test_case) {
+  std::ranges::replace(test_case, ',', '?');
+  return test_case;
+}
+
+int status_of_fork(const std::function<void()>& work, unsigned seconds) {
+  std::fflush(nullptr);
+  const pid_t child = fork();
+  if (child == 0) alarm(seconds), work(), std::abort();
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
 Environment posing_as(const std::string& poses, const Environment& more) {
   std::string devices = "pthread";
   for (auto extra = std::ranges::count(poses, ','); extra > 0; --extra) devices += " pthread";
   static const TemporaryFolder vendors;
   write_file(vendors.path() / "pocl.icd", "libpocl.so.2\n");
-  Environment environment{"LD_PRELOAD=" + built_file("libtest-driver.so"),
-                          "TEST_DRIVER_POSE=" + poses,
-                          "POCL_DEVICES=" + devices,
-                          "OCL_ICD_VENDORS=" + vendors.path().string() + "/",
-                          "OCL_ICD_FILENAMES=",
-                          "CLSTREAM_DEVICE=",
-                          "CLSTREAM_ATOMICS="};
-  environment.insert(environment.end(), more.begin(), more.end());
-  return environment;
+  return joined({"LD_PRELOAD=" + built_file("libtest-driver.so"), "TEST_DRIVER_POSE=" + poses,
+                 "POCL_DEVICES=" + devices, "OCL_ICD_VENDORS=" + vendors.path().string() + "/",
+                 "OCL_ICD_FILENAMES=", "CLSTREAM_DEVICE=", "CLSTREAM_ATOMICS="},
+                more);
 }
 
 Environment misreading(const std::string& text, const std::string& as) {

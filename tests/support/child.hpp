@@ -4,13 +4,22 @@
 #include <doctest/doctest.h>
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
 // A test case that runs only when a parent asks for it.
 #define CHILD_CASE(name) TEST_CASE((name)*doctest::test_suite("child") * doctest::skip())
 
+// A test case whose body runs in a child, with the environment that follows its name.
+#define TEST_IN_CHILD(name, ...)                                                       \
+  TEST_CASE(name) { run_passing_child(filter_for("in a child: " name), __VA_ARGS__); } \
+  CHILD_CASE("in a child: " name)
+
 using Environment = std::vector<std::string>;  // NAME=value, on top of this process's
+
+// The second's values win.
+Environment joined(Environment first, const Environment& second);
 
 struct Outcome {
   int exit_code = -1;  // 128 + the signal, if one ended it
@@ -21,9 +30,16 @@ struct Outcome {
 std::string built_file(const std::string& path);
 
 Outcome run_program(const std::vector<std::string>& arguments, const Environment& environment = {});
-Outcome run_child(const std::string& test_case, const Environment& environment = {});
+// `launcher` is a command that starts the child, such as `taskset -c 0`.
+Outcome run_child(const std::string& test_case, const Environment& environment = {},
+                  std::vector<std::string> launcher = {});
 // Requires that the case ran and passed, and returns its output.
 std::string run_passing_child(const std::string& test_case, const Environment& environment = {});
+// In a filter, a comma would end the name.
+std::string filter_for(std::string test_case);
+
+// As waitpid gives it, of a forked process that does the work, which must end that process.
+int status_of_fork(const std::function<void()>& work, unsigned seconds = 20);
 
 // PoCL alone, under the test driver, with a device for each word of `poses` (see ../driver/pose.cpp).
 Environment posing_as(const std::string& poses, const Environment& more = {});

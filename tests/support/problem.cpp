@@ -6,8 +6,6 @@
 
 namespace {
 
-bool is_single(clstream_type type) { return type == CLSTREAM_FLOAT || type == CLSTREAM_COMPLEX_FLOAT; }
-
 size_t real_bytes(clstream_type type) { return is_single(type) ? sizeof(float) : sizeof(double); }
 
 template <class Real>
@@ -106,7 +104,12 @@ bool agrees(double actual, double expected, double tolerance) {
   return actual == expected || (std::isfinite(expected) && std::abs(actual - expected) <= tolerance);
 }
 
+int layout_of(const Recipe& recipe) { return recipe.transposed_up_to > 0 ? CLSTREAM_BATCH_B_TRANSPOSED : 0; }
+clstream_scalar alpha_of(const Recipe& recipe) { return {recipe.alpha.real(), recipe.alpha.imag()}; }
+
 }  // namespace
+
+bool is_single(clstream_type type) { return type == CLSTREAM_FLOAT || type == CLSTREAM_COMPLEX_FLOAT; }
 
 bool is_complex(clstream_type type) { return type == CLSTREAM_COMPLEX_FLOAT || type == CLSTREAM_COMPLEX_DOUBLE; }
 
@@ -158,6 +161,13 @@ std::vector<clstream_offsets> Problem::offsets(int index_base) const {
   return entries;
 }
 
+Problem Problem::with_rounding() const {
+  Problem rounding = *this;
+  for (Number& number : rounding.a) number /= 3;
+  for (Number& number : rounding.b) number /= 3;
+  return rounding;
+}
+
 void Problem::check_result(const Bytes& result) const {
   const auto actual = decode(result, recipe.type);
   const auto expected = reference(*this);
@@ -178,19 +188,28 @@ Operands::Operands(const Problem& problem, clstream_device* device)
       b(encode(problem.b, problem.recipe.type), 2 * real_bytes(problem.recipe.type), device),
       c(encode(problem.c, problem.recipe.type), 3 * real_bytes(problem.recipe.type), device) {}
 
+clstream_status queue_mixed(clstream_stream* stream, const Problem& problem, const Operands& operands) {
+  const Recipe& recipe = problem.recipe;
+  return clstream_batch_multiply_mixed(stream, recipe.type, layout_of(recipe), alpha_of(recipe), operands.a.get(),
+                                       operands.b.get(), operands.c.get(), problem.tasks.data(), recipe.count);
+}
+
 void queue_problem(clstream_stream* stream, const Problem& problem, const Operands& operands) {
   const Recipe& recipe = problem.recipe;
-  const int layout = recipe.transposed_up_to > 0 ? CLSTREAM_BATCH_B_TRANSPOSED : 0;
-  const clstream_scalar alpha{recipe.alpha.real(), recipe.alpha.imag()};
   if (recipe.m.size() * recipe.n.size() * recipe.k.size() > 1) {
-    OK(clstream_batch_multiply_mixed(stream, recipe.type, layout, alpha, operands.a.get(), operands.b.get(),
-                                     operands.c.get(), problem.tasks.data(), recipe.count));
+    OK(queue_mixed(stream, problem, operands));
     return;
   }
   const int index_base = static_cast<int>(recipe.seed % 2);
-  OK(clstream_batch_multiply(stream, recipe.type, layout | (index_base * CLSTREAM_BATCH_ONE_BASED), recipe.m[0],
-                             recipe.n[0], recipe.k[0], alpha, operands.a.get(), operands.b.get(), operands.c.get(),
-                             problem.offsets(index_base).data(), recipe.count));
+  OK(clstream_batch_multiply(stream, recipe.type, layout_of(recipe) | (index_base * CLSTREAM_BATCH_ONE_BASED),
+                             recipe.m[0], recipe.n[0], recipe.k[0], alpha_of(recipe), operands.a.get(),
+                             operands.b.get(), operands.c.get(), problem.offsets(index_base).data(), recipe.count));
+}
+
+Bytes product_of(const Problem& problem) {
+  const Operands operands(problem);
+  queue_problem(nullptr, problem, operands);
+  return operands.c.read();
 }
 
 void solve_and_check(const Problem& problem, clstream_device* device) {

@@ -10,6 +10,7 @@
 using Number = std::complex<double>;
 
 inline constexpr std::array all_types{CLSTREAM_FLOAT, CLSTREAM_DOUBLE, CLSTREAM_COMPLEX_FLOAT, CLSTREAM_COMPLEX_DOUBLE};
+bool is_single(clstream_type type);
 bool is_complex(clstream_type type);
 size_t element_bytes(clstream_type type);
 Bytes encode(const std::vector<Number>& numbers, clstream_type type);
@@ -37,6 +38,8 @@ struct Problem {
 
   explicit Problem(Recipe recipe);
   [[nodiscard]] std::vector<clstream_offsets> offsets(int index_base) const;
+  // The random numbers have so few bits that their sums could be exact in any order. These thirds of them are not.
+  [[nodiscard]] Problem with_rounding() const;
   // Compares with a plain loop in double precision, within the rounding that the type allows.
   void check_result(const Bytes& result) const;
 };
@@ -48,6 +51,8 @@ struct Operands {
   explicit Operands(const Problem& problem, clstream_device* device = nullptr);
 };
 
+clstream_status queue_mixed(clstream_stream* stream, const Problem& problem, const Operands& operands);
 // Through the native API: as one shape if the recipe has only one, else as a mixed batch.
 void queue_problem(clstream_stream* stream, const Problem& problem, const Operands& operands);
+Bytes product_of(const Problem& problem);
 void solve_and_check(const Problem& problem, clstream_device* device = nullptr);

@@ -1,5 +1,6 @@
 #include "support.hpp"
 
+#include <future>
 #include <random>
 
 void check_mentions(const std::string& text, std::initializer_list<std::string> parts) {
@@ -11,22 +12,48 @@ void check_failure(int status, clstream_status expected, std::initializer_list<s
   check_mentions(clstream_last_error(), parts);
 }
 
+void check_refusal(int status, std::initializer_list<std::string> parts) {
+  check_failure(status, CLSTREAM_INVALID_ARGUMENT, parts);
+}
+
+std::string refusal_of(const std::function<void()>& call) try {
+  call();
+  return "";
+} catch (const clstream::Error& error) {
+  CHECK(error.status() == CLSTREAM_INVALID_ARGUMENT);
+  return error.what();
+}
+
 int occurrences(const std::string& text, const std::string& part) {
   int count = 0;
   for (size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++count;
   return count;
 }
 
-const clstream_device_info& device_info() {
-  const clstream_device_info* info = nullptr;
-  OK(clstream_device_describe(nullptr, &info));
-  return *info;
+clstream_device* device_at(int index) {
+  clstream_device* device = nullptr;
+  OK(clstream_device_get(index, &device));
+  return device;
+}
+
+size_t free_on_device() {
+  size_t free_bytes = 0;
+  size_t total_bytes = 0;
+  OK(clstream_device_memory(nullptr, &free_bytes, &total_bytes));
+  CHECK(free_bytes <= total_bytes);
+  return free_bytes;
 }
 
 std::string family_name(clstream_type type) {
   const char* name = nullptr;
   OK(clstream_batch_family(nullptr, type, &name));
   return name;
+}
+
+void in_threads(int count, const std::function<void(int)>& body) {
+  std::vector<std::future<void>> threads(count);
+  for (int i = 0; i < count; ++i) threads[i] = std::async(std::launch::async, body, i);
+  for (auto& thread : threads) thread.get();
 }
 
 Bytes random_bytes(size_t count, unsigned seed) {

@@ -1,9 +1,10 @@
 // Shorthands for the tests, over the public API.
 #pragma once
 
-#include <clstream/clstream.h>
 #include <doctest/doctest.h>
 
+#include <clstream/clstream.hpp>
+#include <functional>
 #include <initializer_list>
 #include <string>
 #include <vector>
@@ -17,10 +18,19 @@
 void check_mentions(const std::string& text, std::initializer_list<std::string> parts);
 // The call has failed with this status, and its message holds all of `parts`.
 void check_failure(int status, clstream_status expected, std::initializer_list<std::string> parts);
+// The same, for an invalid argument.
+void check_refusal(int status, std::initializer_list<std::string> parts);
+// The message of the clstream::Error that the call throws for an invalid argument, or "" if it throws none.
+std::string refusal_of(const std::function<void()>& call);
 int occurrences(const std::string& text, const std::string& part);
 
-const clstream_device_info& device_info();
+using clstream::device_info;
+clstream_device* device_at(int index);
+size_t free_on_device();
 std::string family_name(clstream_type type = CLSTREAM_DOUBLE);
+
+// Runs the body for each index at once, and rethrows what a thread has thrown.
+void in_threads(int count, const std::function<void(int)>& body);
 
 class Immovable {
 public:
@@ -29,56 +39,36 @@ public:
   Immovable& operator=(const Immovable&) = delete;
 };
 
-class TestStream : Immovable {
+// These two pass for their handles in C's calls.
+class TestStream {
 public:
-  explicit TestStream(clstream_device* device = nullptr, int flags = 0) {
-    OK(clstream_stream_create(device, "test", flags, &handle_));
-  }
-  ~TestStream() { clstream_stream_destroy(handle_); }
-  operator clstream_stream*() const { return handle_; }
+  explicit TestStream(clstream_device* device = nullptr, int flags = 0) : stream_("test", flags, device) {}
+  operator clstream_stream*() const { return stream_.get(); }
 
 private:
-  clstream_stream* handle_ = nullptr;
+  clstream::Stream stream_;
 };
 
-class TestEvent : Immovable {
-public:
-  TestEvent() { OK(clstream_event_create(&handle_)); }
-  ~TestEvent() { clstream_event_destroy(handle_); }
-  operator clstream_event*() const { return handle_; }
-  [[nodiscard]] bool done() const {
-    int answer = -1;
-    OK(clstream_event_query(handle_, &answer));
-    return answer != 0;
-  }
-
-private:
-  clstream_event* handle_ = nullptr;
+struct TestEvent : clstream::Event {
+  operator clstream_event*() const { return get(); }
 };
 
 // A copy of host values on the device. The first `lead` elements of the allocation are left out, which makes the
 // pointer an interior one.
 template <class T>
-class OnDevice : Immovable {
+class OnDevice {
 public:
   explicit OnDevice(const std::vector<T>& values, size_t lead = 0, clstream_device* device = nullptr)
-      : count_(values.size()), lead_(lead) {
-    OK(clstream_memory_allocate(device, (lead + count_) * sizeof(T), &allocation_));
-    OK(clstream_memory_upload(nullptr, get(), values.data(), count_ * sizeof(T)));
+      : allocation_(lead + values.size(), device), values_(allocation_.subspan(lead)) {
+    values_.upload(values);
   }
-  ~OnDevice() { clstream_memory_free(allocation_); }
 
-  [[nodiscard]] T* get() const { return static_cast<T*>(allocation_) + lead_; }
-  [[nodiscard]] std::vector<T> read(clstream_stream* stream = nullptr) const {
-    std::vector<T> values(count_);
-    OK(clstream_memory_download(stream, values.data(), get(), count_ * sizeof(T)));
-    return values;
-  }
+  [[nodiscard]] T* get() const { return values_.data(); }
+  [[nodiscard]] std::vector<T> read(clstream_stream* stream = nullptr) const { return values_.to_vector(stream); }
 
 private:
-  void* allocation_ = nullptr;
-  size_t count_;
-  size_t lead_;
+  clstream::Buffer<T> allocation_;
+  clstream::Span<T> values_;
 };
 
 using Bytes = std::vector<unsigned char>;

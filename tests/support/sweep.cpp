@@ -1,14 +1,13 @@
 #include "sweep.hpp"
 
 #include <clstream/clstream.h>
-#include <doctest/doctest.h>
+#include <dlfcn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <dlfcn.h>
-
 #include <csignal>
+
+#include "child.hpp"
 
 namespace {
 
@@ -22,11 +21,8 @@ struct Report {
 Report run_forked(layer::Fault fault, long nth, const std::function<Verdict()>& job) {
   static auto* const shared =
       static_cast<Report*>(mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
+  const auto run_job = [&] {
     for (const int signal : {SIGABRT, SIGSEGV}) std::signal(signal, SIG_DFL);
-    alarm(120);
     test_driver.arm(fault, nth);
     const Verdict verdict = job();
     *shared = {verdict, test_driver.occasions(), test_driver.references(), {}, false};
@@ -37,10 +33,8 @@ Report run_forked(layer::Fault fault, long nth, const std::function<Verdict()>& 
     shared->pools_emptied = clstream_memory_allocate(nullptr, size_t{1} << 60, &memory) == CLSTREAM_OUT_OF_MEMORY;
     shared->without_pools = test_driver.references();
     _exit(0);
-  }
-  int status = -1;
-  waitpid(child, &status, 0);
-  REQUIRE_MESSAGE(status == 0, "a crash, or with signal 14 a hang, at occasion ", nth);
+  };
+  REQUIRE_MESSAGE(status_of_fork(run_job, 120) == 0, "a crash, or with signal 14 a hang, at occasion ", nth);
   return *shared;
 }
 

@@ -12,7 +12,6 @@ namespace {
 
 using Wide = std::complex<long double>;
 
-bool is_single(clstream_type type) { return type == CLSTREAM_FLOAT || type == CLSTREAM_COMPLEX_FLOAT; }
 clstream_type real_type(clstream_type type) { return is_single(type) ? CLSTREAM_FLOAT : CLSTREAM_DOUBLE; }
 double epsilon(clstream_type type) { return is_single(type) ? FLT_EPSILON : DBL_EPSILON; }
 
@@ -167,14 +166,6 @@ constexpr clstream_factor twice{{2, 0}, nullptr, nullptr};
 
 }  // namespace
 
-CHILD_CASE("vectors: one type") { check_operations(CLSTREAM_COMPLEX_DOUBLE, 9001); }
-
-CHILD_CASE("vectors: one sum") {
-  const Vector x(CLSTREAM_DOUBLE, {1, 2});
-  double sum = 0;
-  check_failure(clstream_vector_sum(nullptr, x.type, 2, x.get(), 1, &sum), CLSTREAM_BUILD_FAILED, {"self-test"});
-}
-
 TEST_SUITE_BEGIN("vectors");
 
 TEST_CASE("every operation is right for every type, length and stride") {
@@ -183,10 +174,12 @@ TEST_CASE("every operation is right for every type, length and stride") {
     check_operations(type, device_info().is_gpu != 0 && type == CLSTREAM_DOUBLE ? 2'500'003 : 50'021);
 }
 
-TEST_CASE("and in the groups of a GPU") { run_passing_child("vectors: one type", posing_as("gpu")); }
+TEST_IN_CHILD("and in the groups of a GPU", posing_as("gpu")) { check_operations(CLSTREAM_COMPLEX_DOUBLE, 9001); }
 
-TEST_CASE("a miscompiled reduction is refused") {
-  run_passing_child("vectors: one sum", misreading("one.sum[r] += other.sum[r]", "one.sum[r] += 0"));
+TEST_IN_CHILD("a miscompiled reduction is refused", misreading("one.sum[r] += other.sum[r]", "one.sum[r] += 0")) {
+  const Vector x(CLSTREAM_DOUBLE, {1, 2});
+  double sum = 0;
+  check_failure(clstream_vector_sum(nullptr, x.type, 2, x.get(), 1, &sum), CLSTREAM_BUILD_FAILED, {"self-test"});
 }
 
 TEST_CASE("norms neither overflow nor underflow") {
@@ -239,8 +232,7 @@ TEST_CASE("a complex vector is divided by its real norm, and an element of anoth
   CHECK_THROWS_WITH(vectors.scale({1, nullptr, clstream::Buffer<double>()}, y), doctest::Contains("one element"));
   const auto refused = [&](clstream_type type, const void* pointer, clstream_type its_type, const char* cause) {
     const clstream_factor factor{{1, 0}, nullptr, clstream_factor_element(pointer, its_type)};
-    check_failure(clstream_vector_scale(nullptr, type, 2, factor, y.data(), 1), CLSTREAM_INVALID_ARGUMENT,
-                  {"over", cause});
+    check_refusal(clstream_vector_scale(nullptr, type, 2, factor, y.data(), 1), {"over", cause});
   };
   refused(CLSTREAM_COMPLEX_DOUBLE, norms.data(), CLSTREAM_FLOAT, "is a float, but the vectors are complex double");
   refused(CLSTREAM_DOUBLE, norms.data(), CLSTREAM_COMPLEX_DOUBLE, "is a complex double");
@@ -250,7 +242,7 @@ TEST_CASE("a complex vector is divided by its real norm, and an element of anoth
   const auto divide_by_bare = [&] {
     return clstream_vector_scale(nullptr, CLSTREAM_COMPLEX_DOUBLE, 2, bare, y.data(), 1);
   };
-  check_failure(divide_by_bare(), CLSTREAM_INVALID_ARGUMENT, {"real result", "clstream_factor_element"});
+  check_refusal(divide_by_bare(), {"real result", "clstream_factor_element"});
   vectors.sum(y, reinterpret_cast<Number*>(norms.data()));
   OK(divide_by_bare());
   CHECK(std::abs(vectors.sum(y) - 1.0) < 1e-14);
@@ -309,20 +301,17 @@ TEST_CASE("bad vectors are refused, and nothing changes") {
   const OnDevice memory(before);
   double* const x = memory.get();
   const clstream_type type = CLSTREAM_DOUBLE;
-  const auto refused = [](clstream_status status, std::initializer_list<std::string> parts) {
-    check_failure(status, CLSTREAM_INVALID_ARGUMENT, parts);
-  };
-  refused(clstream_vector_copy(nullptr, type, 3, x, 1, x + 2, 1), {"overlap", "3 elements"});
-  refused(clstream_vector_copy(nullptr, type, 2, x, 1, x, 2), {"overlap", "1 and 2"});
-  refused(clstream_vector_scale(nullptr, type, 3, twice, x, 3), {"out of range", "56 bytes"});
-  refused(clstream_vector_scale(nullptr, type, 3, twice, x, -1), {"stride", "-1"});
-  refused(clstream_vector_scale(nullptr, type, SIZE_MAX / 4, twice, x, 1), {"no memory"});
-  refused(clstream_vector_scale(nullptr, type, 3, {{1, 0}, x + 4, nullptr}, x, 2), {"times", "written"});
-  refused(clstream_vector_scale(nullptr, type, 3, {{1, 0}, nullptr, before.data()}, x, 2), {"over", "host"});
-  refused(clstream_vector_scale(nullptr, type, 3, {{1, 2}, nullptr, nullptr}, x, 1), {"imaginary"});
-  refused(clstream_vector_sum(nullptr, clstream_type(0), 3, x, 1, x), {"clstream_type"});
-  refused(clstream_vector_sum(nullptr, type, 3, x, 1, nullptr), {"result", "null"});
-  refused(clstream_vector_sum(nullptr, type, 3, x, 1, x + 6), {"result", "out of range"});
+  check_refusal(clstream_vector_copy(nullptr, type, 3, x, 1, x + 2, 1), {"overlap", "3 elements"});
+  check_refusal(clstream_vector_copy(nullptr, type, 2, x, 1, x, 2), {"overlap", "1 and 2"});
+  check_refusal(clstream_vector_scale(nullptr, type, 3, twice, x, 3), {"out of range", "56 bytes"});
+  check_refusal(clstream_vector_scale(nullptr, type, 3, twice, x, -1), {"stride", "-1"});
+  check_refusal(clstream_vector_scale(nullptr, type, SIZE_MAX / 4, twice, x, 1), {"no memory"});
+  check_refusal(clstream_vector_scale(nullptr, type, 3, {{1, 0}, x + 4, nullptr}, x, 2), {"times", "written"});
+  check_refusal(clstream_vector_scale(nullptr, type, 3, {{1, 0}, nullptr, before.data()}, x, 2), {"over", "host"});
+  check_refusal(clstream_vector_scale(nullptr, type, 3, {{1, 2}, nullptr, nullptr}, x, 1), {"imaginary"});
+  check_refusal(clstream_vector_sum(nullptr, clstream_type(0), 3, x, 1, x), {"clstream_type"});
+  check_refusal(clstream_vector_sum(nullptr, type, 3, x, 1, nullptr), {"result", "null"});
+  check_refusal(clstream_vector_sum(nullptr, type, 3, x, 1, x + 6), {"result", "out of range"});
   CHECK(memory.read() == before);
   OK(clstream_vector_copy(nullptr, type, 3, x, 2, x + 1, 2));
   CHECK(memory.read() == std::vector<double>{1, 1, 3, 3, 5, 5});

@@ -58,23 +58,17 @@ CHILD_CASE("no kernels are right") {
   check_collocation_fails(TestSystem(small_recipe), CLSTREAM_BUILD_FAILED, {"self-test", "Broken GRID GPU"});
 }
 
-CHILD_CASE("a device with 6 MiB") {
-  TestSystem large(small_recipe);
-  std::ranges::fill(large.levels[0].period, 100);
-  std::ranges::fill(large.levels[0].size, 100);
-  large.potential[0].resize(large.points_at(0));
-  check_collocation_fails(large, CLSTREAM_OUT_OF_MEMORY, {"Small GPU"});
-  // Its polynomials do not fit in the work space all at once.
-  check_against_reference(TestSystem({.max_l = 0, .tasks = 15000, .most_steps = 1.5}));
-}
-
 CHILD_CASE("failing at each occasion") {
   const TestSystem system(small_recipe);
   const Expected expected = reference(system, CLSTREAM_GRID_AB, true);
-  for (const layer::Fault fault : {layer::Fault::call, layer::Fault::command, layer::Fault::backing}) {
-    const SweepTally tally = sweep(fault, [&] { return collocate_and_integrate(system, expected); });
-    CHECK(tally.right + tally.clear_errors > 10);
-  }
+  const auto job = [&] { return collocate_and_integrate(system, expected); };
+  const SweepTally calls = sweep(layer::Fault::call, job);
+  CHECK(calls.right > 200);
+  CHECK(calls.clear_errors > 50);
+  CHECK(sweep(layer::Fault::command, job).clear_errors > 20);
+  const SweepTally buffers = sweep(layer::Fault::backing, job);
+  CHECK(buffers.right > 10);
+  CHECK(buffers.clear_errors == 0);
 }
 
 TEST_SUITE_BEGIN("drivers");
@@ -85,8 +79,15 @@ TEST_CASE("the general kernels stand in for miscompiled ones, and if they are wr
   run_passing_child("no kernels are right", posing_as("broken_grid_gpu"));
 }
 
-TEST_CASE("too little memory is an error that changes nothing, and long lists go in parts") {
-  run_passing_child("a device with 6 MiB", posing_as("small_gpu"));
+TEST_IN_CHILD("too little memory is an error that changes nothing, and long lists go in parts",
+              posing_as("small_gpu")) {
+  TestSystem large(small_recipe);
+  std::ranges::fill(large.levels[0].period, 100);
+  std::ranges::fill(large.levels[0].size, 100);
+  large.potential[0].resize(large.points_at(0));
+  check_collocation_fails(large, CLSTREAM_OUT_OF_MEMORY, {"Small GPU"});
+  // Its polynomials do not fit in the work space all at once.
+  check_against_reference(TestSystem({.max_l = 0, .tasks = 15000, .most_steps = 1.5}));
 }
 
 TEST_CASE("a call waits for all that it needs") {

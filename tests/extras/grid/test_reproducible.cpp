@@ -1,4 +1,5 @@
 // With reproducibility on, GRID is right and gives the same bits whatever the timing. It runs once for each family.
+#include <algorithm>
 #include <cmath>
 
 #include "reference.hpp"
@@ -17,6 +18,15 @@ Bytes all_results_of(const TestSystem& system) {
   return bits;
 }
 
+void reverse_tasks(TestSystem& system) {
+  for (auto* numbers : {&system.level, &system.atom_a, &system.atom_b, &system.set_a, &system.set_b,
+                        &system.primitive_a, &system.primitive_b, &system.mask, &system.block})
+    std::ranges::reverse(*numbers);
+  std::ranges::reverse(system.radius);
+  std::ranges::reverse(system.separation);
+  for (size_t i = 0; i < system.separation.size(); i += 3) std::swap(system.separation[i], system.separation[i + 2]);
+}
+
 void scale_inputs(TestSystem& system, double factor) {
   for (double& value : system.density) value *= factor;
   for (Values& grid : system.potential) {
@@ -28,10 +38,20 @@ void scale_inputs(TestSystem& system, double factor) {
 
 TEST_SUITE_BEGIN("reproducible");
 
-TEST_CASE("grids, blocks, forces and the virial repeat, which otherwise they do not") {
+// A race may not happen, so another order of the tasks stands in for another timing.
+TEST_CASE("only with it do the blocks not depend on the order of their addends") {
   const TestSystem system(crowded);
-  CHECK(count_distinct_results([&] { return all_results_of(system); }) > 1);
+  TestSystem reversed(crowded);
+  reverse_tasks(reversed);
+  const auto blocks_of = [](const TestSystem& of) { return TestList(of).integrate(CLSTREAM_GRID_AB, 2).blocks; };
+  CHECK(blocks_of(system) != blocks_of(reversed));
   const Reproducibly from_here_on;
+  CHECK(blocks_of(system) == blocks_of(reversed));
+}
+
+TEST_CASE("grids, blocks, forces and the virial repeat") {
+  const Reproducibly throughout;
+  const TestSystem system(crowded);
   CHECK(count_distinct_results([&] { return all_results_of(system); }) == 1);
   check_against_reference(system);
 }
