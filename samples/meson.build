@@ -1,10 +1,13 @@
+# The optimiser is slow on CLI11, and the files that include it hold no timed work of the host.
+with_cli11 = ['optimization=1']
+
 # Each sample checks its own result, so a small run of it is a test.
 water = executable(
   'water',
   'water/main.cpp',
-  'water/matrix.cpp',
-  'water/worker.cpp',
+  link_with: static_library('water', 'water/matrix.cpp', 'water/worker.cpp', dependencies: clstream_dep),
   dependencies: [clstream_dep, cli11, threads],
+  override_options: with_cli11,
 )
 small_water = ['--box=3', '--cutoff=3.5', '--threads=3']
 kernels_in = '-DSAMPLE_KERNELS="' + meson.current_source_dir() / '@0@"'
@@ -15,7 +18,7 @@ small_runs = {
   'saxpy_c': [executable('saxpy_c', 'saxpy/saxpy.c', dependencies: clstream_dep), []],
   'saxpy_cpp': [executable('saxpy_cpp', 'saxpy/saxpy.cpp', dependencies: clstream_dep), []],
   'nbody': [
-    executable('nbody', 'nbody/nbody.cpp', cpp_args: kernels_in.format('nbody/nbody.cl'), dependencies: [clstream_dep, cli11]),
+    executable('nbody', 'nbody/nbody.cpp', cpp_args: kernels_in.format('nbody/nbody.cl'), dependencies: [clstream_dep, cli11], override_options: with_cli11),
     ['--atoms=300', '--steps=5'],
   ],
 }
@@ -39,6 +42,7 @@ if have_fft and have_gemm
     'planewave/main.cpp',
     cpp_args: kernels_in.format('planewave/planewave.cl'),
     dependencies: [fft_dep, gemm_dep, cli11],
+    override_options: with_cli11,
   )
   small_runs += {'planewave': [planewave, ['--grid=12', '--bands=5', '--atoms=3']]}
   if have_fortran

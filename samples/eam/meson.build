@@ -7,7 +7,7 @@ eam_library = static_library(
   cpp_args: '-DSAMPLE_KERNELS="@0@"'.format(meson.current_source_dir() / 'eam.cl'),
   dependencies: clstream_dep,
 )
-eam = executable('eam', 'main.cpp', link_with: eam_library, dependencies: [clstream_dep, cli11])
+eam = executable('eam', 'main.cpp', link_with: eam_library, dependencies: [clstream_dep, cli11], override_options: with_cli11)
 
 if get_option('tests').allowed() and meson.get_compiler('cpp').has_header('doctest/doctest.h')
   eam_test = executable(
