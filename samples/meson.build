@@ -40,9 +40,9 @@ if have_fft and have_gemm
   planewave = executable(
     'planewave',
     'planewave/main.cpp',
+    override_options: with_cli11,
     cpp_args: kernels_in.format('planewave/planewave.cl'),
     dependencies: [fft_dep, gemm_dep, cli11],
-    override_options: with_cli11,
   )
   small_runs += {'planewave': [planewave, ['--grid=12', '--bands=5', '--atoms=3']]}
   if have_fortran
