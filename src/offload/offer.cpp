@@ -108,7 +108,7 @@ void warn_of_failure(Part& part, std::string_view cause, bool is_common) {
   if ((is_common && world_rank().value_or(0) != 0) || part.tally->has_warned.exchange(true)) return;
   std::string line(cause.substr(0, longest_cause));
   std::ranges::replace(line, '\n', ' ');
-  say("{} is left to the program's own code: {}", part.title, line);
+  say("{} run on the CPU from here on, in the program's own code: {}", part.calls, line);
 }
 
 }  // namespace clstream::core

@@ -106,7 +106,7 @@ Source Source::embedded(std::string_view name, std::span<const char* const> head
     files.emplace_back(find_embedded(beside) != nullptr ? beside : header);
   }
   files.emplace_back(name);
-  Source source{std::string(name), "", " -w"};
+  Source source{fs::path(name).filename(), "", " -w"};
   for (const std::string_view file : files) source.text.append(line_directive(file)).append(embedded_file(file));
   return source;
 }

@@ -97,7 +97,7 @@ for variant in "-DMETHOD=0 -DDEGREE=2" "-DMETHOD=1 -DDEGREE=4" "-DMETHOD=2 -DDEG
     grid gpu_integrate.cl "$gfx90a $gpu $(atomics AMD) -DREPRODUCIBLE=$reproducible"
     expect "global_atomic_add_f64"
   done
-  grid cpu.cl "$avx512 -include points.h -DLANES=double8 $variant"
+  grid cpu_points.cl "$avx512 -include points.h -DLANES=double8 $variant"
   expect "vfmadd...pd.*zmm"
   reject "cmpxchg"
 done

@@ -45,6 +45,7 @@ void dgemm_(const char*, const char*, const int* m, const int* n, const int* k, 
     double& element = c[at / *m * *ldc + at % *m];
     element = *beta * element + *alpha * *k * *a * *b;
   }
+  if (*m == 1) return;  // a question about the width of its integers
   ++gemm_count;
   be_slow_if_asked();
 }

@@ -29,7 +29,7 @@ struct Job {
 std::string calls_of_this_job() { return make_calls(std::getenv("PARTS")); }
 
 void check_warned_once(const std::string& output, const std::string& cause) {
-  CHECK_MESSAGE(occurrences(output, "is left to the program's own code") == 1, output);
+  CHECK_MESSAGE(occurrences(output, "run on the CPU from here on") == 1, output);
   check_mentions(output, {cause});
 }
 
@@ -40,8 +40,12 @@ CHILD_CASE("a job that fails midway") {
   REQUIRE(calls_of_this_job() == "DDDD");
   test_driver.arm(fault, 0);
   REQUIRE(calls_of_this_job() == "DDDD");
-  test_driver.arm(fault, test_driver.occasions() * 5 / 8);
-  const std::string servers = calls_of_this_job();
+  std::string servers = "DDDD";
+  // Some failures, as of a release, do no harm.
+  for (long all = test_driver.occasions(), nth = all * 5 / 8; servers == "DDDD" && nth < all; ++nth) {
+    test_driver.arm(fault, nth);
+    servers = calls_of_this_job();
+  }
   CHECK_MESSAGE((servers == "DDHH" || servers == "DHHH" || servers == "DDDH"), servers);
   CHECK(calls_of_this_job() == "HHHH");
 }

@@ -62,7 +62,7 @@ TEST_CASE("an unknown CP2K is left alone, unless GRID is forced") {
 
 TEST_CASE("a grid that does not fit the device is left to the host's code, and one line says why") {
   check_one_line(run_job({"--offload=grid"}, posing_as("small_gpu"), "a job with a large grid"),
-                 {"served by HHHH", "program's own code", "memory"});
+                 {"served by HHHH", "program's own code", "cannot allocate"});
 }
 
 TEST_CASE("arguments, output, exit status and signals pass through") {

@@ -158,10 +158,10 @@ TEST_CASE("no handle passes for one of another kind") {
   check_others(event, "event", [](void* handle) { return clstream_event_sync(static_cast<clstream_event*>(handle)); });
   check_others(device, "device",
                [](void* handle) { return clstream_device_sync(static_cast<clstream_device*>(handle)); });
-  check_others(program, "is no program", [&](void* handle) {
+  check_others(program, "not a live program", [&](void* handle) {
     return clstream_program_kernel(static_cast<clstream_program*>(handle), "set", &kernel);
   });
-  check_others(kernel, "is no kernel", [&](void* handle) {
+  check_others(kernel, "not a live kernel", [&](void* handle) {
     return clstream_kernel_launch(nullptr, static_cast<clstream_kernel*>(handle), {{1}, {}}, &argument, 1);
   });
 }

@@ -118,7 +118,7 @@ TEST_CASE("stale and mistaken handles are errors") {
   const TestStream successor;
   check_refusal(clstream_stream_sync(stream), {"not a live stream"});
   check_refusal(clstream_stream_destroy(stream), {"not a live stream"});
-  check_refusal(clstream_event_sync(nullptr), {"not a live event"});
+  check_refusal(clstream_event_sync(nullptr), {"event is null"});
   check_refusal(clstream_stream_create(nullptr, "", 3, &stream), {"priority"});
   clstream_device* device = nullptr;
   check_refusal(clstream_device_get(99, &device), {"no device 99"});

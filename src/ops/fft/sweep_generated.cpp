@@ -59,7 +59,7 @@ private:
 
   void add_pass(Device& device, const GeneratedPass& pass, Access from, Access to) {
     Source source = source_with_access(nullptr, set_, from, to);
-    source.name = "fft/VkFFT";
+    source.name = "VkFFT";
     source.text += with_registers_for(pass, redirected(pass.source));
     passes_.push_back({&kernel_of(device, source, "VkFFT_main"), Range::covering(pass.items, pass.group),
                        Buffer(pass.twiddles, device)});

@@ -11,13 +11,6 @@ namespace {
 constexpr Sizes small{6, 5, 4};
 constexpr Sizes in_parcels{80, 75, 125};  // more than there are slots, and a last one that is shorter
 
-size_t free_device_bytes() {
-  size_t free_bytes = 0;
-  size_t total_bytes = 0;
-  OK(clstream_device_memory(nullptr, &free_bytes, &total_bytes));
-  return free_bytes;
-}
-
 void check_stops(const std::string& mistake, std::initializer_list<std::string> parts, Environment environment = {}) {
   environment.push_back("MISTAKE=" + mistake);
   const Outcome outcome = run_child("a mistake", environment);
@@ -66,9 +59,9 @@ CHILD_CASE("a device that the host has filled") {
   Problem problem(small, 1);
   for (int i = 0; i < 20; ++i) problem.check_rays(problem.random_map(1, 1), 1);
   std::vector<clstream::Buffer<char>> ballast;
-  ballast.emplace_back(free_device_bytes() - 100);
+  ballast.emplace_back(free_on_device() - 100);
   problem.check_rays(problem.random_map(1, 1), 1);
-  CHECK(free_device_bytes() > 5000);
+  CHECK(free_on_device() > 5000);
 }
 
 TEST_SUITE_BEGIN("pw");
@@ -86,9 +79,9 @@ TEST_CASE("a map may change at the same address, and the maps that are kept leve
   for (int step = 0; step < 200; ++step) {
     std::swap(map[step % 119], map[119]);
     problem.check_whole_grid(map, 1);
-    if (step == 100) after_hundred = free_device_bytes();
+    if (step == 100) after_hundred = free_on_device();
   }
-  CHECK(free_device_bytes() == after_hundred);
+  CHECK(free_on_device() == after_hundred);
 }
 
 TEST_CASE("pinned arrays serve too, and finalize gives up what is kept") {
@@ -102,9 +95,9 @@ TEST_CASE("pinned arrays serve too, and finalize gives up what is kept") {
       pw_gpu_f(pinned.data(), result.data(), 1, 6, 1);
       std::ranges::copy(result, out);
     });
-    const size_t before = free_device_bytes();
+    const size_t before = free_on_device();
     pw_gpu_finalize();
-    CHECK(free_device_bytes() > before);
+    CHECK(free_on_device() > before);
   }
 }
 

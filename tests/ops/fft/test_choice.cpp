@@ -1,4 +1,4 @@
-// The any-length kernel, and when a set's own kernels take over from it.
+// The any-length kernel, and when a line set's own kernels take over from it.
 #include "against_fftw.hpp"
 #include "child.hpp"
 #include "repeats.hpp"
@@ -53,7 +53,7 @@ CHILD_CASE("an old plan and a new one, once results must be reproducible") {
 
 TEST_SUITE_BEGIN("choice");
 
-TEST_CASE("a set gets its own kernel once that pays, and at once in later runs") {
+TEST_CASE("a line set gets its own kernel once that pays, and at once in later runs") {
   const TemporaryFolder cache;
   const std::string first = run_passing_child("a few transforms", logging_launches(cache));
   CHECK(occurrences(first, "launch transform_lines") > 0);
@@ -62,6 +62,8 @@ TEST_CASE("a set gets its own kernel once that pays, and at once in later runs")
   CHECK(longer.substr(longer.rfind("launch ")).starts_with("launch VkFFT_main"));
   const std::string later = run_passing_child("a few transforms", logging_launches(cache));
   CHECK(occurrences(later, "launch transform_lines") == 0);
+  CHECK(occurrences(longer, "self-test") > 0);
+  CHECK(occurrences(later, "self-test") == 0);
 }
 
 TEST_CASE("reproducible bits do not depend on which kernel is ready") {

@@ -15,10 +15,6 @@ constexpr Sizes grid{14, 11, 6};
 constexpr int grid_points = grid[0] * grid[1] * grid[2];
 constexpr int two_pass_length = 5 * 7 * 11 * 13;  // too long for local memory
 
-void check_invalid(int status, std::initializer_list<std::string> parts) {
-  check_failure(status, CLSTREAM_INVALID_ARGUMENT, parts);
-}
-
 }  // namespace
 
 TEST_CASE("complex 3D transforms agree with FFTW, and planning sets off no floating-point trap") {
@@ -145,29 +141,29 @@ TEST_CASE("bad plans are refused") {
     return clstream_fft_plan_1d(nullptr, static_cast<clstream_type>(type), length, count, layout, layout, &plan);
   };
   check_failure(plan_1d(INT_MAX, 1, {1, 1}), CLSTREAM_UNSUPPORTED, {"clstream_fft_plan_1d", "2147483647", "2^29"});
-  check_invalid(plan_1d(0, 1, {1, 1}), {"length 0"});
-  check_invalid(plan_1d(8, -2, {1, 8}), {"-2 transforms"});
-  check_invalid(plan_1d(8, 2, {-1, 8}), {"stride -1"});
-  check_invalid(plan_1d(8, 2, {1, 0}), {"distance 0"});
-  check_invalid(plan_1d(8, 3, {4, 14}), {"share elements"});
-  check_invalid(plan_1d(8, 1, {1, 8}, 7), {"7 is no clstream_type"});
+  check_refusal(plan_1d(0, 1, {1, 1}), {"length 0"});
+  check_refusal(plan_1d(8, -2, {1, 8}), {"-2 transforms"});
+  check_refusal(plan_1d(8, 2, {-1, 8}), {"stride -1"});
+  check_refusal(plan_1d(8, 2, {1, 0}), {"distance 0"});
+  check_refusal(plan_1d(8, 3, {4, 14}), {"share elements"});
+  check_refusal(plan_1d(8, 1, {1, 8}, 7), {"7 is no clstream_type"});
 
   constexpr Sizes huge{2048, 1024, 1024};
   check_failure(clstream_fft_plan_3d(nullptr, complex_double, 0, huge.data(), 1, &plan), CLSTREAM_UNSUPPORTED,
                 {"2^31"});
-  check_invalid(clstream_fft_plan_3d(nullptr, complex_double, CLSTREAM_FFT_PADDED, grid.data(), 1, &plan), {"flags"});
-  check_invalid(clstream_fft_plan_3d(nullptr, complex_double, 0, nullptr, 1, &plan), {"sizes are null"});
-  check_invalid(clstream_fft_plan_3d(nullptr, complex_double, 0, grid.data(), 1, nullptr), {"null"});
+  check_refusal(clstream_fft_plan_3d(nullptr, complex_double, CLSTREAM_FFT_PADDED, grid.data(), 1, &plan), {"flags"});
+  check_refusal(clstream_fft_plan_3d(nullptr, complex_double, 0, nullptr, 1, &plan), {"sizes are null"});
+  check_refusal(clstream_fft_plan_3d(nullptr, complex_double, 0, grid.data(), 1, nullptr), {"null"});
 
   const auto plan_sphere = [&](Sizes indices, int flags = 0, clstream_type type = complex_double) {
     return clstream_fft_plan_sphere(nullptr, type, flags, grid.data(), indices.data(), 3, &plan);
   };
-  check_invalid(plan_sphere({4, grid_points, 5}), {"entry 1", "924", "0 to 923"});
-  check_invalid(plan_sphere({4, 5, INT_MIN}, CLSTREAM_FFT_ONE_BASED), {"entry 3"});
-  check_invalid(plan_sphere({0, 4, 5}, CLSTREAM_FFT_ONE_BASED), {"1 to 924"});
-  check_invalid(plan_sphere({40, 5, 40}), {"entries 0 and 2", "40"});
-  check_invalid(plan_sphere({1, 2, 13}, 0, CLSTREAM_DOUBLE), {"entries 0 and 2", "1 and 13", "mirror"});
-  check_invalid(plan_sphere({800, 2, 800}, 0, CLSTREAM_DOUBLE), {"entries 0 and 2", "800 and 800"});
+  check_refusal(plan_sphere({4, grid_points, 5}), {"entry 1", "924", "0 to 923"});
+  check_refusal(plan_sphere({4, 5, INT_MIN}, CLSTREAM_FFT_ONE_BASED), {"entry 3"});
+  check_refusal(plan_sphere({0, 4, 5}, CLSTREAM_FFT_ONE_BASED), {"1 to 924"});
+  check_refusal(plan_sphere({40, 5, 40}), {"entries 0 and 2", "40"});
+  check_refusal(plan_sphere({1, 2, 13}, 0, CLSTREAM_DOUBLE), {"entries 0 and 2", "1 and 13", "mirror"});
+  check_refusal(plan_sphere({800, 2, 800}, 0, CLSTREAM_DOUBLE), {"entries 0 and 2", "800 and 800"});
   CHECK(plan == nullptr);
 }
 
@@ -180,23 +176,23 @@ TEST_CASE("bad transforms are refused, and write nothing") {
   Complex* a = memory.get();
   Complex* b = a + grid_points;
 
-  check_invalid(clstream_fft_forward(nullptr, plan.get(), a, b + 1), {"clstream_fft_forward", "the spectrum"});
-  check_invalid(clstream_fft_backward(nullptr, plan.get(), a, values.data()), {"the signal"});
-  check_invalid(clstream_fft_forward(nullptr, plan.get(), a + 1, b), {"overlap"});
-  check_invalid(clstream_fft_forward(nullptr, plan.get(), b, reinterpret_cast<double*>(a) + 1), {"whole number"});
-  check_invalid(clstream_fft_forward(nullptr, unpadded.get(), a, a), {"CLSTREAM_FFT_PADDED"});
-  check_invalid(clstream_fft_forward(nullptr, sphere.get(), a, b), {"is a sphere plan"});
-  check_invalid(clstream_fft_forward(nullptr, nullptr, a, b), {"plan is null"});
+  check_refusal(clstream_fft_forward(nullptr, plan.get(), a, b + 1), {"clstream_fft_forward", "the spectrum"});
+  check_refusal(clstream_fft_backward(nullptr, plan.get(), a, values.data()), {"the signal"});
+  check_refusal(clstream_fft_forward(nullptr, plan.get(), a + 1, b), {"overlap"});
+  check_refusal(clstream_fft_forward(nullptr, plan.get(), b, reinterpret_cast<double*>(a) + 1), {"whole number"});
+  check_refusal(clstream_fft_forward(nullptr, unpadded.get(), a, a), {"CLSTREAM_FFT_PADDED"});
+  check_refusal(clstream_fft_forward(nullptr, sphere.get(), a, b), {"is a sphere plan"});
+  check_refusal(clstream_fft_forward(nullptr, nullptr, a, b), {"plan is null"});
 
-  check_invalid(clstream_fft_from_sphere(nullptr, plan.get(), 1, a, 3, b), {"not a sphere plan"});
-  check_invalid(clstream_fft_from_sphere(nullptr, sphere.get(), 2, a, 3, b), {"the grids"});
-  check_invalid(clstream_fft_from_sphere(nullptr, sphere.get(), 1, a, 2, b), {"distance 2"});
-  check_invalid(clstream_fft_to_sphere(nullptr, sphere.get(), -1, b, a, 3), {"-1 bands"});
-  check_invalid(clstream_fft_to_sphere(nullptr, sphere.get(), 1, b, b - 2, 3), {"overlap"});
+  check_refusal(clstream_fft_from_sphere(nullptr, plan.get(), 1, a, 3, b), {"not a sphere plan"});
+  check_refusal(clstream_fft_from_sphere(nullptr, sphere.get(), 2, a, 3, b), {"the grids"});
+  check_refusal(clstream_fft_from_sphere(nullptr, sphere.get(), 1, a, 2, b), {"distance 2"});
+  check_refusal(clstream_fft_to_sphere(nullptr, sphere.get(), -1, b, a, 3), {"-1 bands"});
+  check_refusal(clstream_fft_to_sphere(nullptr, sphere.get(), 1, b, b - 2, 3), {"overlap"});
   OK(clstream_fft_to_sphere(nullptr, sphere.get(), 0, nullptr, nullptr, 0));
 
   const clstream_fft_plan* stale = plan.get();
   plan.reset();
-  check_invalid(clstream_fft_forward(nullptr, stale, a, b), {"destroyed"});
+  check_refusal(clstream_fft_forward(nullptr, stale, a, b), {"destroyed"});
   CHECK(memory.read() == values);
 }

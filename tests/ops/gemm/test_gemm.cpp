@@ -303,7 +303,7 @@ CHILD_CASE("failing each call and command") {
 TEST_CASE("wherever the device fails, the CPU computes what is missing, once" * doctest::test_suite("sweep")) {
   const std::string output =
       run_passing_child("failing each call and command", posing_as("cpu", {"CLSTREAM_GEMM_SPLIT=1"}));
-  CHECK(occurrences(output, "GEMM is left to the program's own code") > 20);
+  CHECK(occurrences(output, "GEMMs run on the CPU from here on") > 20);
 }
 
 TEST_CASE("on request products repeat, and their size alone decides where they run" * doctest::test_suite("sweep")) {
@@ -327,10 +327,18 @@ TEST_CASE("every kernel family is right for every type, op and edge") {
   if (family_name() == "mma") run_passing_child("on the device", {"CLSTREAM_KERNELS=mma-sm80"});
 }
 
+TEST_CASE("a second process does not test the kernels again") {
+  const TemporaryFolder cache;
+  const Environment logged{"CLSTREAM_VERBOSE=3", "CLSTREAM_GEMM_SPLIT=1",
+                           "CLSTREAM_CACHE_DIR=" + cache.path().string()};
+  CHECK(occurrences(run_passing_child("a conjugated product", logged), "self-test") > 0);
+  CHECK(occurrences(run_passing_child("a conjugated product", logged), "self-test") == 0);
+}
+
 TEST_CASE("miscompiled kernels are caught, and then the CPU computes") {
   Environment environment = misreading("conjugate ? -element[1]", "conjugate ? element[1]");
   environment.push_back("CLSTREAM_GEMM_SPLIT=1");
-  check_mentions(run_passing_child("a conjugated product", environment), {"wrong result in their self-test"});
+  check_mentions(run_passing_child("a conjugated product", environment), {"self-test gave a wrong result"});
 }
 
 TEST_CASE("host arrays are right at every share, which the summary shows") {
@@ -381,8 +389,8 @@ TEST_CASE("bad arguments are refused by name") {
   check_failure(multiply('X', 2, memory.get(), 2), CLSTREAM_INVALID_ARGUMENT, {"an op is none", "'X'"});
   check_failure(multiply('n', -1, memory.get(), 2), CLSTREAM_INVALID_ARGUMENT, {"negative", "-1 x 2 x 2"});
   check_failure(multiply('n', 2, memory.get(), 1), CLSTREAM_INVALID_ARGUMENT, {"lda is less"});
-  check_failure(multiply('n', 2, memory.get(), 11), CLSTREAM_INVALID_ARGUMENT, {"A: ", "out of range"});
-  check_failure(multiply('n', 2, host.data(), 2), CLSTREAM_INVALID_ARGUMENT, {"A: ", "not a device pointer"});
+  check_failure(multiply('n', 2, memory.get(), 11), CLSTREAM_INVALID_ARGUMENT, {"A 0x", "out of range"});
+  check_failure(multiply('n', 2, host.data(), 2), CLSTREAM_INVALID_ARGUMENT, {"A 0x", "not a device pointer"});
   check_failure(multiply('n', 2, memory.get(), 2, {1, 1}), CLSTREAM_INVALID_ARGUMENT, {"beta", "real"});
   OK(multiply('t', 0, nullptr, 2));
   check_failure(clstream_gemm_host(CLSTREAM_DOUBLE, 'N', 'N', 2, 2, 2, {1, 0}, host.data(), 2, memory.get(), 2, {0, 0},

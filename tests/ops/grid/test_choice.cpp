@@ -18,12 +18,13 @@ void collocate_two_degrees(int calls) {
   }
 }
 
-// Those that are built or loaded, less the one that all degrees share.
-int programs_for_points(const std::string& child, const TemporaryFolder& cache, Environment settings = {}) {
-  settings.insert(settings.end(), {"CLSTREAM_VERBOSE=2", "CLSTREAM_CACHE_DIR=" + cache.path().string()});
-  const std::string output = run_passing_child(child, posing_as("gpu", settings));
-  return static_cast<int>(occurrences(output, "built <source>") + occurrences(output, "loaded <source>")) - 1;
+std::string log_of(const std::string& child, const TemporaryFolder& cache, const std::string& setting) {
+  return run_passing_child(
+      child, posing_as("gpu", {setting, "CLSTREAM_VERBOSE=3", "CLSTREAM_CACHE_DIR=" + cache.path().string()}));
 }
+
+// Those that are built or loaded.
+int programs_for_points(const std::string& log) { return occurrences(log, " gpu_integrate.cl -w"); }
 
 }  // namespace
 
@@ -34,14 +35,19 @@ TEST_SUITE_BEGIN("drivers");
 
 TEST_CASE("on a GPU a lower degree gets its own kernels once that pays, and at once in later runs") {
   const TemporaryFolder cache;
-  CHECK(programs_for_points("one call", cache, {"CLSTREAM_SPECIALIZE=auto"}) == 1);
-  CHECK(programs_for_points("calls until a compile pays", cache, {"CLSTREAM_SPECIALIZE=auto"}) == 2);
-  CHECK(programs_for_points("one call", cache, {"CLSTREAM_SPECIALIZE=auto"}) == 2);
+  const std::string first = log_of("one call", cache, "CLSTREAM_SPECIALIZE=auto");
+  CHECK(programs_for_points(first) == 1);
+  CHECK(programs_for_points(log_of("calls until a compile pays", cache, "CLSTREAM_SPECIALIZE=auto")) == 2);
+  const std::string later = log_of("one call", cache, "CLSTREAM_SPECIALIZE=auto");
+  CHECK(programs_for_points(later) == 2);
+  // Only the self-tests integrate, and their passes are cached.
+  CHECK(occurrences(first, "launch grid_integrate") > 0);
+  CHECK(occurrences(later, "launch grid_integrate") == 0);
 }
 
 TEST_CASE("nothing stands in if bits must be reproducible") {
   const TemporaryFolder cache;
-  CHECK(programs_for_points("one call", cache, {"CLSTREAM_REPRODUCIBLE=1"}) == 2);
+  CHECK(programs_for_points(log_of("one call", cache, "CLSTREAM_REPRODUCIBLE=1")) == 2);
 }
 
 TEST_SUITE_END();

@@ -20,13 +20,6 @@ void check_list_refused(const std::function<void(TestSystem&)>& spoil, std::init
   CHECK(list == nullptr);
 }
 
-size_t free_device_bytes() {
-  size_t free_bytes = 0;
-  size_t total_bytes = 0;
-  OK(clstream_device_memory(nullptr, &free_bytes, &total_bytes));
-  return free_bytes;
-}
-
 void check_all_zero(const TestSystem& system) {
   const TestList list(system);
   for (const Values& grid : list.collocate(CLSTREAM_GRID_AB)) CHECK(grid == Values(grid.size(), 0));
@@ -161,7 +154,7 @@ TEST_CASE("device memory stays level over 1,000 rebuilt lists") {
     const TestList list(system);
     CHECK(list.collocate(CLSTREAM_GRID_AB).size() == 2);
     size_t& least = step < 300 ? least_early : least_late;
-    least = std::min(least, free_device_bytes());
+    least = std::min(least, free_on_device());
   }
   // A list takes more than 5 KB, so 700 lost ones would show.
   CHECK(least_late + (256 << 10) >= least_early);
