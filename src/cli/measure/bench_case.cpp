@@ -139,7 +139,8 @@ BenchCase copy_case(const Backend& backend, const std::string& operation) {
     backend.write(target.get(), other);
     queue();
     const auto on_device = backend.download(target.get(), copy_count);
-    return std::memcmp(operation == "download" ? host.get() : on_device.data(), expected.data(), copy_bytes) == 0;
+    const double* found = operation == "download" ? static_cast<const double*>(host.get()) : on_device.data();
+    return std::equal(expected.begin(), expected.end(), found);
   };
   return {queue, is_right, 0, copy_bytes};
 }
