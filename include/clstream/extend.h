@@ -20,6 +20,8 @@ clstream_status clstream_opencl_queue(clstream_device* device, clstream_stream* 
 /* Fails unless `bytes` of live device memory follow the pointer. Results that are not wanted may be null. */
 clstream_status clstream_opencl_buffer(const void* pointer, size_t bytes, clstream_device** out_device,
                                        cl_mem* out_buffer, size_t* out_offset_bytes);
+/* 1 if the address lies in live memory that is pinned, which a stream may yet write to, and else 0. */
+int clstream_is_pinned_pointer(const void* pointer);
 
 /* Has `release` called, on any thread, before an allocation fails for lack of memory. It frees what it can spare,
  * allocates nothing, and stays registered. */

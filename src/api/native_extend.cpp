@@ -30,6 +30,11 @@ clstream_status clstream_opencl_buffer(const void* pointer, size_t bytes, clstre
   });
 }
 
+int clstream_is_pinned_pointer(const void* pointer) {
+  if (is_forked() || pointer == nullptr || is_device_address(pointer)) return 0;
+  return check_host_range(pointer, 0, "the pointer") ? 1 : 0;
+}
+
 clstream_status clstream_on_memory_shortage(void (*release)()) {
   return guarded(__func__, [&] {
     require(release != nullptr, "the function is null");

@@ -187,7 +187,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
   std::string source;
   for (cl_uint i = 0; i < count; ++i)
     source += lengths != nullptr && lengths[i] > 0 ? std::string(texts[i], lengths[i]) : texts[i];
-  source = posed_source(context, source);
+  source = posed_source(source);
   const char* text = source.c_str();
   return create(Kind::program, error, REAL(clCreateProgramWithSource), context, 1U, &text, nullptr);
 }

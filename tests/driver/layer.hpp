@@ -64,7 +64,7 @@ bool cannot_describe(cl_program program);
 bool refuses_group(cl_kernel kernel, std::span<const size_t> group);
 // NVIDIA's driver gives a barrier no times, or an end before its start.
 void garble_time_of_wait(cl_event event, cl_profiling_info query, cl_ulong& time);
-std::string posed_source(cl_context context, std::string source);
+std::string posed_source(std::string source);
 
 // faults.cpp. Counts an occasion for the fault, and says whether it strikes.
 bool strikes(Fault fault);

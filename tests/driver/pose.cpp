@@ -26,7 +26,7 @@ struct Pose {
   size_t left_by_others = SIZE_MAX;
   cl_device_type type = CL_DEVICE_TYPE_GPU;
   bool exclusive = false;
-  const char* miscompiles = nullptr;  // the kernels that have this among their options or defines
+  const char* miscompiles = nullptr;  // the kernels that have this among their options
 };
 
 constexpr const char* amd = "Advanced Micro Devices, Inc.";
@@ -49,8 +49,8 @@ constexpr std::array poses{
     Pose{.word = "capped_gpu", .name = "Capped GPU", .memory = 64 * mebibyte, .most_in_one_buffer = 16 * mebibyte},
     Pose{.word = "flawed_gpu", .name = "Flawed GPU", .miscompiles = " -DM="},
     Pose{.word = "broken_gpu", .name = "Broken GPU", .miscompiles = " -DTILE_M="},
-    Pose{.word = "flawed_grid_gpu", .name = "Flawed GRID GPU", .miscompiles = "#define METHOD 0"},
-    Pose{.word = "broken_grid_gpu", .name = "Broken GRID GPU", .miscompiles = "#define METHOD "},
+    Pose{.word = "flawed_grid_gpu", .name = "Flawed GRID GPU", .miscompiles = " -DMETHOD=0"},
+    Pose{.word = "broken_grid_gpu", .name = "Broken GRID GPU", .miscompiles = " -DMETHOD="},
     Pose{.word = "old_gpu", .name = "Old GPU", .extensions = with_ext, .version = "OpenCL 1.2"},
     Pose{.word = "fpga", .name = "FPGA Emulator", .vendor = intel, .type = CL_DEVICE_TYPE_ACCELERATOR},
     Pose{.word = "gfx906", .name = "gfx906:sramecc+:xnack-", .vendor = amd, .extensions = with_amd, .version = "OpenCL 2.0"},
@@ -202,13 +202,10 @@ void garble_time_of_wait(cl_event event, cl_profiling_info query, cl_ulong& time
   if (query == CL_PROFILING_COMMAND_END) time = ends_told++ % 2 == 0 ? 0 : 1;
 }
 
-std::string posed_source(cl_context context, std::string source) {
+std::string posed_source(std::string source) {
   const char* const fatal = std::getenv("TEST_DRIVER_CRASHES_ON");
   if (fatal != nullptr && source.find(fatal) != std::string::npos) std::fputs("last words\n", stderr), std::abort();
   if (const char* from = std::getenv("TEST_DRIVER_MISREADS")) replace_all(source, from, std::getenv("TEST_DRIVER_AS"));
-  const Pose* pose = pose_of(context);
-  if (pose != nullptr && pose->miscompiles != nullptr && source.find(pose->miscompiles) != std::string::npos)
-    replace_all(source, "#define LANES double", "#define LANES float");
   return source;
 }
 
@@ -222,8 +219,10 @@ std::optional<std::string> posed_options(cl_program program, std::string options
     replace_all(options, " -DCLSTREAM_LARGE_REGISTER_FILE", "");
     replace_all(options, " -cl-intel-greater-than-4GB-buffer-required", "");
   }
-  if (pose->miscompiles != nullptr && options.find(pose->miscompiles) != std::string::npos)
+  if (pose->miscompiles != nullptr && options.find(pose->miscompiles) != std::string::npos) {
     replace_all(options, "-DB_TRANSPOSED=0", "-DB_TRANSPOSED=1");
+    replace_all(options, "-DLANES=double", "-DLANES=float");
+  }
   if (pose->builtin_does_nothing) {
     replace_all(options, "=CLSTREAM_ATOMICS_AMD",
                 "=CLSTREAM_ATOMICS_AMD -D__builtin_amdgcn_global_atomic_fadd_f64=(void)");
