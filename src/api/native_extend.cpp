@@ -1,7 +1,7 @@
 // extend.h: what libraries on top of ours need.
 #include "api/handles.hpp"
 #include "programs/background.hpp"
-#include "runtime/reclaim.hpp"
+#include "runtime/pool.hpp"
 
 // After opencl.hpp has chosen the version of the OpenCL headers.
 #include <clstream/extend.h>

@@ -3,7 +3,6 @@
 #include "base/settings.hpp"
 #include "ops/fill.hpp"
 #include "runtime/transfer.hpp"
-#include "runtime/transfer_rows.hpp"
 
 using namespace clstream::core;
 

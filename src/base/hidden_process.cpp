@@ -13,8 +13,9 @@
 
 #include <array>
 #include <csignal>
-#include <memory>
 #include <system_error>
+
+#include "base/settings.hpp"
 
 // glibc's other name for clone, which sanitizers do not mistake for a fork.
 extern "C" int __clone(int (*)(void*), void* stack, int flags, void* argument, ...);  // NOLINT
@@ -25,7 +26,7 @@ namespace {
 constexpr int as_vfork = CLONE_VM | CLONE_VFORK;
 
 // What the two children need. They may share the host's memory and locks, so they make only system calls.
-struct Launch {
+struct Start {
   struct alignas(64) Stack : std::array<char, 1 << 15> {};
 
   std::array<long, 4> descriptors{};  // input, output, errors and the program, which become 0 to 3
@@ -44,23 +45,23 @@ void close_from(long first, long end) {
 }
 
 int become_program(void* data) {
-  Launch& launch = *static_cast<Launch*>(data);
-  const long count = std::ssize(launch.descriptors);
-  for (long& descriptor : launch.descriptors) descriptor = syscall(SYS_fcntl, descriptor, F_DUPFD, count);
-  if (launch.descriptors.back() < 0) return *launch.error = errno, 1;
-  for (long i = 0; i < count; ++i) syscall(SYS_dup3, launch.descriptors[i], i, 0);
-  close_from(count, launch.most_descriptors);
-  syscall(SYS_execveat, count - 1, "", launch.arguments.data(), launch.environment.data(), AT_EMPTY_PATH);
-  *launch.error = errno;
+  Start& start = *static_cast<Start*>(data);
+  const long count = std::ssize(start.descriptors);
+  for (long& descriptor : start.descriptors) descriptor = syscall(SYS_fcntl, descriptor, F_DUPFD, count);
+  if (start.descriptors.back() < 0) return *start.error = errno, 1;
+  for (long i = 0; i < count; ++i) syscall(SYS_dup3, start.descriptors[i], i, 0);
+  close_from(count, start.most_descriptors);
+  syscall(SYS_execveat, count - 1, "", start.arguments.data(), start.environment.data(), AT_EMPTY_PATH);
+  *start.error = errno;
   return 1;
 }
 
 int go_between(void* data) {
-  Launch& launch = *static_cast<Launch*>(data);
-  const int program = __clone(become_program, launch.of_program.end(), as_vfork | SIGCHLD, data);
-  if (program < 0) *launch.error = errno;
-  if (*launch.error == 0 && !launch.go_between_stays) return 0;
-  close_from(0, launch.most_descriptors);
+  Start& start = *static_cast<Start*>(data);
+  const int program = __clone(become_program, start.of_program.end(), as_vfork | SIGCHLD, data);
+  if (program < 0) *start.error = errno;
+  if (*start.error == 0 && !start.go_between_stays) return 0;
+  close_from(0, start.most_descriptors);
   syscall(SYS_wait4, program, nullptr, 0, nullptr);
   return 0;
 }
@@ -79,8 +80,7 @@ Descriptor file_in_memory(unsigned flags = 0) { return Descriptor(memfd_create("
 
 Descriptor executable_file(std::span<const unsigned char> program) {
   constexpr unsigned executable = 0x10;  // which only Linux 6.3 and later know, and may insist on
-  rlimit most{};
-  require_success(getrlimit(RLIMIT_FSIZE, &most) == 0 && program.size() <= most.rlim_cur, EFBIG);
+  require_success(program.size() <= limit_of(RLIMIT_FSIZE), EFBIG);
   Descriptor file = file_in_memory(executable);
   if (!file.is_open()) file = file_in_memory();
   require_success(pwrite(file.get(), program.data(), program.size(), 0) == std::ssize(program), EIO);
@@ -101,20 +101,19 @@ std::vector<char*> c_list(std::vector<std::string>& texts) {
 }
 
 // No handler of the host's may run in a child.
-pid_t start_go_between(Launch& launch) {
+pid_t clone_go_between(Start& start) {
   sigset_t all;
   sigset_t callers;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &callers);
-  const pid_t child = __clone(go_between, launch.of_go_between.end(), launch.go_between_stays ? 0 : as_vfork, &launch);
-  if (child < 0) *launch.error = errno;
+  const pid_t child = __clone(go_between, start.of_go_between.end(), start.go_between_stays ? 0 : as_vfork, &start);
+  if (child < 0) *start.error = errno;
   pthread_sigmask(SIG_SETMASK, &callers, nullptr);
   return child;
 }
 
 void reap(pid_t child) {
-  while (child > 0 && waitpid(child, nullptr, __WCLONE) < 0 && errno == EINTR) {
-  }
+  while (child > 0 && waitpid(child, nullptr, __WCLONE) < 0 && errno == EINTR) continue;
 }
 
 }  // namespace
@@ -130,14 +129,14 @@ HiddenProcess::HiddenProcess(std::span<const unsigned char> program, std::vector
   socket_ = Descriptor(fcntl(Descriptor(ends[0]).get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   require_success(socket_.is_open(), EMFILE);
   const Descriptor file = executable_file(program);
-  const auto launch = std::make_unique<Launch>();
-  launch->descriptors = {its_end.get(), output_.get(), output_.get(), file.get()};
-  launch->arguments = c_list(arguments);
-  launch->environment = c_list(environment);
-  launch->go_between_stays = adopts_orphans();
-  launch->error = error_.get();
-  go_between_ = start_go_between(*launch);
-  if (!launch->go_between_stays) reap(std::exchange(go_between_, 0));
+  const auto start = std::make_unique<Start>();
+  start->descriptors = {its_end.get(), output_.get(), output_.get(), file.get()};
+  start->arguments = c_list(arguments);
+  start->environment = c_list(environment);
+  start->go_between_stays = adopts_orphans();
+  start->error = error_.get();
+  go_between_ = clone_go_between(*start);
+  if (!start->go_between_stays) reap(std::exchange(go_between_, 0));
 }
 
 void HiddenProcess::require_started() const { require_success(*error_ == 0, *error_); }

@@ -1,14 +1,11 @@
 // A process that the host cannot take for a child of its own: no wait() returns it, and no SIGCHLD tells of its end.
 #pragma once
 
-#include <sys/types.h>
-
 #include <memory>
 #include <span>
 #include <string>
-#include <vector>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 
 namespace clstream::core {
 

@@ -9,6 +9,8 @@
 #include <map>
 #include <span>
 
+#include "base/text.hpp"
+
 namespace clstream::core {
 namespace {
 
@@ -77,6 +79,14 @@ std::vector<std::string> paths_of_libraries() {
   std::vector<std::string> paths;
   for_each_library([&](const dl_phdr_info& library) { paths.emplace_back(library.dlpi_name); });
   return paths;
+}
+
+std::string path_of_library(std::string_view part) {
+  std::string path;
+  for_each_library([&](const dl_phdr_info& library) {
+    if (path.empty() && contains(library.dlpi_name, part)) path = library.dlpi_name;
+  });
+  return path;
 }
 
 const char* library_at(const void* address) {

@@ -3,7 +3,6 @@
 
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace clstream::core {
@@ -15,6 +14,8 @@ using Libraries = std::set<const char*>;
 Libraries loaded_libraries();
 // In the order in which they were loaded.
 std::vector<std::string> paths_of_libraries();
+// The first whose path has that part. Empty if there is none.
+std::string path_of_library(std::string_view part);
 // Null if the address lies in none.
 const char* library_at(const void* address);
 

@@ -1,5 +1,5 @@
 engine += static_library(
   'base',
-  'hidden_process.cpp', 'imports.cpp', 'settings.cpp',
+  'cores.cpp', 'hidden_process.cpp', 'imports.cpp', 'settings.cpp',
   kwargs: in_layer,
 )

@@ -1,14 +1,29 @@
-// Values that are made on first use.
+// What must happen only once: making a value on first use, or undoing something.
 #pragma once
 
-#include <atomic>
 #include <map>
-#include <optional>
-#include <variant>
 
-#include "base/fork.hpp"
+#include "base/locks.hpp"
 
 namespace clstream::core {
+
+// The base of a class whose destructor undoes something, and so must run only once.
+struct Immovable {
+  Immovable() = default;
+  Immovable(const Immovable&) = delete;
+  Immovable& operator=(const Immovable&) = delete;
+};
+
+// Calls a function at the end of its scope, also after a failure.
+template <class Function>
+class AtEnd : Immovable {
+public:
+  explicit AtEnd(Function function) : function_(std::move(function)) {}
+  ~AtEnd() { function_(); }
+
+private:
+  Function function_;
+};
 
 // The one T of the process. It is never destroyed: drivers cannot be called from static destructors, and hosts still
 // free memory from theirs.
@@ -44,20 +59,20 @@ template <class T>
 class TriedOnce {
 public:
   T& get(const auto& make) {
-    auto& outcome = outcome_.get([&]() -> std::variant<T, Failure> {
+    return value_.get([&]() -> T {
+      if (failure_) throw Failure(*failure_);
       try {
         return make();
       } catch (const Failure& failure) {
-        if (!failure.is_lasting()) throw;
-        return failure;
+        if (failure.is_lasting()) failure_ = failure;
+        throw;
       }
     });
-    if (const auto* failure = std::get_if<Failure>(&outcome)) throw Failure(*failure);
-    return std::get<T>(outcome);
   }
 
 private:
-  Once<std::variant<T, Failure>> outcome_;
+  Once<T> value_;
+  std::optional<Failure> failure_;  // under the value's lock
 };
 
 // References into it stay valid without its lock.
@@ -66,18 +81,15 @@ class GrowingMap {
 public:
   // A new value is made from the arguments.
   Value& get(const Key& key, auto&&... arguments) {
-    {
-      const std::shared_lock lock(mutex_);
-      if (const auto found = values_.find(key); found != values_.end()) return found->second;
-    }
-    const std::lock_guard lock(mutex_);
-    return values_.try_emplace(key, arguments...).first->second;
+    auto values = values_.lock_shared();
+    if (const auto found = values->find(key); found != values->end()) return found->second;
+    values.unlock();
+    return values_.lock()->try_emplace(key, arguments...).first->second;
   }
   Value& operator[](const Key& key) { return get(key); }
 
 private:
-  SharedMutex mutex_;
-  std::map<Key, Value> values_;
+  Locked<std::map<Key, Value>, SharedMutex> values_;
 };
 
 }  // namespace clstream::core

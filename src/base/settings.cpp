@@ -1,15 +1,14 @@
 #include "base/settings.hpp"
 
 #include <fmt/ranges.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
 #include <climits>
 #include <cstdlib>
 #include <cstring>
-#include <initializer_list>
 
-#include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/once.hpp"
 #include "base/text.hpp"
@@ -21,19 +20,22 @@ namespace {
 using Words = std::vector<std::string_view>;
 
 std::string environment(const char* name) {
-  const char* value = std::getenv(name);
-  const std::string_view text = trimmed(value != nullptr ? value : "");
+  const std::string text(trimmed(raw_variable(name)));
   // A file of variables that no shell reads keeps its quotes.
   const bool is_quoted =
       text.size() > 1 && text.front() == text.back() && (text.front() == '"' || text.front() == '\'');
-  return std::string(is_quoted ? trimmed(text.substr(1, text.size() - 2)) : text);
+  return is_quoted ? std::string(trimmed(text.substr(1, text.size() - 2))) : text;
 }
 
 // A variable that is set, and the ways to read it.
 struct Value {
   std::string name;
   std::string text;
+  std::string word = lowercase(text);
 
+  [[nodiscard]] bool is_among(const Words& words) const { return std::ranges::count(words, word) > 0; }
+  [[nodiscard]] bool is_off() const { return is_among({"0", "off", "no", "false"}); }
+  [[nodiscard]] bool is_on() const { return is_among({"1", "on", "yes", "true"}); }
   [[nodiscard]] std::string as_written() const { return fmt::format("{}=\"{}\"", name, text); }
   [[nodiscard]] int number(int least) const {
     const auto value = parse_number(text);
@@ -41,28 +43,17 @@ struct Value {
     fail(CLSTREAM_INVALID_SETTING, "{} is not a whole number{}", as_written(), least == 0 ? " from 0 up" : "");
   }
   [[nodiscard]] std::string one_of(const Words& choices) const {
-    std::string choice = lowercase(text);
-    if (std::ranges::find(choices, choice) != choices.end()) return choice;
+    if (is_among(choices)) return word;
     fail(CLSTREAM_INVALID_SETTING, "{} is not one of: {}", as_written(), fmt::join(choices, ", "));
   }
-  [[nodiscard]] std::string auto_or(const Words& choices) const {
-    return lowercase(text) == "auto" ? "" : one_of(choices);
-  }
-  [[nodiscard]] bool is_off() const {
-    const std::string word = lowercase(text);
-    return word == "0" || word == "off" || word == "no" || word == "false";
-  }
-  [[nodiscard]] bool is_on() const {
-    const std::string word = lowercase(text);
-    return word == "1" || word == "on" || word == "yes" || word == "true";
-  }
+  [[nodiscard]] std::string auto_or(const Words& choices) const { return word == "auto" ? "" : one_of(choices); }
   [[nodiscard]] int level(const Words& levels) const {
     if (is_off()) return 0;
     return is_on() ? 1 : std::stoi(one_of(levels));
   }
   // As 0.25, 0,25 or 25%.
   [[nodiscard]] std::optional<double> share() const {
-    if (lowercase(text) == "auto") return std::nullopt;
+    if (word == "auto") return std::nullopt;
     const bool percent = text.ends_with('%');
     std::string number(trimmed(std::string_view(text).substr(0, text.size() - (percent ? 1 : 0))));
     std::ranges::replace(number, ',', '.');
@@ -72,9 +63,8 @@ struct Value {
   }
   // Absolute, because the host may change its working folder later.
   [[nodiscard]] std::filesystem::path path(const std::filesystem::path& if_on) const {
-    if (is_off() || lowercase(text) == "none") return "";
-    if (is_on() || lowercase(text) == "auto" || lowercase(text) == "default")
-      return if_on.empty() ? if_on : absolute(if_on);
+    if (is_off() || word == "none") return "";
+    if (is_on() || word == "auto" || word == "default") return if_on.empty() ? if_on : absolute(if_on);
     const std::string home = environment("HOME");
     if ((text == "~" || text.starts_with("~/")) && !home.empty())
       return std::filesystem::absolute(home + text.substr(1));
@@ -84,9 +74,7 @@ struct Value {
 };
 
 void wish_device(const Value& value, Settings& settings) {
-  settings.device = {};
-  settings.device.text = lowercase(value.text);
-  settings.device.as_written = value.as_written();
+  settings.device = {.text = value.word, .as_written = value.as_written()};
 }
 
 DeviceWish& alias_wish(const Value& value, Settings& settings) {
@@ -96,9 +84,8 @@ DeviceWish& alias_wish(const Value& value, Settings& settings) {
 
 // LIBXSTREAM takes any text that holds one of its words.
 std::string device_type(const Value& value) {
-  const std::string text = lowercase(value.text);
   for (const char* type : {"gpu", "cpu", "acc", "other", "all"}) {
-    if (contains(text, type)) return type;
+    if (contains(value.word, type)) return type;
   }
   return value.one_of({"gpu", "cpu", "accelerator", "all"});
 }
@@ -129,7 +116,7 @@ struct Variable {
 constexpr std::array variables{
     Variable{"LIBXSTREAM_DEVICE",     READ(alias_wish(v, s).position = v.number(0))},
     Variable{"LIBXSTREAM_DEVTYPE",    READ(alias_wish(v, s).type = device_type(v))},
-    Variable{"LIBXSTREAM_VENDOR",     READ(alias_wish(v, s).vendor = lowercase(v.text))},
+    Variable{"LIBXSTREAM_VENDOR",     READ(alias_wish(v, s).vendor = v.word)},
     Variable{"LIBXSTREAM_VERBOSE",    READ(s.verbose = alias_verbosity(v))},
     Variable{"CLSTREAM_DEVICE",       wish_device,                                               SHOW(or_else(s.device.text.empty() ? s.device.as_written : s.device.text, "auto"))},
     Variable{"CLSTREAM_VERBOSE",      READ(s.verbose = v.level({"0", "1", "2", "3"})),           SHOW(s.verbose)},
@@ -157,8 +144,8 @@ Value value_of(const Variable& variable) {
 }
 
 void point_out_unknown_variables() {
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    const std::string name(*entry, std::strcspn(*entry, "="));
+  for (const char* entry : environment_entries()) {
+    const std::string name(entry, std::strcspn(entry, "="));
     const std::string lower = lowercase(name);
     if (!lower.starts_with("clstream_") && !lower.starts_with("libxstream_") && !lower.starts_with("acc_opencl_"))
       continue;
@@ -232,6 +219,22 @@ std::optional<int> node_local_rank() {
   return first_number_among({"OMPI_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
                              "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "PMI_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_RANK",
                              "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"});
+}
+
+std::string raw_variable(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+std::vector<char*> environment_entries() {
+  std::vector<char*> entries;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) entries.push_back(*entry);
+  return entries;
+}
+
+size_t limit_of(int resource) {
+  rlimit limit{};
+  return getrlimit(resource, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
 }
 
 }  // namespace clstream::core

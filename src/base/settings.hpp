@@ -12,9 +12,9 @@ namespace clstream::core {
 // The devices that the user asks for. The members after `text` are LIBXSTREAM's way to say it.
 struct DeviceWish {
   std::string text;
-  std::string type;
-  std::string vendor;
-  std::optional<int> position;
+  std::string type{};
+  std::string vendor{};
+  std::optional<int> position{};
   std::string as_written;  // for messages; empty if there is no wish
 };
 
@@ -51,5 +51,12 @@ void ask_for_reproducibility(bool wanted);
 // As an MPI launcher or Slurm announces them, if one does.
 std::optional<int> world_rank();
 std::optional<int> node_local_rank();
+
+// A variable as it stands. Empty if it is not set.
+std::string raw_variable(const char* name);
+// Each is NAME=value.
+std::vector<char*> environment_entries();
+// What ulimit allows of a resource such as RLIMIT_FSIZE.
+size_t limit_of(int resource);
 
 }  // namespace clstream::core

@@ -6,17 +6,17 @@
 #include <csignal>
 #include <functional>
 #include <future>
-#include <memory>
 #include <system_error>
-#include <utility>
+#include <vector>
 
 #include "base/cores.hpp"
+#include "base/once.hpp"
 
 namespace clstream::core {
 
 // Hold one while we or a driver may start threads. They inherit the mask, and so never take a signal that is meant for
 // the host. One that arrives meanwhile is only put off.
-class SignalsBlocked {
+class SignalsBlocked : Immovable {
 public:
   // A thread's own fault must still reach the host's handler: blocked, it would end the process at once.
   SignalsBlocked() {
@@ -26,8 +26,6 @@ public:
     pthread_sigmask(SIG_BLOCK, &signals, &before_);
   }
   ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
 
 private:
   sigset_t before_{};

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 #include "base/settings.hpp"
 #include "base/text.hpp"
 

@@ -3,32 +3,31 @@
 #include <condition_variable>
 #include <deque>
 
-#include "base/once.hpp"
 #include "base/thread.hpp"
-#include "runtime/compiler_use.hpp"
 #include "runtime/device.hpp"
+#include "runtime/driver_guards.hpp"
 
 namespace clstream::core {
 namespace {
 
-struct Pieces {
-  Mutex mutex;
+struct BackgroundWork {
   std::condition_variable_any emptied;
   std::deque<std::function<void()>> pieces;
   bool has_thread = false;
+
+  static auto lock() { return immortal<Locked<BackgroundWork>>().lock(); }
 };
 
 // Empty if there is none, and then the thread must end.
 std::function<void()> take_piece() {
-  auto& waiting = immortal<Pieces>();
-  const std::lock_guard lock(waiting.mutex);
-  if (waiting.pieces.empty()) {
-    waiting.has_thread = false;
-    waiting.emptied.notify_all();
+  const auto waiting = BackgroundWork::lock();
+  if (waiting->pieces.empty()) {
+    waiting->has_thread = false;
+    waiting->emptied.notify_all();
     return {};
   }
-  auto piece = std::move(waiting.pieces.front());
-  waiting.pieces.pop_front();
+  auto piece = std::move(waiting->pieces.front());
+  waiting->pieces.pop_front();
   return piece;
 }
 
@@ -53,10 +52,9 @@ bool must_wait_to_be_asked() {
 
 void in_background(std::function<void()> work) noexcept try {
   const bool may_start = !must_wait_to_be_asked();
-  auto& waiting = immortal<Pieces>();
-  const std::lock_guard lock(waiting.mutex);
-  waiting.pieces.push_back(std::move(work));
-  if (!waiting.has_thread && may_start) start_thread(work_off_pieces), waiting.has_thread = true;
+  const auto waiting = BackgroundWork::lock();
+  waiting->pieces.push_back(std::move(work));
+  if (!waiting->has_thread && may_start) start_thread(work_off_pieces), waiting->has_thread = true;
 } catch (const std::exception&) {
   return;
 }
@@ -67,14 +65,13 @@ void build_side_by_side(const std::vector<std::function<void()>>& builds) {
 }
 
 void wait_for_background() {
-  auto& waiting = immortal<Pieces>();
-  std::unique_lock lock(waiting.mutex);
-  if (!waiting.has_thread && !waiting.pieces.empty()) {
-    waiting.has_thread = true;
-    lock.unlock();
+  auto waiting = BackgroundWork::lock();
+  if (!waiting->has_thread && !waiting->pieces.empty()) {
+    waiting->has_thread = true;
+    waiting.unlock();
     return work_off_pieces();
   }
-  waiting.emptied.wait(lock, [&] { return !waiting.has_thread; });
+  waiting->emptied.wait(waiting, [&] { return !waiting->has_thread; });
 }
 
 }  // namespace clstream::core

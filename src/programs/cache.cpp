@@ -3,19 +3,16 @@
 #include "programs/cache.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <ctime>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 #include "base/settings.hpp"
 
 namespace clstream::core {
@@ -70,24 +67,17 @@ void make_private_folder(const fs::path& folder) {
   mkdir(folder.c_str(), S_IRWXU);
 }
 
-// A write past `ulimit -f` would end the process by a signal.
-bool may_write(size_t bytes) {
-  rlimit limit{};
-  return bytes <= max_entry_bytes && getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes <= limit.rlim_cur;
-}
-
 // The entry appears whole, by rename, or not at all.
-bool write_entry(const std::string& key, std::string_view contents) {
+void write_entry(const std::string& key, std::string_view contents) {
   const std::string entry = digest({key, contents}).append(contents);
-  if (!may_write(entry.size())) return false;
+  // A write past `ulimit -f` would end the process by a signal.
+  if (entry.size() > max_entry_bytes || entry.size() > limit_of(RLIMIT_FSIZE)) return;
   const fs::path path = path_of(key);
   std::string draft = path.string().append(draft_ending);
   const int file = mkostemp(draft.data(), O_CLOEXEC);
-  if (file < 0) return false;
+  if (file < 0) return;
   const bool written = write(file, entry.data(), entry.size()) == std::ssize(entry);
-  if (close(file) == 0 && written && std::rename(draft.c_str(), path.c_str()) == 0) return true;
-  unlink(draft.c_str());
-  return false;
+  if (close(file) != 0 || !written || std::rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
 }
 
 struct CacheFile {
@@ -96,23 +86,17 @@ struct CacheFile {
   struct stat status {};
 };
 
-std::optional<CacheFile> as_cache_file(const fs::path& path) {
-  const std::string name = path.filename();
-  if (name.find_first_not_of("0123456789abcdef") != digest_length) return std::nullopt;
-  const std::string ending = name.substr(digest_length);
-  CacheFile file{path, ending.starts_with(std::string(entry_ending) + '.') &&
-                           ending.size() == entry_ending.size() + draft_ending.size()};
-  if (!file.is_draft && ending != entry_ending) return std::nullopt;
-  if (lstat(path.c_str(), &file.status) != 0 || !is_users_file(file.status)) return std::nullopt;
-  return file;
-}
-
 std::vector<CacheFile> cache_files() {
   std::vector<CacheFile> files;
-  std::error_code error;
-  for (fs::directory_iterator at(settings().cache_dir, error); !error && at != end(at); at.increment(error)) {
-    if (auto file = as_cache_file(at->path())) files.push_back(std::move(*file));
-  }
+  for_each_file_in(settings().cache_dir, [&](const fs::path& path) {
+    const std::string name = path.filename();
+    if (name.find_first_not_of("0123456789abcdef") != digest_length) return;
+    const std::string ending = name.substr(digest_length);
+    CacheFile file{path, ending.starts_with(std::string(entry_ending) + '.') &&
+                             ending.size() == entry_ending.size() + draft_ending.size()};
+    if (!file.is_draft && ending != entry_ending) return;
+    if (lstat(path.c_str(), &file.status) == 0 && is_users_file(file.status)) files.push_back(std::move(file));
+  });
   return files;
 }
 

@@ -2,10 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
-#include <optional>
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "runtime/hardware.hpp"

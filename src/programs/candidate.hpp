@@ -4,8 +4,8 @@
 
 #include "base/log.hpp"
 #include "programs/background.hpp"
-#include "runtime/compiler_use.hpp"
 #include "runtime/device.hpp"
+#include "runtime/driver_guards.hpp"
 
 namespace clstream::core {
 

@@ -1,15 +1,13 @@
 #include "programs/compiler_process.hpp"
 
-#include <sys/socket.h>
-
 #include "base/hidden_process.hpp"
 #include "base/imports.hpp"
+#include "base/settings.hpp"
 #include "base/text.hpp"
 #include "programs/compiler/compiler_image.hpp"
 #include "programs/compiler/protocol.h"
-#include "programs/include_links.hpp"
-#include "runtime/compiler_use.hpp"
-#include "runtime/unpack_folder.hpp"
+#include "runtime/driver_guards.hpp"
+#include "runtime/driver_start.hpp"
 
 namespace clstream::core {
 namespace {
@@ -28,23 +26,16 @@ struct Answer {
 };
 
 struct Compilers {
-  Mutex mutex;
-  std::multimap<DriversCache, std::unique_ptr<HiddenProcess>> idle;
+  Locked<std::multimap<DriversCache, std::unique_ptr<HiddenProcess>>> idle;
   std::atomic<DriversCache> first_choice = DriversCache::users;
 };
-
-std::string path_of_loader() {
-  for (const std::string_view path : loaded_libraries()) {
-    if (contains(path, "/libOpenCL.so")) return std::string(path);
-  }
-  return "libOpenCL.so.1";
-}
 
 std::vector<std::string> arguments_for(const Hardware& hardware) {
   std::vector<cl::Device> devices;
   cl::Platform(hardware.platform_handle).getDevices(CL_DEVICE_TYPE_ALL, &devices);
   const auto place = std::ranges::find(devices, hardware.handle) - devices.begin();
-  return {"clstream-build", path_of_loader(), hardware.platform, std::to_string(place),
+  const std::string loader = path_of_library("/libOpenCL.so");
+  return {"clstream-build", loader.empty() ? "libOpenCL.so.1" : loader, hardware.platform, std::to_string(place),
           hardware.handle.getInfo<CL_DEVICE_NAME>()};
 }
 
@@ -53,18 +44,8 @@ std::vector<std::string> environment_for(DriversCache cache) {
   std::vector<std::string> entries;
   if (cache == DriversCache::own && !unpack_folder().empty())
     entries.push_back("POCL_CACHE_DIR=" + (unpack_folder() / "compiler").string());
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  for (const char* entry : environment_entries()) entries.emplace_back(entry);
   return entries;
-}
-
-// Goes on after a signal, and a part.
-bool transfer_all(const auto& transfer, auto* bytes, size_t count) {
-  while (count > 0) {
-    const ssize_t moved = transfer(bytes, count);
-    if (moved == 0 || (moved < 0 && errno != EINTR)) return false;
-    if (moved > 0) bytes += moved, count -= moved;
-  }
-  return true;
 }
 
 Answer ask(HiddenProcess& compiler, const std::string& request) {
@@ -87,25 +68,17 @@ Answer ask(HiddenProcess& compiler, const std::string& request) {
   return {status, std::move(text)};
 }
 
-std::unique_ptr<HiddenProcess> take_idle(Compilers& compilers, DriversCache cache) {
-  const std::lock_guard lock(compilers.mutex);
-  auto node = compilers.idle.extract(cache);
-  return node ? std::move(node.mapped()) : nullptr;
-}
-
 // An idle one may have ended meanwhile.
 Answer ask_any(Device& device, DriversCache cache, const std::string& request) {
-  auto& compilers = state_of<Compilers>(device);
-  for (bool is_new = false; true;) {
-    auto compiler = take_idle(compilers, cache);
-    is_new = compiler == nullptr;
-    if (is_new)
-      compiler =
-          std::make_unique<HiddenProcess>(compiler_image, arguments_for(device.hardware()), environment_for(cache));
+  auto& idle = state_of<Compilers>(device).idle;
+  while (true) {
+    auto old = idle.lock()->extract(cache);
+    auto compiler =
+        old ? std::move(old.mapped())
+            : std::make_unique<HiddenProcess>(compiler_image, arguments_for(device.hardware()), environment_for(cache));
     Answer answer = ask(*compiler, request);
-    const std::lock_guard lock(compilers.mutex);
-    if (answer.status) compilers.idle.emplace(cache, std::move(compiler));
-    if (answer.status || is_new) return answer;
+    if (answer.status) idle.lock()->emplace(cache, std::move(compiler));
+    if (answer.status || !old) return answer;
   }
 }
 

@@ -2,8 +2,6 @@
 // not survive an exit. So it runs in a process of its own, which ends when it has been idle for a few seconds.
 #pragma once
 
-#include <optional>
-
 #include "programs/source.hpp"
 #include "runtime/device.hpp"
 

@@ -7,14 +7,14 @@
 
 #include "base/log.hpp"
 #include "programs/program.hpp"
-#include "runtime/compiler_use.hpp"
+#include "runtime/driver_guards.hpp"
 
 namespace clstream::core {
 namespace {
 
-using Kernels = GrowingMap<std::pair<cl_program, std::string>, Once<std::unique_ptr<Kernel>>>;
+using KernelsByName = GrowingMap<std::pair<cl_program, std::string>, Once<std::unique_ptr<Kernel>>>;
 
-// Held shared by launches on CPU devices, and alone by one that PoCL has to prepare for. Lock 4.
+// Held shared by launches on CPU devices, and alone by one that PoCL has to prepare for. Lock 3.
 struct CpuLaunches : SharedMutex {};
 
 // Where the driver chooses the groups, it does so from the number of items.
@@ -50,7 +50,8 @@ private:
 
 Kernel& Kernel::get(Device& device, const Source& source, const std::string& name) {
   const cl::Program& program = program_for(device, source);
-  return *state_of<Kernels>(device)[{program(), name}].get([&] { return std::make_unique<Kernel>(program, name); });
+  return *state_of<KernelsByName>(device)[{program(), name}].get(
+      [&] { return std::make_unique<Kernel>(program, name); });
 }
 
 void Kernel::enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments) {

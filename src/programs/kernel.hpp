@@ -100,7 +100,7 @@ private:
   void submit_alone(Stream& stream, const Range& range, std::span<const Argument> arguments);
 
   std::string name_;
-  Mutex mutex_;  // lock 5: a kernel object holds one set of arguments
+  Mutex mutex_;  // lock 4: a kernel object holds one set of arguments
   cl::Kernel kernel_;
   std::map<std::array<size_t, 3>, size_t> widest_grids_;  // on a CPU device, for each group size
 };

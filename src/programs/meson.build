@@ -1,9 +1,8 @@
 subdir('compiler')
 engine += static_library(
   'programs',
-  'atomics.cpp', 'background.cpp', 'build.cpp', 'cache.cpp', 'compile_turn.cpp', 'compiler_process.cpp',
-  'elements.cpp', 'include_links.cpp', 'include_stamp.cpp', 'kernel.cpp', 'own_types.cpp', 'program.cpp',
-  'self_test.cpp', 'signature.cpp', 'source.cpp', 'user_kernel.cpp',
+  'atomics.cpp', 'background.cpp', 'cache.cpp', 'compiler_process.cpp', 'elements.cpp', 'include_stamp.cpp',
+  'kernel.cpp', 'own_types.cpp', 'program.cpp', 'self_test.cpp', 'signature.cpp', 'source.cpp', 'user_kernel.cpp',
   kernel_files,
   compiler_image,
   kwargs: in_layer,

@@ -14,4 +14,6 @@ const cl::Program& program_for(Device& device, const Source& source, Origin orig
 // Whether an earlier process has left the program in the disk cache.
 bool is_cached(const Device& device, const Source& source);
 
+std::vector<cl::Kernel> kernels_in(const cl::Program& program);
+
 }  // namespace clstream::core

@@ -3,7 +3,6 @@
 #include "programs/cache.hpp"
 
 namespace clstream::core {
-
 namespace {
 
 struct Verdict : TriedOnce<bool> {};

@@ -1,12 +1,7 @@
 // Drivers' compilers have faults, so each kernel of ours passes a test on the device before it serves.
 #pragma once
 
-#include <functional>
-#include <optional>
-
 #include "programs/kernel.hpp"
-#include "programs/source.hpp"
-#include "runtime/stream.hpp"
 
 namespace clstream::core {
 

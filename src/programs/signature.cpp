@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
-#include "programs/build.hpp"
 #include "programs/cache.hpp"
 #include "programs/elements.hpp"
 #include "programs/own_types.hpp"

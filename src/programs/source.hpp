@@ -1,12 +1,12 @@
-// OpenCL C source, ready for a driver.
+// OpenCL C source and the folders that it includes from, ready for a driver.
 #pragma once
 
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <span>
-#include <string>
-#include <vector>
+
+#include "base/files.hpp"
+#include "base/once.hpp"
 
 namespace clstream::core {
 
@@ -37,8 +37,6 @@ struct Source {
 
   // Only the driver knows for sure which files went into the others.
   [[nodiscard]] bool is_cacheable() const { return !includes.has_others; }
-  // NVIDIA's log ignores #line and counts through the whole text. This gives its places the user's name and lines.
-  [[nodiscard]] std::string with_own_places(std::string log) const;
   [[noreturn]] void fail_to_build(std::string_view device, int opencl_error, std::string log) const;
 
   template <class Value>
@@ -50,5 +48,36 @@ struct Source {
 };
 
 std::string_view embedded_file(std::string_view name);
+
+// Leads to the folder of the source's own file.
+constexpr std::string_view link_beside = "clstream/beside";
+
+// Drivers cut an option at its first blank, so a user's folders reach them through plainly named links. These lie in a
+// temporary folder with our atomics header, for as long as one build takes. There is none without includes.
+class IncludeLinks {
+public:
+  // Another process can follow them if it is given this one's number, or opens the folder as a descriptor of its own.
+  explicit IncludeLinks(const Includes& includes, std::string_view process = "self",
+                        std::optional<int> descriptor = {});
+
+  [[nodiscard]] const std::string& folder() const { return folder_.path; }
+  // Each is -I and a path, and the same from run to run.
+  [[nodiscard]] std::string options() const;
+  [[nodiscard]] std::string with_real_paths(std::string log) const;
+
+private:
+  struct Folder : Immovable {
+    ~Folder();
+
+    std::string path;
+    Descriptor descriptor;
+  };
+
+  void fill(const Includes& includes);
+
+  Folder folder_;
+  std::string plain_path_;
+  std::vector<std::pair<std::string, std::filesystem::path>> links_;
+};
 
 }  // namespace clstream::core

@@ -3,10 +3,8 @@
 
 #include <condition_variable>
 #include <deque>
-#include <functional>
-#include <memory>
 
-#include "base/fork.hpp"
+#include "base/thread.hpp"
 
 namespace clstream::core {
 
@@ -19,13 +17,43 @@ public:
   static bool is_any_pending() { return steps_of_all > 0; }
 
   // The step must not throw. `bytes` is the size of the data that it holds.
-  void add(std::function<void()> step, size_t bytes);
+  void add(std::function<void()> step, size_t bytes) {
+    const std::lock_guard lock(mutex_);
+    steps_.push_back({{}, bytes + bytes_of_a_step});
+    try {
+      if (is_empty()) start_thread([self = shared_from_this()] { self->work_off(); });
+    } catch (...) {
+      steps_.pop_back();
+      throw;
+    }
+    steps_.back().take = std::move(step);
+    bytes_ += steps_.back().bytes;
+    ++added_, ++steps_of_all;
+  }
+
   // For the steps that have been added so far.
-  void wait();
+  void wait() {
+    if (is_empty()) return;
+    std::unique_lock lock(mutex_);
+    moved_.wait(lock, [this, last = added_.load()] { return taken_ >= last; });
+  }
+
   // Lets a long backlog shrink, but only while it moves: one of its steps may be waiting for the caller.
-  void keep_pace();
+  void keep_pace() {
+    std::unique_lock lock(mutex_);
+    while (bytes_ > bytes_of_long_backlog && stuck_after_ != taken_ && !is_any_on_this_thread()) {
+      if (!moves(lock, time_until_stuck)) stuck_after_ = taken_;
+    }
+  }
+
   // Waits until fewer steps are left. False if none has ended for that long.
-  bool shrinks_below(size_t steps, std::chrono::seconds patience);
+  bool shrinks_below(size_t steps, std::chrono::seconds patience) {
+    std::unique_lock lock(mutex_);
+    while (added_ - taken_ >= steps) {
+      if (!moves(lock, patience)) return false;
+    }
+    return true;
+  }
 
 private:
   struct Step {
@@ -33,9 +61,28 @@ private:
     size_t bytes;
   };
 
-  void work_off();
-  bool moves(std::unique_lock<Mutex>& lock, std::chrono::seconds patience);
+  void work_off() {
+    of_this_thread = this;
+    std::unique_lock lock(mutex_);
+    while (!steps_.empty()) {
+      Step step = std::move(steps_.front());
+      steps_.pop_front();
+      lock.unlock();
+      std::exchange(step.take, nullptr)();
+      lock.lock();
+      bytes_ -= step.bytes;
+      ++taken_, --steps_of_all;
+      moved_.notify_all();
+    }
+  }
 
+  bool moves(std::unique_lock<Mutex>& lock, std::chrono::seconds patience) {
+    return moved_.wait_for(lock, patience, [this, before = taken_.load()] { return taken_ != before; });
+  }
+
+  static constexpr size_t bytes_of_a_step = 1 << 10;
+  static constexpr size_t bytes_of_long_backlog = 128 << 20;
+  static constexpr auto time_until_stuck = std::chrono::seconds(1);
   static inline thread_local const Backlog* of_this_thread = nullptr;
   static inline std::atomic<size_t> steps_of_all = 0;
 

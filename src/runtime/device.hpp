@@ -1,10 +1,9 @@
 // The visible devices, and which of them a thread uses when it names none.
 #pragma once
 
-#include <atomic>
 #include <deque>
 
-#include "base/once.hpp"
+#include "base/settings.hpp"
 #include "runtime/hardware.hpp"
 
 namespace clstream::core {
@@ -24,13 +23,11 @@ public:
 
   // Runs a driver call that waits for or submits queued work. If it fails, nobody knows which commands have run, so
   // the device is lost for good: a later wait must not report that work as done.
-  void settle(const auto& call) {
+  void settle(const auto& call) try {
     require_alive();
-    try {
-      call();
-    } catch (const cl::Error&) {
-      lose(current_failure());
-    }
+    call();
+  } catch (const cl::Error&) {
+    lose(current_failure());
   }
   // The first cause stands.
   const Failure& mark_lost(const Failure& cause);
@@ -54,6 +51,11 @@ private:
   Once<Connection> connection_;
   Once<Failure> loss_;
 };
+
+// Indices into `present`, which is ranked. Throws if there are devices, but the wish matches none.
+std::vector<int> select_devices(const std::vector<Hardware>& present, const DeviceWish& wish);
+// Why a device that is present is not among the selected ones.
+std::string why_not_selected(const Hardware& device, const Hardware& best_selected, const DeviceWish& wish);
 
 std::deque<Device>& visible_devices();
 Device& device_at(int index);

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <tuple>
 
-#include "base/error.hpp"
 #include "base/log.hpp"
 #include "base/text.hpp"
+#include "runtime/driver_guards.hpp"
 #include "runtime/driver_start.hpp"
 
 namespace clstream::core {
@@ -55,7 +55,7 @@ std::vector<cl::Platform> platforms() {
   // Some releases of the Khronos loader cut this list up where it lies, so that the host's child processes would see
   // only the first driver.
   char* const drivers = std::getenv("OCL_ICD_FILENAMES");
-  const std::string whole_list = drivers != nullptr ? drivers : "";
+  const std::string whole_list = raw_variable("OCL_ICD_FILENAMES");
   std::vector<cl::Platform> found;
   try {
     cl::Platform::get(&found);
@@ -73,34 +73,31 @@ bool is_pocl(const cl::Platform& platform) try {
 }
 
 // One broken driver must not hide the devices of the others.
-void add_devices(const cl::Platform& platform, cl_device_type type, std::vector<Hardware>& found) {
-  try {
-    std::vector<cl::Device> devices;
-    platform.getDevices(type, &devices);
-    for (const cl::Device& device : devices) found.push_back(inspect(platform, device));
-  } catch (const cl::Error& error) {
-    if (error.err() != CL_DEVICE_NOT_FOUND && type == CL_DEVICE_TYPE_ALL)
-      say("skipping an OpenCL platform: {}", current_failure().what());
-  }
+void add_devices(const cl::Platform& platform, cl_device_type type, std::vector<Hardware>& found) try {
+  std::vector<cl::Device> devices;
+  platform.getDevices(type, &devices);
+  for (const cl::Device& device : devices) found.push_back(inspect(platform, device));
+} catch (const cl::Error& error) {
+  if (error.err() != CL_DEVICE_NOT_FOUND && type == CL_DEVICE_TYPE_ALL)
+    say("skipping an OpenCL platform: {}", current_failure().what());
 }
 
 // Less is better. Drivers count compute units in different ways, so those say nothing about two drivers for one card.
 // Names break ties, because the order of platforms means nothing and differs between nodes.
-auto standing(const Hardware& device) {
+auto preference(const Hardware& device) {
   const bool gpu = device.is_gpu();
   return std::tuple(device.kind == Hardware::Kind::other, device.is_too_old(), !device.fp64, !gpu,
                     gpu && !device.discrete, gpu && !device.is_under_vendors_driver(), gpu ? -device.compute_units : 0,
                     std::string_view(device.platform));
 }
 
-// PoCL starts at any question about its devices.
-std::vector<Hardware> first_class_gpus() {
+// PoCL starts at any question about its devices, so it is asked only for the whole list.
+std::vector<Hardware> ranked_devices(cl_device_type type) {
   std::vector<Hardware> found;
   for (const cl::Platform& platform : platforms()) {
-    if (!is_pocl(platform)) add_devices(platform, CL_DEVICE_TYPE_GPU, found);
+    if (type == CL_DEVICE_TYPE_ALL || !is_pocl(platform)) add_devices(platform, type, found);
   }
-  std::erase_if(found, [](const Hardware& device) { return !device.is_first_class(); });
-  std::ranges::stable_sort(found, {}, standing);
+  std::ranges::stable_sort(found, {}, preference);
   return found;
 }
 
@@ -111,20 +108,18 @@ bool is_amd_target_among(std::string_view device_name, std::initializer_list<std
 }
 
 bool Hardware::has(std::string_view extension) const {
-  const auto names = split(extensions, " ");
-  return std::ranges::find(names, extension) != names.end();
+  return std::ranges::count(split(extensions, " "), extension) > 0;
 }
 
 bool has_pocl() { return std::ranges::any_of(platforms(), is_pocl); }
 
 std::vector<Hardware> discover_hardware(const Enough& are_enough) {
-  const DriverStart start;
-  if (are_enough) {
-    if (auto best = first_class_gpus(); !best.empty() && are_enough(best)) return best;
-  }
   std::vector<Hardware> found;
-  for (const cl::Platform& platform : platforms()) add_devices(platform, CL_DEVICE_TYPE_ALL, found);
-  std::ranges::stable_sort(found, {}, standing);
+  start_drivers([&] {
+    if (are_enough) found = ranked_devices(CL_DEVICE_TYPE_GPU);
+    std::erase_if(found, [](const Hardware& device) { return !device.is_first_class(); });
+    if (found.empty() || !are_enough(found)) found = ranked_devices(CL_DEVICE_TYPE_ALL);
+  });
   return found;
 }
 

@@ -1,11 +1,64 @@
 #include "runtime/marker.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include "runtime/backlog.hpp"
-#include "runtime/command_errors.hpp"
-#include "runtime/operations.hpp"
+#include "runtime/summary.hpp"
 #include "runtime/timeline.hpp"
 
 namespace clstream::core {
+namespace {
+
+// On AMD, asking about a command that has not ended puts a marker in its queue, which drains the stream.
+constexpr size_t commands_between_looks = 1024;
+
+using OfAllStreams = Locked<std::set<UnconfirmedCommands*>, SharedMutex>;  // lock 5
+
+}  // namespace
+
+bool has_succeeded(const cl::Event& event) {
+  const cl_int state = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+  if (state < 0) throw cl::Error(state, "a queued command");
+  return state == CL_COMPLETE;
+}
+
+UnconfirmedCommands::UnconfirmedCommands(Device& device) : device_(device) {
+  state_of<OfAllStreams>(device).lock()->insert(this);
+}
+
+UnconfirmedCommands::~UnconfirmedCommands() { state_of<OfAllStreams>(device_).lock()->erase(this); }
+
+void UnconfirmedCommands::add(cl::Event event) noexcept try {
+  const auto events = events_.lock();
+  events->push_back(std::move(event));
+  if (events->size() % commands_between_looks == 0) drop_ended(*events);
+} catch (...) {
+  device_.mark_lost(current_failure());
+}
+
+void UnconfirmedCommands::drop_all_ended(const Device& device) noexcept {
+  if (!may_hide_command_errors(device)) return;
+  const auto all = state_of<OfAllStreams>(device).lock_shared();
+  for (UnconfirmedCommands* commands : *all) commands->drop_ended(*commands->events_.lock());
+}
+
+void UnconfirmedCommands::finish_all(Device& device) {
+  std::vector<cl::Event> latest;
+  for (const auto all = state_of<OfAllStreams>(device).lock_shared(); UnconfirmedCommands * commands : *all) {
+    const auto events = commands->events_.lock();
+    if (!events->empty()) device.settle([&] { latest.push_back(events->back()); });
+  }
+  confirm(device, [&] { std::ranges::for_each(latest, &cl::Event::wait); });
+}
+
+// The caller holds the lock, so that no other thread finds all well before the device is marked as lost.
+void UnconfirmedCommands::drop_ended(std::deque<cl::Event>& events) try {
+  while (!events.empty() && has_succeeded(events.front())) events.pop_front();
+} catch (const cl::Error&) {
+  device_.mark_lost(current_failure());
+  events.clear();
+}
 
 void note_ended_commands(Device& device) noexcept {
   UnconfirmedCommands::drop_all_ended(device);
@@ -24,7 +77,7 @@ bool Marker::is_held() const {
 bool Marker::reached() const {
   if (event() == nullptr && !later_event.valid()) return true;
   bool ended = false;
-  await(*device, [&] { ended = !is_held() && (final_event()() == nullptr || has_ended(final_event())); });
+  await(*device, [&] { ended = !is_held() && (final_event()() == nullptr || has_succeeded(final_event())); });
   return ended;
 }
 
@@ -44,16 +97,6 @@ double Marker::seconds_since(const Marker& start) const {
   const cl_ulong nanoseconds = final_event().getProfilingInfo<CL_PROFILING_COMMAND_END>() -
                                start.final_event().getProfilingInfo<CL_PROFILING_COMMAND_END>();
   return 1e-9 * static_cast<double>(static_cast<cl_long>(nanoseconds));
-}
-
-void Event::record(Marker latest) {
-  const std::lock_guard lock(mutex_);
-  std::swap(marker_, latest);
-}
-
-Marker Event::marker() {
-  const std::lock_guard lock(mutex_);
-  return marker_;
 }
 
 }  // namespace clstream::core

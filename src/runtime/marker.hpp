@@ -1,4 +1,4 @@
-// A point in a stream, and waits for queued work. An event is the latest marker that was recorded.
+// Waits for queued work: up to a point in a stream, and so that no failed command goes unseen.
 #pragma once
 
 #include <future>
@@ -6,6 +6,32 @@
 #include "runtime/device.hpp"
 
 namespace clstream::core {
+
+// Throws cl::Error if the command has failed.
+bool has_succeeded(const cl::Event& event);
+
+// Not NVIDIA's, where a failed command fails every later wait, and an event adds half to the cost of a launch.
+inline bool may_hide_command_errors(const Device& device) { return device.hardware().nvidia_sm == 0; }
+
+// A driver may end a command in error and still let clFinish and later markers succeed. Only the command's own event
+// tells, so a stream keeps those until they have been seen to end well. One that has failed loses the device.
+class UnconfirmedCommands {
+public:
+  explicit UnconfirmedCommands(Device& device);
+  ~UnconfirmedCommands();
+
+  void add(cl::Event event) noexcept;
+  // Of every stream, since one may have waited for another.
+  static void drop_all_ended(const Device& device) noexcept;
+  // Waits for the commands that the driver has got, on all streams of a device that keeps their events.
+  static void finish_all(Device& device);
+
+private:
+  void drop_ended(std::deque<cl::Event>& events);
+
+  Device& device_;
+  Locked<std::deque<cl::Event>> events_;  // lock 5, after that of the device's list of us
+};
 
 // Also on a lost device, whose timeline should show what led up to the loss.
 void note_ended_commands(Device& device) noexcept;
@@ -49,14 +75,14 @@ struct Marker {
   [[nodiscard]] double seconds_since(const Marker& start) const;
 };
 
+// The latest marker that was recorded.
 class Event {
 public:
-  void record(Marker latest);
-  Marker marker();
+  void record(Marker latest) { std::swap(*marker_.lock(), latest); }
+  Marker marker() { return *marker_.lock(); }
 
 private:
-  Mutex mutex_;
-  Marker marker_;
+  Locked<Marker> marker_;
 };
 
 }  // namespace clstream::core

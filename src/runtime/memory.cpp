@@ -1,12 +1,9 @@
 #include "runtime/memory.hpp"
 
 #include <array>
-#include <cstdint>
 #include <map>
 
-#include "runtime/reclaim.hpp"
 #include "runtime/stream_pool.hpp"
-#include "runtime/summary.hpp"
 
 namespace clstream::core {
 namespace {
@@ -65,6 +62,8 @@ struct Usage {
   std::atomic<bool> was_freed_during_backlog = false;
 };
 
+size_t allocated_bytes(const Device& device) { return state_of<Usage>(device).bytes; }
+
 [[noreturn]] void out_of_memory(const Device& device, size_t bytes, std::string_view cause) {
   const Hardware& hardware = device.hardware();
   fail(CLSTREAM_OUT_OF_MEMORY,
@@ -115,8 +114,6 @@ cl_mem_flags buffer_flags(const Hardware& hardware, size_t bytes) {
   const bool beyond_cap = hardware.is_large_intel_gpu() && bytes > hardware.max_allocation_bytes;
   return CL_MEM_READ_WRITE | (beyond_cap ? allow_unrestricted_size_intel : 0);
 }
-
-size_t allocated_bytes(const Device& device) { return state_of<Usage>(device).bytes; }
 
 // When other processes have filled its card, AMD's driver silently takes host memory, which is many times slower.
 size_t available_bytes(const Device& device) {

@@ -12,12 +12,10 @@ namespace clstream::core {
 constexpr size_t buffer_padding_bytes = 64;
 
 // A buffer that the driver has really provided, counted against the device's memory.
-class Allocation {
+class Allocation : Immovable {
 public:
   Allocation(Device& device, size_t bytes);
   ~Allocation();
-  Allocation(const Allocation&) = delete;
-  Allocation& operator=(const Allocation&) = delete;
 
   [[nodiscard]] Device& device() const { return device_; }
   [[nodiscard]] const cl::Buffer& buffer() const { return buffer_; }
@@ -73,8 +71,7 @@ cl_mem buffer_starting_at(const void* pointer);
 // Those that a buffer of this size needs.
 cl_mem_flags buffer_flags(const Hardware& hardware, size_t bytes);
 
-// What this process holds on the device, and what is left, as far as the driver tells.
-size_t allocated_bytes(const Device& device);
+// What is left on the device, as far as the driver tells.
 size_t available_bytes(const Device& device);
 
 }  // namespace clstream::core

@@ -4,30 +4,25 @@
 
 #include <algorithm>
 #include <map>
-#include <memory>
 
-#include "runtime/memory.hpp"
-#include "runtime/reclaim.hpp"
 #include "runtime/stream_pool.hpp"
 
 namespace clstream::core {
 namespace {
 
-struct Registry {
-  SharedMutex mutex;
-  std::map<const void*, std::unique_ptr<PinnedBuffer>> live;
-};
+using Registry = std::map<const void*, std::unique_ptr<PinnedBuffer>>;
+
+auto& pinned_registry() { return immortal<Locked<Registry, SharedMutex>>(); }
 
 std::unique_ptr<PinnedBuffer> take_from_registry(void* pointer, bool is_borrowed) {
-  auto& registry = immortal<Registry>();
-  const std::lock_guard lock(registry.mutex);
-  const auto found = registry.live.find(pointer);
-  require(found != registry.live.end(), "the pointer {} is not the start of {}{}", pointer,
+  const auto registry = pinned_registry().lock();
+  const auto found = registry->find(pointer);
+  require(found != registry->end(), "the pointer {} is not the start of {}{}", pointer,
           is_borrowed ? "a pinned range" : "a live pinned allocation",
           is_device_address(pointer) ? ": it is a device pointer" : "");
   require(found->second->is_borrowed() == is_borrowed, "the memory at {} is released by {}", pointer,
           is_borrowed ? "clstream_pinned_free" : "clstream_host_unpin");
-  return std::move(registry.live.extract(found).mapped());
+  return std::move(registry->extract(found).mapped());
 }
 
 // For a caller that must wait for no host function, such as one that is itself.
@@ -52,21 +47,20 @@ void release_pinned(void* pointer, bool is_borrowed) {
   if (!std::ranges::all_of(visible_devices(), drain_all_streams)) static_cast<void>(buffer.release());
 }
 
-// The caller holds the registry's lock.
 void require_unpinned(const Registry& registry, const std::byte* start, size_t bytes) {
-  const auto after = registry.live.lower_bound(start + bytes);
-  if (after == registry.live.begin()) return;
+  const auto after = registry.lower_bound(start + bytes);
+  if (after == registry.begin()) return;
   const PinnedBuffer& before = *std::prev(after)->second;
   require(before.data() + before.bytes() <= start, "the {} bytes at {} overlap the {} at {}, which are already pinned",
           bytes, fmt::ptr(start), before.bytes(), fmt::ptr(before.data()));
 }
 
-// Null unless all of the range is pinned. The caller holds the registry's lock.
+// Null unless all of the range is pinned.
 const PinnedBuffer* buffer_holding(const Registry& registry, const void* pointer, size_t bytes, std::string_view role) {
   require(pointer != nullptr, "{} is null", role);
   require(!is_device_address(pointer), "{} {} is a device pointer, but must be host memory", role, pointer);
-  const auto after = registry.live.upper_bound(pointer);
-  if (after == registry.live.begin()) return nullptr;
+  const auto after = registry.upper_bound(pointer);
+  if (after == registry.begin()) return nullptr;
   const PinnedBuffer& buffer = *std::prev(after)->second;
   const size_t offset = reinterpret_cast<uintptr_t>(pointer) - reinterpret_cast<uintptr_t>(buffer.data());
   if (offset >= buffer.bytes()) return nullptr;
@@ -147,9 +141,7 @@ PinnedBuffer::~PinnedBuffer() {
 void* allocate_pinned(Device& device, size_t bytes) {
   auto buffer = std::make_unique<PinnedBuffer>(device, bytes);
   void* pointer = buffer->data();
-  auto& registry = immortal<Registry>();
-  const std::lock_guard lock(registry.mutex);
-  registry.live.emplace(pointer, std::move(buffer));
+  pinned_registry().lock()->emplace(pointer, std::move(buffer));
   return pointer;
 }
 
@@ -160,25 +152,87 @@ void pin(Device& device, void* pointer, size_t bytes) {
   require(pointer != nullptr, "the memory is null");
   require(!is_device_address(pointer), "{} is a device pointer, but must be host memory", pointer);
   require(bytes <= size_t{1} << 56, "no memory has {} bytes", bytes);
-  auto& registry = immortal<Registry>();
-  const std::lock_guard lock(registry.mutex);
-  require_unpinned(registry, static_cast<std::byte*>(pointer), bytes);
-  registry.live.emplace(pointer, std::make_unique<PinnedBuffer>(device, pointer, bytes));
+  const auto registry = pinned_registry().lock();
+  require_unpinned(*registry, static_cast<std::byte*>(pointer), bytes);
+  registry->emplace(pointer, std::make_unique<PinnedBuffer>(device, pointer, bytes));
 }
 
 void unpin(void* pointer) { release_pinned(pointer, true); }
 
 bool check_host_range(const void* pointer, size_t bytes, std::string_view role) {
-  auto& registry = immortal<Registry>();
-  const std::shared_lock lock(registry.mutex);
-  return buffer_holding(registry, pointer, bytes, role) != nullptr;
+  return buffer_holding(*pinned_registry().lock_shared(), pointer, bytes, role) != nullptr;
 }
 
 bool can_copy_later(const Device& device, const void* pointer, size_t bytes, std::string_view role) {
-  auto& registry = immortal<Registry>();
-  const std::shared_lock lock(registry.mutex);
-  const PinnedBuffer* buffer = buffer_holding(registry, pointer, bytes, role);
+  const auto registry = pinned_registry().lock_shared();
+  const PinnedBuffer* buffer = buffer_holding(*registry, pointer, bytes, role);
   return buffer != nullptr && (device.hardware().is_cpu() || buffer->is_mapped_for(device));
+}
+
+PinnedRing::Slot::Slot(PinnedRing& ring) : ring_(&ring) {
+  const std::lock_guard lock(ring.mutex_);
+  if (ring.idle_.empty() || ring.idle_.size() + ring.taken_ < slot_count) ring.idle_.emplace_front();
+  entry_.splice(entry_.end(), ring.idle_, ring.idle_.begin());
+  ++ring.taken_;
+}
+
+PinnedRing::Slot::Slot(PinnedRing& ring, size_t bytes) : Slot(ring) {
+  await_copy();
+  auto& memory = entry_.front().memory;
+  if (!memory || memory->bytes() < bytes)
+    memory = std::make_unique<PinnedBuffer>(ring.stream_.device(), std::bit_ceil(std::max<size_t>(bytes, 1 << 16)));
+}
+
+PinnedRing::Slot::~Slot() {
+  if (entry_.empty()) return;
+  const std::lock_guard lock(ring_->mutex_);
+  ring_->idle_.splice(ring_->idle_.end(), entry_);
+  --ring_->taken_;
+}
+
+void PinnedRing::Slot::submit(const char* name, size_t bytes, const auto& enqueue) {
+  cl::Event& copy = entry_.front().latest_copy;
+  ring_->stream_.submit_transfer_now(labelled(name, "copy", bytes), [&](const auto& queue, cl::Event* event) {
+    enqueue(queue, &copy);
+    // Not a plain assignment, which would keep the handle even if retaining it failed.
+    if (event != nullptr) *event = cl::Event(copy);
+  });
+}
+
+void PinnedRing::Slot::upload(const Region& to, size_t bytes) {
+  Stream& stream = ring_->stream_;
+  add_to_total(Total::bytes_uploaded, bytes);
+  if (!stream.is_held()) {
+    return submit("upload", bytes, [&](const cl::CommandQueue& queue, cl::Event* event) {
+      queue.enqueueWriteBuffer(to.buffer(), CL_FALSE, to.offset, bytes, data(), nullptr, event);
+    });
+  }
+  // The slot is wanted for the next upload, which must not wait for a host function.
+  auto step = [&stream, to, kept = std::vector(data(), data() + bytes)] {
+    stream.submit_now(labelled("upload", "copy", kept.size()), [&](const auto& queue, cl::Event* event) {
+      queue.enqueueWriteBuffer(to.buffer(), CL_TRUE, to.offset, kept.size(), kept.data(), nullptr, event);
+    });
+  };
+  stream.hold(std::move(step), bytes);
+}
+
+void PinnedRing::Slot::download(const Region& from, size_t bytes) {
+  add_to_total(Total::bytes_downloaded, bytes);
+  submit("download", bytes, [&](const cl::CommandQueue& queue, cl::Event* event) {
+    queue.enqueueReadBuffer(from.buffer(), CL_FALSE, from.offset, bytes, data(), nullptr, event);
+  });
+}
+
+void PinnedRing::Slot::await_copy() const {
+  const cl::Event& copy = entry_.front().latest_copy;
+  if (copy() != nullptr) confirm(ring_->stream_.device(), [&] { copy.wait(); });
+}
+
+// Under the lock, so that no slot comes back with a copy that the wait has missed.
+void PinnedRing::empty() {
+  const std::lock_guard lock(mutex_);
+  stream_.finish_commands();
+  idle_.clear();
 }
 
 }  // namespace clstream::core

@@ -1,23 +1,57 @@
 #include "runtime/stream.hpp"
 
 #include <thread>
-#include <vector>
+
+#include "base/log.hpp"
+#include "base/stopwatch.hpp"
 
 namespace clstream::core {
+namespace {
 
-void KnownEnd::set(uint64_t commands, Marker marker) {
-  const std::lock_guard lock(mutex_);
-  known_after_ = commands;
-  std::swap(marker_, marker);
+// Null where the driver has no priorities.
+cl_command_queue create_queue_with_priority(Device& device, Priority priority, cl_command_queue_properties flags) {
+  const Hardware& hardware = device.hardware();
+  if (priority == Priority::normal || !hardware.has("cl_khr_priority_hints")) return nullptr;
+  using Create = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, const cl_ulong*, cl_int*);
+  const auto create = reinterpret_cast<Create>(
+      clGetExtensionFunctionAddressForPlatform(hardware.platform_handle, "clCreateCommandQueueWithPropertiesKHR"));
+  const cl_ulong level = priority == Priority::high ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR;
+  const std::array<cl_ulong, 5> properties{CL_QUEUE_PRIORITY_KHR, level, CL_QUEUE_PROPERTIES, flags, 0};
+  return create != nullptr ? create(device.context()(), hardware.handle(), properties.data(), nullptr) : nullptr;
 }
 
-std::optional<Marker> KnownEnd::get() {
-  const std::lock_guard lock(mutex_);
-  return known_after_ == commands_ ? std::optional(marker_) : std::nullopt;
+// Some drivers start a thread for each.
+cl::CommandQueue create_queue(Device& device, StreamKind kind) {
+  const TrapsSuspended quiet;
+  const SignalsBlocked blocked;
+  const cl_command_queue_properties flags =
+      kind.timed || has_timeline() || wants(Detail::summary) ? CL_QUEUE_PROFILING_ENABLE : 0;
+  if (cl_command_queue queue = create_queue_with_priority(device, kind.priority, flags)) return cl::CommandQueue(queue);
+  return {device.context(), device.hardware().handle, flags};
 }
+
+}  // namespace
+
+// Later commands of the queue wait for as long as this lives.
+class Stream::QueueStop : Immovable {
+public:
+  QueueStop(Device& device, const cl::CommandQueue& queue) : lifted_(device.context()) {
+    const std::vector<cl::Event> events{lifted_};
+    queue.enqueueMarkerWithWaitList(nullptr, &reached_);
+    device.settle([&] { queue.flush(); });
+    queue.enqueueBarrierWithWaitList(&events);
+  }
+  ~QueueStop() { clSetUserEventStatus(lifted_(), CL_COMPLETE); }
+
+  void await_earlier_commands() const { reached_.wait(); }
+
+private:
+  cl::Event reached_;
+  cl::UserEvent lifted_;
+};
 
 Stream::Stream(Device& device, StreamKind kind, std::string name)
-    : device_(device), kind_(kind), name_(std::move(name)), queues_(device, kind) {}
+    : device_(device), kind_(kind), name_(std::move(name)), first_queue_(create_queue(device, kind)) {}
 
 // A recycled stream keeps its track if it keeps its name, or CP2K would get thousands.
 void Stream::rename(std::string name) {
@@ -26,7 +60,7 @@ void Stream::rename(std::string name) {
 }
 
 const cl::CommandQueue& Stream::queue_of_this_thread() const {
-  return backlog_->is_on_this_thread() ? queues_.of_backlog() : queues_.of_callers();
+  return backlog_->is_on_this_thread() ? *backlogs_queue_ : *callers_queue_;
 }
 
 const cl::CommandQueue& Stream::queue() {
@@ -38,8 +72,14 @@ const cl::CommandQueue& Stream::lend_queue() {
   device_.require_alive();
   if (device_.hardware().is_threadless()) await_in_turn([] {});
   const std::lock_guard lock(holding_mutex_);
-  if (auto stop = queues_.lend(is_held())) add_step([] {}, 0, std::move(stop));
-  return queues_.of_callers();
+  if (is_lent()) return *callers_queue_;
+  // Whoever is using the first queue keeps it. If that is the backlog, the second waits for the steps so far.
+  const bool has_backlog = is_held();
+  second_queue_ = create_queue(device_, kind_);
+  auto stop = has_backlog ? std::make_shared<QueueStop>(device_, second_queue_) : nullptr;
+  (has_backlog ? callers_queue_ : backlogs_queue_) = &second_queue_;
+  if (stop) add_step([] {}, 0, std::move(stop));
+  return *callers_queue_;
 }
 
 // On a device without threads, clFinish returns while commands still wait for a user event.
@@ -64,7 +104,8 @@ void Stream::hold(std::function<void()> step, size_t bytes) {
   backlog_->keep_pace();
   require_room_for_stop();
   const std::lock_guard lock(holding_mutex_);
-  add_step(as_part_of_operation(*this, std::move(step)), bytes, queues_.stop_strangers());
+  auto stop = is_lent() ? std::make_shared<QueueStop>(device_, *callers_queue_) : nullptr;
+  add_step(as_part_of_operation(*this, std::move(step)), bytes, std::move(stop));
 }
 
 void Stream::add_step(std::function<void()> step, size_t bytes, std::shared_ptr<QueueStop> stop) {
@@ -73,16 +114,14 @@ void Stream::add_step(std::function<void()> step, size_t bytes, std::shared_ptr<
                 bytes);
 }
 
-void Stream::take_step(const std::function<void()>& step, const QueueStop* stop) noexcept {
-  try {
-    device_.require_alive();
-    if (stop != nullptr) stop->await_earlier_commands();
-    step();
-    if (stop != nullptr) finish_commands();
-  } catch (...) {
-    device_.mark_lost(current_failure());
-    drain();  // the step may own memory that earlier commands use
-  }
+void Stream::take_step(const std::function<void()>& step, const QueueStop* stop) noexcept try {
+  device_.require_alive();
+  if (stop != nullptr) stop->await_earlier_commands();
+  step();
+  if (stop != nullptr) finish_commands();
+} catch (...) {
+  device_.mark_lost(current_failure());
+  drain();  // the step may own memory that earlier commands use
 }
 
 void Stream::call(std::function<void()> function) {
@@ -122,10 +161,8 @@ bool Stream::is_idle() {
   }
   const Marker marker = mark();
   // Of a lent queue nothing is known, so it gets the time that a marker takes on an idle one.
-  const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(is_lent() ? 1 : 0);
-  while (!marker.reached()) {
-    if (std::chrono::steady_clock::now() >= patience) return false;
-    std::this_thread::yield();
+  for (const Stopwatch watch; !marker.reached(); std::this_thread::yield()) {
+    if (!is_lent() || watch.seconds() >= 1e-3) return false;
   }
   return true;
 }
@@ -133,7 +170,7 @@ bool Stream::is_idle() {
 bool Stream::is_known_to_be_idle() {
   const auto known = is_held() || is_lent() ? std::nullopt : end_.get();
   bool has_no_work = known.has_value();
-  if (known && known->event() != nullptr) device_.settle([&] { has_no_work = has_ended(known->event); });
+  if (known && known->event() != nullptr) device_.settle([&] { has_no_work = has_succeeded(known->event); });
   return has_no_work;
 }
 

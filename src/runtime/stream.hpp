@@ -1,22 +1,26 @@
 // A stream is an in-order queue of the driver's, and a backlog in front of it. While a host function is pending, the
 // stream is held: later work stays in the backlog, so that nothing in the driver ever waits for the host.
+// Once the queue is lent, others put commands there which no backlog can hold. So each step of the backlog then stops
+// it with a user event, and puts its own commands in a second queue.
 #pragma once
 
-#include <atomic>
-#include <memory>
-#include <string>
-
 #include "runtime/backlog.hpp"
-#include "runtime/command_errors.hpp"
 #include "runtime/marker.hpp"
-#include "runtime/operations.hpp"
-#include "runtime/pinned_ring.hpp"
+#include "runtime/pinned.hpp"
 #include "runtime/pool.hpp"
-#include "runtime/queues.hpp"
-#include "runtime/scratch.hpp"
+#include "runtime/summary.hpp"
 #include "runtime/timeline.hpp"
 
 namespace clstream::core {
+
+enum class Priority { normal, low, high };
+
+struct StreamKind {
+  Priority priority = Priority::normal;
+  bool timed = false;  // not by default, as profiling queues keep a core busy on some drivers
+
+  bool operator==(const StreamKind&) const = default;
+};
 
 // The point behind a stream's last command, where that is known without a new marker.
 class KnownEnd {
@@ -26,8 +30,15 @@ public:
   // A command counts once it has been queued. So a count that was read before some call covers only earlier commands.
   [[nodiscard]] uint64_t commands() const { return commands_; }
   void count_command() { ++commands_; }
-  void set(uint64_t commands, Marker marker);
-  std::optional<Marker> get();
+  void set(uint64_t commands, Marker marker) {
+    const std::lock_guard lock(mutex_);
+    known_after_ = commands;
+    std::swap(marker_, marker);
+  }
+  std::optional<Marker> get() {
+    const std::lock_guard lock(mutex_);
+    return known_after_ == commands_ ? std::optional(marker_) : std::nullopt;
+  }
 
 private:
   std::atomic<uint64_t> commands_ = 0;
@@ -51,7 +62,7 @@ public:
   const cl::CommandQueue& queue();
   // For one who may put commands there at any time.
   const cl::CommandQueue& lend_queue();
-  [[nodiscard]] bool is_lent() const { return queues_.is_lent(); }
+  [[nodiscard]] bool is_lent() const { return callers_queue_ != backlogs_queue_; }
   Pool<Scratch::Memory>& spare_scratch() { return spare_scratch_; }
   PinnedRing& ring() { return ring_; }
 
@@ -76,7 +87,16 @@ public:
     submit_transfer_now(label, enqueue);
   }
   // The same, and waits for its end.
-  void transfer_and_wait(const auto& label, const auto& enqueue);
+  // Even a blocking write may return once the driver has a copy of its own, before other streams can see the data.
+  void transfer_and_wait(const auto& label, const auto& enqueue) {
+    uint64_t before = 0;
+    await_in_turn([&] {
+      before = end_.commands();
+      submit_now(label, enqueue);
+      queue().finish();
+    });
+    end_.set(before + 1, {&device_, {}});
+  }
   // For a caller whose turn it is.
   void submit_now(const auto& label, const auto& enqueue);
   void submit_transfer_now(const auto& label, const auto& enqueue);
@@ -94,6 +114,8 @@ public:
   void wait_for(const Marker& marker);
 
 private:
+  class QueueStop;
+
   // On NVIDIA a marker is reached only after all kernels that were queued before it, on whatever stream.
   [[nodiscard]] bool avoids_markers() const { return device_.hardware().nvidia_sm > 0 && !kind_.timed && !is_lent(); }
   [[nodiscard]] bool can_hold() const;
@@ -111,7 +133,9 @@ private:
   StreamKind kind_;
   std::string name_;
   std::optional<int> track_;
-  Queues queues_;
+  cl::CommandQueue first_queue_, second_queue_;
+  std::atomic<const cl::CommandQueue*> callers_queue_ = &first_queue_;
+  std::atomic<const cl::CommandQueue*> backlogs_queue_ = &first_queue_;
   Mutex holding_mutex_;  // so that steps and their stops have one order
   std::shared_ptr<Backlog> backlog_ = std::make_shared<Backlog>();
   KnownEnd end_{device_};
@@ -143,17 +167,6 @@ void Stream::submit_transfer_now(const auto& label, const auto& enqueue) {
     if (event != nullptr) *event = cl::Event(end.event);
   });
   end_.set(before + 1, std::move(end));
-}
-
-// Even a blocking write may return once the driver has a copy of its own, before other streams can see the data.
-void Stream::transfer_and_wait(const auto& label, const auto& enqueue) {
-  uint64_t before = 0;
-  await_in_turn([&] {
-    before = end_.commands();
-    submit_now(label, enqueue);
-    queue().finish();
-  });
-  end_.set(before + 1, {&device_, {}});
 }
 
 }  // namespace clstream::core

@@ -2,8 +2,6 @@
 // multiplication.
 #pragma once
 
-#include <vector>
-
 #include "runtime/stream.hpp"
 
 namespace clstream::core {
@@ -14,11 +12,9 @@ void close_stream(const std::shared_ptr<Stream>& stream);
 const std::shared_ptr<Stream>& default_stream(Device& device);
 
 // A stream of the library's own, for as long as this lives. Its end waits for its work.
-class OpenStream {
+class OpenStream : Immovable {
 public:
   OpenStream(Device& device, std::string name) : stream_(open_stream(device, std::move(name), {})) {}
-  OpenStream(const OpenStream&) = delete;
-  OpenStream& operator=(const OpenStream&) = delete;
   ~OpenStream();
   Stream& operator*() const { return *stream_; }
   Stream* operator->() const { return stream_.get(); }

@@ -3,22 +3,17 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include <chrono>
 #include <cstring>
 #include <deque>
 #include <nlohmann/json.hpp>
 
-#include "base/error.hpp"
-#include "base/node_lock.hpp"
-#include "base/once.hpp"
+#include "base/files.hpp"
 #include "base/settings.hpp"
+#include "base/stopwatch.hpp"
 
 namespace clstream::core {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 // A host that gets this far ahead of a stream waits for it, which bounds the memory.
 constexpr size_t max_pending_per_track = 8192;
@@ -26,7 +21,7 @@ constexpr size_t max_pending_per_track = 8192;
 struct Pending {
   TimelineLabel label;
   cl::Event event;
-  Clock::time_point queued;
+  double queued;  // in microseconds of the timeline
 };
 
 std::filesystem::path numbered(std::filesystem::path path, const auto& number) {
@@ -62,81 +57,43 @@ int open_own_file() {
   return file;
 }
 
+// Since the first call.
+double microseconds_so_far() {
+  static const Stopwatch watch;
+  return 1e6 * watch.seconds();
+}
+
+// Not through stdio, whose buffer a forked child would write out once more.
+int timeline_file = -1;
+
 // Events go to the file as they end. Viewers accept a list without its closing bracket, so a crash loses little.
-class Timeline {
-public:
-  void open() {
-    file_ = open_own_file();
-    // A child that was forked before any driver started may still work, but not on this timeline.
-    pthread_atfork(nullptr, nullptr, [] { immortal<Timeline>().file_ = -1; });
-    std::atexit([] { immortal<Timeline>().close(); });
+struct Timeline {
+  std::string unwritten = "[";
+  const char* separator = "\n";
+  int process = world_rank().value_or(0);
+  std::vector<int> devices_of_tracks{-1};  // tracks count from 1, and those of the host have -1
+  std::map<int, std::deque<Pending>> pending;
+  std::map<int, std::pair<cl_ulong, double>> clocks;
+
+  static auto lock() { return immortal<Locked<Timeline>>().lock(); }
+
+  void write(nlohmann::json event) {
+    event["pid"] = process;
+    unwritten += std::exchange(separator, ",\n") + event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    if (unwritten.size() > 1 << 16) flush();
+  }
+
+  void flush() {
+    const auto write_part = [](const char* text, size_t bytes) { return ::write(timeline_file, text, bytes); };
+    if (timeline_file >= 0) transfer_all(write_part, unwritten.data(), unwritten.size());
+    unwritten.clear();
   }
 
   int add_track(const std::string& name, int device) {
-    const std::lock_guard lock(mutex_);
-    const int track = ++last_track_;
-    devices_of_tracks_[track] = device;
-    name_track(track, fmt::format("{} (device {})", name.empty() ? "stream" : name, device));
-    return track;
-  }
-
-  void add_command(int track, const TimelineLabel& label, const cl::Event& event) {
-    std::unique_lock lock(mutex_);
-    auto& pending = pending_[track];
-    pending.push_back({label, event, Clock::now()});
-    if (pending.size() < max_pending_per_track) return;
-    const cl::Event halfway = pending[pending.size() / 2].event;
-    lock.unlock();
-    halfway.wait();
-    collect();
-  }
-
-  // Each thread has a track, because the spans of one track must not overlap.
-  void add_host_work(const TimelineLabel& label, double duration) {
-    thread_local int track = 0;
-    const double end = microseconds(Clock::now());
-    const std::lock_guard lock(mutex_);
-    if (track == 0) name_track(track = ++last_track_, "host");
-    write_span(track, label, end - duration, duration);
-  }
-
-  void collect() {
-    const std::lock_guard lock(mutex_);
-    for (auto& [track, pending] : pending_) {
-      while (!pending.empty() && pending.front().event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE) {
-        const Pending command = std::move(pending.front());
-        pending.pop_front();
-        write_command(track, command);
-      }
-    }
-    std::erase_if(pending_, [](const auto& entry) { return entry.second.empty(); });
-    flush();
-  }
-
-private:
-  [[nodiscard]] double microseconds(Clock::time_point time) const {
-    return std::chrono::duration<double, std::micro>(time - origin_).count();
-  }
-
-  void write(nlohmann::json event) {
-    event["pid"] = process_;
-    unwritten_ +=
-        std::exchange(separator_, ",\n") + event.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-    if (unwritten_.size() > 1 << 16) flush();
-  }
-
-  // Not through stdio, whose buffer a forked child would write out once more.
-  void flush() {
-    for (std::string_view rest = unwritten_; file_ >= 0 && !rest.empty();) {
-      const ssize_t written = ::write(file_, rest.data(), rest.size());
-      if (written < 0 && errno != EINTR) break;
-      rest.remove_prefix(std::max<ssize_t>(written, 0));
-    }
-    unwritten_.clear();
-  }
-
-  void name_track(int track, const std::string& name) {
+    const int track = static_cast<int>(devices_of_tracks.size());
+    devices_of_tracks.push_back(device);
     write({{"ph", "M"}, {"name", "thread_name"}, {"tid", track}, {"args", {{"name", name}}}});
+    return track;
   }
 
   void write_span(int track, const TimelineLabel& label, double start, double duration) {
@@ -158,36 +115,30 @@ private:
     const cl::Event& first = command.label.first() != nullptr ? command.label.first : command.event;
     const std::optional<DeviceTimes> times = device_times(first, command.event);
     if (!times) return;
-    const auto tie =
-        std::pair(command.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), microseconds(command.queued));
-    const auto [device_origin, host_origin] = clocks_.try_emplace(devices_of_tracks_[track], tie).first->second;
+    const auto tie = std::pair(command.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>(), command.queued);
+    const auto [device_origin, host_origin] = clocks.try_emplace(devices_of_tracks[track], tie).first->second;
     write_span(track, command.label,
                host_origin + 1e-3 * static_cast<double>(static_cast<cl_long>(times->start - device_origin)),
                1e-3 * static_cast<double>(times->end - times->start));
   } catch (const cl::Error&) {
     return;  // a failed command has no times, and must not hold up those behind it
   }
-
-  void close() {
-    if (getpid() != opener_) return;
-    const std::lock_guard lock(mutex_);
-    unwritten_ += "\n]\n";
-    flush();
-    ::close(std::exchange(file_, -1));
-  }
-
-  Mutex mutex_;
-  int file_ = -1;
-  std::string unwritten_ = "[";
-  const char* separator_ = "\n";
-  pid_t opener_ = getpid();
-  int process_ = world_rank().value_or(0);
-  Clock::time_point origin_ = Clock::now();
-  int last_track_ = 0;
-  std::map<int, int> devices_of_tracks_;
-  std::map<int, std::deque<Pending>> pending_;
-  std::map<int, std::pair<cl_ulong, double>> clocks_;
 };
+
+void open_timeline() {
+  microseconds_so_far();
+  timeline_file = open_own_file();
+  static const pid_t opener = getpid();
+  // A child that was forked before any driver started may still work, but not on this timeline.
+  pthread_atfork(nullptr, nullptr, [] { timeline_file = -1; });
+  std::atexit([] {
+    if (getpid() != opener) return;
+    const auto timeline = Timeline::lock();
+    timeline->unwritten += "\n]\n";
+    timeline->flush();
+    close(std::exchange(timeline_file, -1));
+  });
+}
 
 }  // namespace
 
@@ -199,23 +150,43 @@ std::optional<DeviceTimes> device_times(const cl::Event& first, const cl::Event&
 
 bool has_timeline() {
   struct IsOpen : Once<bool> {};
-  return immortal<IsOpen>().get([] { return !settings().trace.empty() && (immortal<Timeline>().open(), true); });
+  return immortal<IsOpen>().get([] { return !settings().trace.empty() && (open_timeline(), true); });
 }
 
-int add_timeline_track(const std::string& name, int device) { return immortal<Timeline>().add_track(name, device); }
+int add_timeline_track(const std::string& name, int device) {
+  return Timeline::lock()->add_track(fmt::format("{} (device {})", name.empty() ? "stream" : name, device), device);
+}
 
 void add_to_timeline(int track, const TimelineLabel& label, const cl::Event& event) noexcept try {
-  immortal<Timeline>().add_command(track, label, event);
+  auto timeline = Timeline::lock();
+  auto& pending = timeline->pending[track];
+  pending.push_back({label, event, microseconds_so_far()});
+  if (pending.size() < max_pending_per_track) return;
+  const cl::Event halfway = pending[pending.size() / 2].event;
+  timeline.unlock();
+  halfway.wait();
+  write_ended_commands();
 } catch (...) {
   return;  // the next wait reports a failed command, and a gap in the timeline must not fail the job
 }
 
+// Each thread has a track, because the spans of one track must not overlap.
 void add_host_work_to_timeline(const TimelineLabel& label, double seconds) {
-  if (!is_forked() && has_timeline()) immortal<Timeline>().add_host_work(label, 1e6 * seconds);
+  if (is_forked() || !has_timeline()) return;
+  const double start = microseconds_so_far() - 1e6 * seconds;
+  thread_local const int track = Timeline::lock()->add_track("host", -1);
+  Timeline::lock()->write_span(track, label, start, 1e6 * seconds);
 }
 
 void write_ended_commands() noexcept try {
-  if (has_timeline()) immortal<Timeline>().collect();
+  if (!has_timeline()) return;
+  const auto timeline = Timeline::lock();
+  for (auto& [track, pending] : timeline->pending) {
+    for (; !pending.empty() && has_ended(pending.front().event); pending.pop_front())
+      timeline->write_command(track, pending.front());
+  }
+  std::erase_if(timeline->pending, [](const auto& entry) { return entry.second.empty(); });
+  timeline->flush();
 } catch (...) {
   return;  // as above
 }

@@ -1,9 +1,6 @@
 // The timeline of CLSTREAM_TRACE, in Chrome's trace format.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "runtime/opencl.hpp"
 
 namespace clstream::core {

@@ -1,6 +1,7 @@
-// Copies, at any offset and length.
+// Copies, at any offset and length, with or without a pitch.
 #pragma once
 
+#include "base/rows.hpp"
 #include "runtime/stream.hpp"
 
 namespace clstream::core {
@@ -10,8 +11,10 @@ void download(Stream& stream, void* to_host, const void* from_device, size_t byt
 void download(Stream& stream, void* to_host, const Region& from, size_t bytes);
 void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes);
 
-// Before an upload that cannot be left for later: earlier work may still write its source.
-void await_turn_to_upload(Stream& stream);
+// Both sides have the same width and count.
+void upload(Stream& stream, const Rows& to_device, const Rows& from_host);
+void download(Stream& stream, const Rows& to_host, const Rows& from_device);
+void copy(Stream& stream, const Rows& to_device, const Rows& from_device);
 
 // Blocking copies for the library's own data.
 void write_now(Stream& stream, const Region& to, const void* from, size_t bytes);

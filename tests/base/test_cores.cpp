@@ -1,4 +1,6 @@
 // A rank's cores are found however OpenMP has bound the caller, and our threads run on all of them.
+#include <dlfcn.h>
+
 #include "base/thread.hpp"
 #include "child.hpp"
 #include "support.hpp"
@@ -96,13 +98,13 @@ TEST_CASE("a launcher's binding holds, before the program starts or after") {
 }
 
 TEST_CASE("lists of cores are read as OpenMP's runtimes do") {
-  CHECK(CoreListReader("0 3,4-9:2").ranges() == set_of({0, 3, 4, 6, 8}));
-  CHECK(CoreListReader("7,{1,2},4-5],explicit").ranges() == set_of({1, 2, 4, 5, 7}));
-  CHECK(CoreListReader("compact,1,0").ranges().none());
-  CHECK(CoreListReader("{0:2}:2:8, {4,5,!5}").intervals() == set_of({0, 1, 4, 8, 9}));
-  CHECK(CoreListReader("{6:2:-2},1:2,!{2}").intervals() == set_of({1, 4, 6}));
-  CHECK(CoreListReader("cores(4)").intervals().none());
-  CHECK(CoreListReader("{5000},{99999999999}").intervals().none());
+  CHECK(cores_in_ranges("0 3,4-9:2") == set_of({0, 3, 4, 6, 8}));
+  CHECK(cores_in_ranges("7,{1,2},4-5],explicit") == set_of({1, 2, 4, 5, 7}));
+  CHECK(cores_in_ranges("compact,1,0").none());
+  CHECK(cores_in_intervals("{0:2}:2:8, {4,5,!5}") == set_of({0, 1, 4, 8, 9}));
+  CHECK(cores_in_intervals("{6:2:-2},1:2,!{2}") == set_of({1, 4, 6}));
+  CHECK(cores_in_intervals("cores(4)").none());
+  CHECK(cores_in_intervals("{5000},{99999999999}").none());
 }
 
 TEST_CASE("our threads take their own faults, but no signal that is sent to the process") {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "programs/include_links.hpp"
+#include "programs/source.hpp"
 
 namespace clstream::cli {
 

@@ -5,7 +5,7 @@
 
 #include <fstream>
 
-#include "base/descriptor.hpp"
+#include "base/files.hpp"
 #include "cli/spawn.hpp"
 #include "ops/batch/families/family.hpp"
 

@@ -3,7 +3,7 @@
 #include "base/settings.hpp"
 #include "ops/batch/choice.hpp"
 #include "programs/atomics.hpp"
-#include "runtime/selection.hpp"
+#include "runtime/device.hpp"
 
 namespace clstream::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "offload/gemm/pipeline.hpp"
 #include "offload/offer.hpp"
 #include "ops/gemm/kernels.hpp"
-#include "runtime/operations.hpp"
+#include "runtime/summary.hpp"
 
 namespace clstream::core::gemm {
 namespace {

@@ -7,7 +7,7 @@
 #include "offload/offer.hpp"
 #include "preload/next_blas.hpp"
 #include "preload/parts.hpp"
-#include "runtime/operations.hpp"
+#include "runtime/summary.hpp"
 
 // Null in a program without OpenMP.
 extern "C" [[gnu::weak]] int omp_in_parallel();

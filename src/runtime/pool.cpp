@@ -1,4 +1,6 @@
-#include "runtime/scratch.hpp"
+#include "runtime/pool.hpp"
+
+#include <set>
 
 #include "runtime/stream_pool.hpp"
 
@@ -6,6 +8,10 @@ namespace clstream::core {
 namespace {
 
 constexpr size_t bytes_worth_sharing = 16 << 20;
+
+struct Reclaimers : Locked<std::set<void (*)()>> {};
+
+thread_local bool this_thread_reclaims = false;
 
 // The order matters: once the memory is ours, no new work can come to use it.
 std::unique_ptr<Scratch::Memory> take_from_idle_stream(const Device& device) {
@@ -18,6 +24,20 @@ std::unique_ptr<Scratch::Memory> take_from_idle_stream(const Device& device) {
 }
 
 }  // namespace
+
+bool is_reclaiming() { return this_thread_reclaims; }
+
+void add_reclaimer(void (*release)()) { immortal<Reclaimers>().lock()->insert(release); }
+
+void reclaim_spare_memory() {
+  const auto snapshot = *immortal<Reclaimers>().lock();
+  this_thread_reclaims = true;
+  const AtEnd done([] { this_thread_reclaims = false; });
+  // Twice, because what one lets go of may be held by queued work, for which another waits.
+  for (int pass = 0; pass < 2; ++pass) {
+    for (const auto release : snapshot) release();
+  }
+}
 
 Scratch::~Scratch() {
   if (memory_) stream_.spare_scratch().give_back(std::move(memory_));

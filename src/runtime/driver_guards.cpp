@@ -1,4 +1,4 @@
-#include "runtime/compiler_use.hpp"
+#include "runtime/driver_guards.hpp"
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -6,11 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <array>
 #include <condition_variable>
 
-#include "base/imports.hpp"
-#include "base/once.hpp"
+#include "base/settings.hpp"
 
 namespace clstream::core {
 namespace {
@@ -22,11 +20,11 @@ constexpr size_t bytes_for_a_compile = 192 << 20;
 constexpr auto longest_wait_at_exit = std::chrono::minutes(1);  // a kernel's first launch may never end
 
 struct Uses {
-  Mutex mutex;
   std::condition_variable_any ended;
   int count = 0;
   pid_t exiting_thread = 0;
 
+  static auto lock() { return immortal<Locked<Uses>>().lock(); }
   [[nodiscard]] bool are_closed() const { return exiting_thread != 0 && exiting_thread != thread_id(); }
 };
 
@@ -34,10 +32,9 @@ thread_local int own_uses = 0;
 
 void wait_for_uses_at_exit() {
   if (is_forked()) return;
-  Uses& uses = immortal<Uses>();
-  std::unique_lock lock(uses.mutex);
-  if (std::exchange(uses.exiting_thread, thread_id()) != 0) return;
-  uses.ended.wait_for(lock, longest_wait_at_exit, [&] { return uses.count == own_uses; });
+  auto uses = Uses::lock();
+  if (std::exchange(uses->exiting_thread, thread_id()) != 0) return;
+  uses->ended.wait_for(uses, longest_wait_at_exit, [&] { return uses->count == own_uses; });
 }
 
 // The wait must come before the compiler's static objects go, and it makes new ones all the time, so atexit is too
@@ -61,30 +58,44 @@ void wait_and_exit(int status) {
 
 // Any thread may call exit, and nothing of ours would run first.
 void have_exit_wait() {
-  struct Diverted {
-    Mutex mutex;
-    Libraries libraries;
+  struct Diverted : Locked<Libraries> {
     Diverted() {
       real_exits = {reinterpret_cast<decltype(&std::exit)>(dlsym(RTLD_DEFAULT, "exit")),
                     reinterpret_cast<decltype(&std::exit)>(dlsym(RTLD_NEXT, "exit"))};
     }
   };
-  auto& diverted = immortal<Diverted>();
   Libraries added = loaded_libraries();
-  const std::lock_guard lock(diverted.mutex);
-  std::erase_if(added, [&](const char* library) { return diverted.libraries.contains(library); });
+  const auto diverted = immortal<Diverted>().lock();
+  std::erase_if(added, [&](const char* library) { return diverted->contains(library); });
   if (real_exits[1] != nullptr) divert_import(added, "exit", reinterpret_cast<void*>(wait_and_exit));
-  diverted.libraries.merge(added);
+  diverted->merge(added);
 }
 
-bool is_limited(int resource) {
-  rlimit limit{};
-  return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+thread_local int own_handlers_kept = 0;
+
+// Those that have appeared while a driver was at work.
+struct DriversLibraries : Locked<Libraries, std::mutex> {};
+
+int sigaction_for_drivers(int number, const struct sigaction* action, struct sigaction* before) {
+  return sigaction(number, own_handlers_kept > 0 ? nullptr : action, before);
+}
+
+void note_new_libraries(const Libraries& earlier) {
+  Libraries added = loaded_libraries();
+  std::erase_if(added, [&](const char* library) { return earlier.contains(library); });
+  const auto drivers = immortal<DriversLibraries>().lock();
+  divert_import(added, "sigaction", reinterpret_cast<void*>(sigaction_for_drivers));
+  drivers->merge(added);
+}
+
+bool is_of_a_driver(const struct sigaction& action) {
+  const char* const library = library_at(reinterpret_cast<void*>(action.sa_handler));
+  return immortal<DriversLibraries>().lock()->contains(library);
 }
 
 }  // namespace
 
-bool is_address_space_capped() { return is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA); }
+bool is_address_space_capped() { return std::min(limit_of(RLIMIT_AS), limit_of(RLIMIT_DATA)) != RLIM_INFINITY; }
 
 bool fits_in_address_space(size_t bytes) {
   if (!is_address_space_capped()) return true;
@@ -98,28 +109,39 @@ void require_address_space(size_t bytes, const char* purpose) {
        "{} takes {} MiB more address space than is in use, which ulimit -v or -d does not allow", purpose, bytes >> 20);
 }
 
-bool is_compiler_closed() {
-  Uses& uses = immortal<Uses>();
-  const std::lock_guard lock(uses.mutex);
-  return uses.are_closed();
-}
+bool is_compiler_closed() { return Uses::lock()->are_closed(); }
 
 CompilerUse::CompilerUse() {
   require_address_space(bytes_for_a_compile, "compiling");
   have_exit_wait();
-  Uses& uses = immortal<Uses>();
-  const std::lock_guard lock(uses.mutex);
-  if (uses.are_closed())
+  const auto uses = Uses::lock();
+  if (uses->are_closed())
     fail(CLSTREAM_DRIVER_ERROR, "the driver cannot compile any more, because the process is exiting");
-  ++uses.count, ++own_uses;
+  ++uses->count, ++own_uses;
 }
 
 CompilerUse::~CompilerUse() {
   std::atexit(wait_for_uses_at_exit);  // for the C library's own calls of exit
-  Uses& uses = immortal<Uses>();
-  const std::lock_guard lock(uses.mutex);
-  --uses.count, --own_uses;
-  uses.ended.notify_all();
+  const auto uses = Uses::lock();
+  --uses->count, --own_uses;
+  uses->ended.notify_all();
+}
+
+HandlersKept::HandlersKept() {
+  for (int number = 1; number < NSIG; ++number) sigaction(number, nullptr, &actions_[number]);
+  sigaltstack(nullptr, &stack_);
+  ++own_handlers_kept;
+}
+
+HandlersKept::~HandlersKept() {
+  --own_handlers_kept;
+  note_new_libraries(libraries_);
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction present {};
+    if (sigaction(number, nullptr, &present) != 0 || present.sa_handler == actions_[number].sa_handler) continue;
+    if (is_of_a_driver(present)) sigaction(number, &actions_[number], nullptr);
+  }
+  sigaltstack(&stack_, nullptr);
 }
 
 }  // namespace clstream::core

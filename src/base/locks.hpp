@@ -1,5 +1,5 @@
-// No driver works in the child of a process that has started it, and a lock that another thread held at the fork would
-// stay held there for ever.
+// Locks that know of forks. No driver works in the child of a process that has started it, and a lock that another
+// thread held at the fork would stay held there for ever.
 #pragma once
 
 #include <pthread.h>
@@ -35,5 +35,25 @@ struct RefusedAfterFork : Lock {
 };
 using Mutex = RefusedAfterFork<std::mutex>;
 using SharedMutex = RefusedAfterFork<std::shared_mutex>;
+
+// A value that can be reached only under its lock.
+template <class T, class Lock = Mutex>
+class Locked {
+public:
+  // It holds the lock for as long as it lives.
+  template <class Hold>
+  struct Access : Hold {
+    T& value;
+    T& operator*() const { return value; }
+    T* operator->() const { return &value; }
+  };
+
+  Access<std::unique_lock<Lock>> lock() { return {std::unique_lock(mutex_), value_}; }
+  Access<std::shared_lock<Lock>> lock_shared() { return {std::shared_lock(mutex_), value_}; }
+
+private:
+  Lock mutex_;
+  T value_{};
+};
 
 }  // namespace clstream::core
