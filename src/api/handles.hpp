@@ -68,6 +68,16 @@ std::shared_ptr<Stream> stream_of(void* handle, const void* memory = nullptr);
 // Null is that device's default stream. Any other must be on it.
 std::shared_ptr<Stream> stream_on(Device& device, void* handle);
 
+// The latest marker that was recorded.
+class Event {
+public:
+  void record(Marker latest) { std::swap(*marker_.lock(), latest); }
+  Marker marker() { return *marker_.lock(); }
+
+private:
+  Locked<Marker> marker_;
+};
+
 inline void* create_event() { return Handles<Event>::add(std::make_shared<Event>()); }
 inline void destroy_event(void* handle) { Handles<Event>::remove(handle, "event"); }
 inline std::shared_ptr<Event> event_of(void* handle) { return Handles<Event>::find(handle, "event"); }

@@ -2,7 +2,6 @@
 #include <bit>
 
 #include "api/handles.hpp"
-#include "programs/elements.hpp"
 #include "programs/user_kernel.hpp"
 
 using namespace clstream::core;

@@ -12,70 +12,49 @@
 namespace clstream::core {
 namespace {
 
-class CoreListReader {
-public:
-  explicit CoreListReader(std::string_view text) : rest_(text) {}
-
-  Cores ranges() {
-    Cores cores;
-    for (int first = 0; take('{'), take(first); take('}'), take(',')) {
-      const int last = number_after('-', first);
-      const int stride = std::max(number_after(':', 1), 1);
-      cores |= repeated(Cores(1) << first, (last - first) / stride + 1, stride);
-    }
-    return cores;
+Cores repeated(Cores item, int count, int stride) {
+  Cores all;
+  for (int i = 0; i < std::min(count, CPU_SETSIZE); ++i) {
+    all |= item;
+    item = stride > 0 ? item << stride : item >> -stride;
   }
+  return all;
+}
 
-  Cores intervals(bool is_in_place = false) {
-    Cores cores;
-    do {
-      const bool is_excluded = take('!');
-      Cores item;
-      if (int core = 0; take(core)) item = Cores(1) << core;
-      if (!is_in_place && take('{')) item = intervals(true), take('}');
-      const int length = number_after(':', 1);
-      item = repeated(item, length, number_after(':', 1));
-      cores = is_excluded ? cores & ~item : cores | item;
-    } while (take(','));
-    return cores;
-  }
+// Each of these takes something from the front of a list of cores, if it is there.
+bool take_sign(std::string_view& list, char sign) {
+  list = trimmed(list);
+  if (!list.starts_with(sign)) return false;
+  list.remove_prefix(1);
+  return true;
+}
 
-private:
-  static Cores repeated(Cores item, int count, int stride) {
-    Cores all;
-    for (int i = 0; i < std::min(count, CPU_SETSIZE); ++i) {
-      all |= item;
-      item = stride > 0 ? item << stride : item >> -stride;
-    }
-    return all;
-  }
+std::optional<int> take_number(std::string_view& list) {
+  list = trimmed(list);
+  short narrow = 0;  // so that no arithmetic on it overflows
+  const auto [end, error] = std::from_chars(list.data(), list.data() + list.size(), narrow);
+  if (error != std::errc()) return std::nullopt;
+  list.remove_prefix(end - list.data());
+  return narrow;
+}
 
-  void skip_blanks() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t"), rest_.size())); }
+int take_number_after(std::string_view& list, char sign, int otherwise) {
+  return take_sign(list, sign) ? take_number(list).value_or(otherwise) : otherwise;
+}
 
-  bool take(char sign) {
-    skip_blanks();
-    if (!rest_.starts_with(sign)) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
-
-  bool take(int& number) {
-    skip_blanks();
-    short narrow = 0;  // so that no arithmetic on it overflows
-    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), narrow);
-    if (error != std::errc()) return false;
-    rest_.remove_prefix(end - rest_.data());
-    number = narrow;
-    return true;
-  }
-
-  int number_after(char sign, int otherwise) {
-    if (take(sign)) take(otherwise);
-    return otherwise;
-  }
-
-  std::string_view rest_;
-};
+Cores take_intervals(std::string_view& list, bool is_in_place) {
+  Cores cores;
+  do {
+    const bool is_excluded = take_sign(list, '!');
+    Cores item;
+    if (const auto core = take_number(list)) item = Cores(1) << *core;
+    if (!is_in_place && take_sign(list, '{')) item = take_intervals(list, true), take_sign(list, '}');
+    const int length = take_number_after(list, ':', 1);
+    item = repeated(item, length, take_number_after(list, ':', 1));
+    cores = is_excluded ? cores & ~item : cores | item;
+  } while (take_sign(list, ','));
+  return cores;
+}
 
 // Those to which the environment tells OpenMP to bind, by the precedence of LLVM's and Intel's runtimes. Nothing if it
 // is not to bind, and no cores if it chooses them, as with OMP_PLACES=cores.
@@ -94,9 +73,9 @@ std::optional<Cores> places_in_environment() {
 // libgomp binds as it is loaded, and asking it changes nothing. LLVM's and Intel's runtimes, which may bear its name,
 // must not be asked: that would start them, and bind the caller.
 Cores places_of_libgomp() {
-  const std::string path = path_of_library("/libgomp");  // under whatever name a plug-in has brought it
-  if (path.empty()) return {};
-  const std::unique_ptr<void, int (*)(void*)> library(dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
+  const auto paths = paths_of_libraries("/libgomp");  // under whatever name a plug-in has brought it
+  if (paths.empty()) return {};
+  const std::unique_ptr<void, int (*)(void*)> library(dlopen(paths[0].c_str(), RTLD_LAZY | RTLD_NOLOAD), dlclose);
   if (!library || dlsym(library.get(), "__kmpc_fork_call") != nullptr) return {};
   auto* const count_places = reinterpret_cast<int (*)()>(dlsym(library.get(), "omp_get_num_places"));
   auto* const count_cores = reinterpret_cast<int (*)(int)>(dlsym(library.get(), "omp_get_place_num_procs"));
@@ -125,8 +104,19 @@ bool has_first_of(const Cores& some, const Cores& all) {
 
 }  // namespace
 
-Cores cores_in_ranges(std::string_view text) { return CoreListReader(text).ranges(); }
-Cores cores_in_intervals(std::string_view text) { return CoreListReader(text).intervals(); }
+Cores cores_in_ranges(std::string_view list) {
+  Cores cores;
+  for (;; take_sign(list, '}'), take_sign(list, ',')) {
+    take_sign(list, '{');
+    const auto first = take_number(list);
+    if (!first) return cores;
+    const int last = take_number_after(list, '-', *first);
+    const int stride = std::max(take_number_after(list, ':', 1), 1);
+    cores |= repeated(Cores(1) << *first, (last - *first) / stride + 1, stride);
+  }
+}
+
+Cores cores_in_intervals(std::string_view list) { return take_intervals(list, false); }
 
 Cores cores_of_thread(pid_t thread) {
   cpu_set_t cores{};

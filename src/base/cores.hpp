@@ -21,9 +21,9 @@ inline const Cores cores_at_load = cores_of_thread(0);
 
 // These read up to the first thing that they do not understand.
 // As in GOMP_CPU_AFFINITY and KMP_AFFINITY: "0 3,4-15:2,{16,17}".
-Cores cores_in_ranges(std::string_view text);
+Cores cores_in_ranges(std::string_view list);
 // As in OMP_PLACES, where a length and a stride may follow a core or a place: "{0:4}:2:8,{4,5,!5}".
-Cores cores_in_intervals(std::string_view text);
+Cores cores_in_intervals(std::string_view list);
 
 inline int count_of(const Cores& cores) {
   return static_cast<int>(cores.any() ? cores.count() : sysconf(_SC_NPROCESSORS_ONLN));

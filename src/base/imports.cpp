@@ -75,18 +75,12 @@ Libraries loaded_libraries() {
   return found;
 }
 
-std::vector<std::string> paths_of_libraries() {
+std::vector<std::string> paths_of_libraries(std::string_view part) {
   std::vector<std::string> paths;
-  for_each_library([&](const dl_phdr_info& library) { paths.emplace_back(library.dlpi_name); });
-  return paths;
-}
-
-std::string path_of_library(std::string_view part) {
-  std::string path;
   for_each_library([&](const dl_phdr_info& library) {
-    if (path.empty() && contains(library.dlpi_name, part)) path = library.dlpi_name;
+    if (contains(library.dlpi_name, part)) paths.emplace_back(library.dlpi_name);
   });
-  return path;
+  return paths;
 }
 
 const char* library_at(const void* address) {

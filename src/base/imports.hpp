@@ -12,10 +12,8 @@ using Libraries = std::set<const char*>;
 
 // Those that are wholly loaded when it returns.
 Libraries loaded_libraries();
-// In the order in which they were loaded.
-std::vector<std::string> paths_of_libraries();
-// The first whose path has that part. Empty if there is none.
-std::string path_of_library(std::string_view part);
+// Those that contain `part`, in the order in which they were loaded.
+std::vector<std::string> paths_of_libraries(std::string_view part = "");
 // Null if the address lies in none.
 const char* library_at(const void* address);
 

@@ -1,5 +1,5 @@
 engine += static_library(
   'base',
-  'cores.cpp', 'hidden_process.cpp', 'imports.cpp', 'settings.cpp',
+  'cores.cpp', 'imports.cpp', 'settings.cpp',
   kwargs: in_layer,
 )

@@ -51,6 +51,7 @@ struct Value {
     if (is_off()) return 0;
     return is_on() ? 1 : std::stoi(one_of(levels));
   }
+  [[nodiscard]] DeviceWish wish() const { return {.text = word, .as_written = as_written()}; }
   // As 0.25, 0,25 or 25%.
   [[nodiscard]] std::optional<double> share() const {
     if (word == "auto") return std::nullopt;
@@ -72,10 +73,6 @@ struct Value {
     fail(CLSTREAM_INVALID_SETTING, "{} starts with what only a shell would expand: write the path out", as_written());
   }
 };
-
-void wish_device(const Value& value, Settings& settings) {
-  settings.device = {.text = value.word, .as_written = value.as_written()};
-}
 
 DeviceWish& alias_wish(const Value& value, Settings& settings) {
   settings.device.as_written += (settings.device.as_written.empty() ? "" : " ") + value.as_written();
@@ -118,7 +115,7 @@ constexpr std::array variables{
     Variable{"LIBXSTREAM_DEVTYPE",    READ(alias_wish(v, s).type = device_type(v))},
     Variable{"LIBXSTREAM_VENDOR",     READ(alias_wish(v, s).vendor = v.word)},
     Variable{"LIBXSTREAM_VERBOSE",    READ(s.verbose = alias_verbosity(v))},
-    Variable{"CLSTREAM_DEVICE",       wish_device,                                               SHOW(or_else(s.device.text.empty() ? s.device.as_written : s.device.text, "auto"))},
+    Variable{"CLSTREAM_DEVICE",       READ(s.device = v.wish()),                                 SHOW(or_else(s.device.text.empty() ? s.device.as_written : s.device.text, "auto"))},
     Variable{"CLSTREAM_VERBOSE",      READ(s.verbose = v.level({"0", "1", "2", "3"})),           SHOW(s.verbose)},
     Variable{"CLSTREAM_TRACE",        READ(s.trace = v.path("clstream-trace.json")),             SHOW(or_else(s.trace, "off"))},
     Variable{"CLSTREAM_CACHE_DIR",    READ(s.cache_dir = v.path(s.cache_dir)),                   SHOW(or_else(s.cache_dir, "off"))},

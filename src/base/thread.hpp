@@ -19,10 +19,10 @@ namespace clstream::core {
 class SignalsBlocked : Immovable {
 public:
   // A thread's own fault must still reach the host's handler: blocked, it would end the process at once.
-  SignalsBlocked() {
+  explicit SignalsBlocked(std::initializer_list<int> spared = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) {
     sigset_t signals;
     sigfillset(&signals);
-    for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&signals, fault);
+    for (const int number : spared) sigdelset(&signals, number);
     pthread_sigmask(SIG_BLOCK, &signals, &before_);
   }
   ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }

@@ -9,6 +9,13 @@
 
 namespace clstream::core {
 
+// For a kernel that takes no offset.
+inline cl_mem buffer_starting_at(const void* pointer) {
+  const Region region = locate(pointer, 0, "the pointer");
+  if (region.offset != 0) fail(CLSTREAM_INTERNAL_ERROR, "the pointer {} is inside its allocation", pointer);
+  return region.buffer()();
+}
+
 // It borrows its elements. As a kernel's argument, it must begin where its allocation does.
 template <class T>
 class Span {

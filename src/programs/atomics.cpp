@@ -5,47 +5,37 @@
 
 #include "base/log.hpp"
 #include "base/text.hpp"
-#include "programs/kernel.hpp"
 #include "programs/self_test.hpp"
 #include "runtime/transfer.hpp"
 
 namespace clstream::core {
 namespace {
 
-bool offers_extension(const Hardware& hardware, Precision precision) {
+bool offers_extension(const Hardware& hardware, bool fp64) {
   constexpr cl_device_info fp32_atomics = 0x4231;
   constexpr cl_device_info fp64_atomics = 0x4232;
   constexpr cl_device_info atomic_memory = 0x1063;
   constexpr cl_bitfield global_add = 1 << 1;
   constexpr cl_bitfield device_scope = 1 << 5;  // optional from OpenCL 3.0 on
   return hardware.has("cl_ext_float_atomics") && !hardware.version.starts_with("OpenCL 1") &&
-         (hardware.answer_to(precision == Precision::fp64 ? fp64_atomics : fp32_atomics, cl_bitfield{}) & global_add) !=
-             0 &&
+         (hardware.answer_to(fp64 ? fp64_atomics : fp32_atomics, cl_bitfield{}) & global_add) != 0 &&
          (hardware.answer_to(atomic_memory, device_scope) & device_scope) != 0;
-}
-
-bool offers_amd_builtin(const Hardware& hardware, Precision /*precision*/) { return has_amd_atomic_add(hardware.name); }
-
-bool offers_ptx(const Hardware& hardware, Precision precision) {
-  return hardware.nvidia_sm >= (precision == Precision::fp64 ? 60 : 20);
-}
-
-bool offers_compare_and_swap(const Hardware& hardware, Precision precision) {
-  return precision == Precision::fp32 || hardware.has("cl_khr_int64_base_atomics");
 }
 
 struct Method {
   std::string_view name;
   std::string_view macro;
-  bool (*offered)(const Hardware&, Precision);
+  bool (*offered)(const Hardware&, bool fp64);
 };
 
 // In order of preference.
 constexpr std::array methods{
     Method{"ext", "CLSTREAM_ATOMICS_EXT", offers_extension},
-    Method{"amd", "CLSTREAM_ATOMICS_AMD", offers_amd_builtin},
-    Method{"ptx", "CLSTREAM_ATOMICS_PTX", offers_ptx},
-    Method{"cas", "CLSTREAM_ATOMICS_CAS", offers_compare_and_swap},
+    Method{"amd", "CLSTREAM_ATOMICS_AMD", [](const Hardware& on, bool) { return has_amd_atomic_add(on.name); }},
+    Method{"ptx", "CLSTREAM_ATOMICS_PTX",
+           [](const Hardware& on, bool fp64) { return on.nvidia_sm >= (fp64 ? 60 : 20); }},
+    Method{"cas", "CLSTREAM_ATOMICS_CAS",
+           [](const Hardware& on, bool fp64) { return !fp64 || on.has("cl_khr_int64_base_atomics"); }},
 };
 
 void apply(const Method& method, Source& source, const Hardware& hardware, Precision precision) {
@@ -91,7 +81,7 @@ const Method* choose_method(Device& device, Precision precision) {
   const std::string& forced = settings().atomics;
   const Hardware& hardware = device.hardware();
   for (const Method& method : methods) {
-    if (forced.empty() ? !method.offered(hardware, precision) : method.name != forced) continue;
+    if (forced.empty() ? !method.offered(hardware, precision == Precision::fp64) : method.name != forced) continue;
     const auto failure = kernel_failure_in([&] { test_method(method, device, precision); });
     if (!failure) return &method;
     if (!forced.empty()) {

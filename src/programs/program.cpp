@@ -8,19 +8,11 @@
 #include "programs/cache.hpp"
 #include "programs/compiler_process.hpp"
 #include "runtime/driver_guards.hpp"
-#include "runtime/driver_start.hpp"
 #include "runtime/summary.hpp"
 #include "runtime/timeline.hpp"
 
 namespace clstream::core {
 namespace {
-
-using Programs = GrowingMap<std::string, Once<cl::Program>>;
-
-struct Compiled {
-  cl::Program program;
-  std::string binary;  // empty if the driver has not given it yet
-};
 
 std::string options_for(const Device& device, const Source& source) {
   std::string options = source.options;
@@ -86,18 +78,6 @@ bool describes_kernels(const cl::Program& program) {
 // A second process would take seconds to open a busy NVIDIA card, or be refused. Oclgrind's would wipe its log.
 bool can_compile_apart(const Hardware& hardware) { return hardware.nvidia_sm == 0 && !hardware.serves_one_thread(); }
 
-Compiled compile(Device& device, const Source& source, bool must_describe_kernels) {
-  struct BinariesLackDescriptions : std::atomic_flag {};
-  auto& lack_descriptions = state_of<BinariesLackDescriptions>(device);
-  if (can_compile_apart(device.hardware()) && !(must_describe_kernels && lack_descriptions.test())) {
-    const auto binary = compile_apart(device, source, options_for(device, source));
-    const auto program = binary ? load_binary(device, source, *binary) : std::nullopt;
-    if (program && (!must_describe_kernels || describes_kernels(*program))) return {*program, *binary};
-    if (program) lack_descriptions.test_and_set();
-  }
-  return {compile_here(device, source), ""};
-}
-
 // The ranks of a node want the same kernels at the same time. One takes the turn and compiles, and the others wait for
 // its end and then look in the cache again. The turn ends with the result.
 Descriptor take_compile_turn(const std::string& key) {
@@ -120,18 +100,30 @@ std::optional<cl::Program> load(Device& device, const Source& source, const std:
   return binary ? load_binary(device, source, std::move(*binary)) : std::nullopt;
 }
 
-void store(const Compiled& compiled, const std::string& key) try {
-  if (!compiled.binary.empty()) return cache_store(key, compiled.binary);
-  const auto binary = compiled.program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+void store_binary_of(const cl::Program& program, const std::string& key) try {
+  const auto binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
   if (!binary.empty()) cache_store(key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
 } catch (const cl::Error&) {
   return;  // the next process compiles again
 }
 
 cl::Program compile_and_store(Device& device, const Source& source, const std::string& key, Origin origin) {
-  const Compiled compiled = compile(device, source, origin == Origin::source_only);
-  if (source.is_cacheable() && !settings().cache_dir.empty()) store(compiled, key);
-  return compiled.program;
+  struct BinariesLackDescriptions : std::atomic_flag {};
+  auto& lack_descriptions = state_of<BinariesLackDescriptions>(device);
+  const bool must_describe_kernels = origin == Origin::source_only;
+  const bool stores = source.is_cacheable() && !settings().cache_dir.empty();
+  if (can_compile_apart(device.hardware()) && !(must_describe_kernels && lack_descriptions.test())) {
+    const auto binary = compile_apart(device, source, options_for(device, source));
+    const auto program = binary ? load_binary(device, source, *binary) : std::nullopt;
+    if (program && (!must_describe_kernels || describes_kernels(*program))) {
+      if (stores) cache_store(key, *binary);
+      return *program;
+    }
+    if (program) lack_descriptions.test_and_set();
+  }
+  cl::Program program = compile_here(device, source);
+  if (stores) store_binary_of(program, key);
+  return program;
 }
 
 cl::Program load_or_compile(Device& device, const Source& source, const std::string& key, Origin origin) {
@@ -154,6 +146,7 @@ cl::Program load_or_compile(Device& device, const Source& source, const std::str
 }  // namespace
 
 const cl::Program& program_for(Device& device, const Source& source, Origin origin) {
+  using Programs = GrowingMap<std::string, Once<cl::Program>>;
   const std::string key = key_of(device, source);
   return state_of<Programs>(device)[key].get([&] { return load_or_compile(device, source, key, origin); });
 }

@@ -6,6 +6,7 @@
 
 namespace clstream::core {
 
+// Of one from source_only, the driver can describe the parameters of the kernels.
 enum class Origin { cache_or_source, source_only };
 
 // Throws CLSTREAM_BUILD_FAILED with the compiler's log. `origin` matters only to the first call for a source.

@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "programs/cache.hpp"
-#include "programs/elements.hpp"
 #include "programs/own_types.hpp"
 #include "programs/program.hpp"
 
@@ -18,19 +17,41 @@ using Kind = KernelParameter::Kind;
 
 constexpr const char* with_descriptions = " -cl-kernel-arg-info";
 
-// Leaves the size 0 if the type is one of the user's own. Hosts keep a half in an integer.
+struct NumberType {
+  int type, bytes;
+  int component;  // the type of a complex number's parts, and else its own
+  const char* name;
+  const char* in_kernels = "";  // its spellings there
+};
+
+// Hosts keep a half in an integer.
+constexpr std::array number_types{
+    NumberType{CLSTREAM_BYTE, 1, CLSTREAM_BYTE, "byte", "void char uchar"},
+    NumberType{CLSTREAM_INT16, 2, CLSTREAM_INT16, "int16", "short ushort half"},
+    NumberType{CLSTREAM_INT32, 4, CLSTREAM_INT32, "int32", "int uint"},
+    NumberType{CLSTREAM_INT64, 8, CLSTREAM_INT64, "int64", "long ulong"},
+    NumberType{CLSTREAM_FLOAT, 4, CLSTREAM_FLOAT, "float", "float"},
+    NumberType{CLSTREAM_DOUBLE, 8, CLSTREAM_DOUBLE, "double", "double"},
+    NumberType{CLSTREAM_COMPLEX_FLOAT, 8, CLSTREAM_FLOAT, "complex float"},
+    NumberType{CLSTREAM_COMPLEX_DOUBLE, 16, CLSTREAM_DOUBLE, "complex double"},
+};
+
+const NumberType* find_number_type(int type) {
+  const auto* found = std::ranges::find(number_types, type, &NumberType::type);
+  return found != number_types.end() ? found : nullptr;
+}
+
+// Leaves the size 0 if the type is one of the user's own.
 void describe_built_in(KernelParameter& parameter) {
-  const std::map<std::string_view, int> scalars{
-      {"void", CLSTREAM_BYTE},    {"char", CLSTREAM_BYTE},   {"uchar", CLSTREAM_BYTE},  {"short", CLSTREAM_INT16},
-      {"ushort", CLSTREAM_INT16}, {"half", CLSTREAM_INT16},  {"int", CLSTREAM_INT32},   {"uint", CLSTREAM_INT32},
-      {"long", CLSTREAM_INT64},   {"ulong", CLSTREAM_INT64}, {"float", CLSTREAM_FLOAT}, {"double", CLSTREAM_DOUBLE}};
   const std::string type = parameter.element_type();
-  for (const auto& [name, numbers] : scalars) {
-    for (const int width : {1, 2, 3, 4, 8, 16}) {
-      if (type != (width == 1 ? std::string(name) : fmt::format("{}{}", name, width))) continue;
-      parameter.numbers = numbers;
-      parameter.bytes = Elements::of_type(numbers).bytes * (width == 3 ? 4 : width);
-      if (width == 1 && parameter.kind == Kind::other) parameter.kind = numbers > 0 ? Kind::real : Kind::integer;
+  for (const NumberType& number : number_types) {
+    for (const std::string_view name : split(number.in_kernels, " ")) {
+      for (const int width : {1, 2, 3, 4, 8, 16}) {
+        if (type != (width == 1 ? std::string(name) : fmt::format("{}{}", name, width))) continue;
+        parameter.numbers = number.type;
+        parameter.bytes = number.bytes * (width == 3 ? 4 : width);
+        if (width == 1 && parameter.kind == Kind::other) parameter.kind = number.type > 0 ? Kind::real : Kind::integer;
+      }
     }
   }
 }
@@ -92,6 +113,25 @@ std::optional<Signatures> load_signatures(const std::string& key) {
 }
 
 }  // namespace
+
+Elements Elements::of_type(int type) {
+  const NumberType* number = find_number_type(type);
+  return {type, number != nullptr ? number->bytes : 0};
+}
+
+void Elements::require_to_serve_as(Elements wanted, const std::string& parameter_type) const {
+  const NumberType* given = find_number_type(type);
+  const NumberType* taken = find_number_type(wanted.type);
+  require((given != nullptr || type == 0) && bytes >= 0, "no array has the type {} and elements of {} bytes", type,
+          bytes);
+  if (type == CLSTREAM_BYTE || wanted.type == CLSTREAM_BYTE) return;
+  if (given != nullptr && taken != nullptr) {
+    require(given->component == taken->component, "it is a {}, to numbers of the type {}, but got an array of {}",
+            parameter_type, taken->name, given->name);
+  }
+  require(bytes == 0 || wanted.bytes == 0 || bytes % wanted.bytes == 0 || wanted.bytes % bytes == 0,
+          "it is a {}, to elements of {} bytes, but those of the array have {}", parameter_type, wanted.bytes, bytes);
+}
 
 std::string KernelParameter::element_type() const {
   const std::string_view text = trimmed(type);

@@ -132,12 +132,6 @@ void Source::fail_to_build(std::string_view device, int opencl_error, std::strin
        log);
 }
 
-IncludeLinks::Folder::~Folder() {
-  if (!descriptor.is_open()) return;
-  std::error_code ignored;
-  fs::remove_all(path, ignored);
-}
-
 IncludeLinks::IncludeLinks(const Includes& includes, std::string_view process, std::optional<int> descriptor) try {
   if (!includes.has_atomics && !includes.has_others) return;
   folder_.path = absolute(fs::temp_directory_path() / "clstream-XXXXXX");

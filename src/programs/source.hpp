@@ -67,7 +67,10 @@ public:
 
 private:
   struct Folder : Immovable {
-    ~Folder();
+    ~Folder() {
+      std::error_code ignored;
+      if (descriptor.is_open()) std::filesystem::remove_all(path, ignored);
+    }
 
     std::string path;
     Descriptor descriptor;

@@ -8,7 +8,6 @@
 #include <numeric>
 
 #include "programs/atomics.hpp"
-#include "programs/elements.hpp"
 #include "programs/program.hpp"
 
 namespace clstream::core {
@@ -81,9 +80,9 @@ void refuse_images(const std::string& kernel, const std::vector<KernelParameter>
 }  // namespace
 
 // The arguments of one launch as the driver takes them, and the memory that they point into.
-class UserKernel::Binding {
+class UserKernel::Arguments {
 public:
-  explicit Binding(const UserKernel& kernel)
+  explicit Arguments(const UserKernel& kernel)
       : kernel_(kernel), slots_(kernel.parameters_.size()), arguments_(slots_.size()) {}
 
   void set(size_t index, const clstream_argument& argument) {
@@ -130,7 +129,7 @@ public:
     }
   }
 
-  [[nodiscard]] std::span<const Kernel::Argument> arguments() const { return arguments_; }
+  [[nodiscard]] std::span<const Kernel::Argument> all() const { return arguments_; }
 
 private:
   struct Slot {
@@ -224,10 +223,10 @@ void UserKernel::launch(Stream& stream, const clstream_grid& grid, std::span<con
     fail(CLSTREAM_INVALID_ARGUMENT, "kernel {} takes {} arguments ({}), but got {}", kernel_.name(), given_.size(),
          fmt::join(names, ", "), arguments.size());
   }
-  Binding binding(*this);
+  Arguments checked(*this);
   for (size_t i = 0; i < arguments.size(); ++i) {
     try {
-      binding.set(given_[i], arguments[i]);
+      checked.set(given_[i], arguments[i]);
     } catch (const Failure& failure) {
       fail(failure.status(), "kernel {}, argument {} ({}): {}", kernel_.name(), i + 1, parameters_[given_[i]].name,
            failure.what());
@@ -235,8 +234,8 @@ void UserKernel::launch(Stream& stream, const clstream_grid& grid, std::span<con
   }
   const auto range = range_for(grid);
   if (!range) return;
-  binding.fit_constant_tables(stream);
-  kernel_.enqueue(stream, *range, binding.arguments());
+  checked.fit_constant_tables(stream);
+  kernel_.enqueue(stream, *range, checked.all());
 }
 
 UserProgram& UserProgram::get(Device& device, Source source) {

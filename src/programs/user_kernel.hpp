@@ -14,7 +14,7 @@ public:
   void launch(Stream& stream, const clstream_grid& grid, std::span<const clstream_argument> arguments) const;
 
 private:
-  class Binding;
+  class Arguments;
 
   [[nodiscard]] std::optional<Range> range_for(const clstream_grid& grid) const;
 

@@ -1,25 +1,36 @@
-// A driver that starts, compiles or loads a kernel survives neither an exit nor a lack of address space. If it holds
-// LLVM, it also installs that one's signal handlers, which swallow SIGUSR1 and SIGXCPU.
+// What surrounds a driver that starts, compiles or loads a kernel, so that the host's process stays its own.
 #pragma once
 
 #include <array>
 #include <csignal>
+#include <filesystem>
+#include <functional>
 
 #include "base/imports.hpp"
 #include "runtime/opencl.hpp"
 
 namespace clstream::core {
 
+// Calls `work`, in which drivers may start. Throws if the address space has no room for one.
+void start_drivers(const std::function<void()>& work);
+
+// PoCL unpacks each binary into its cache folder, and aborts if a file is missing there at a launch: because the folder
+// was full, or another rank was replacing the file. So each process gives it a folder of its own, which PoCL makes when
+// it starts. Empty if no place will do, and then PoCL chooses one.
+const std::filesystem::path& unpack_folder();
+// After a start. If PoCL has made the folder, the exit removes it. So are those that killed processes have left.
+void adopt_unpack_folder();
+// Throws if the folder is in use, and could not take that much more.
+void require_room_to_unpack(size_t bytes);
+
 // By `ulimit -v` or `-d`.
 bool is_address_space_capped();
-bool fits_in_address_space(size_t bytes);
-// A driver that runs out of it aborts.
-void require_address_space(size_t bytes, const char* purpose);
 
 // Whether another thread's exit has begun, so that this one may no longer compile.
 bool is_compiler_closed();
 
-// Hold one while a driver starts or may compile. An exit waits for it. Throws if an exit has begun, or room is short.
+// Hold one while a driver starts or may compile, when it survives neither an exit nor a lack of address space. An exit
+// waits for it. Throws if an exit has begun, or room is short.
 class CompilerUse {
 public:
   CompilerUse();
@@ -29,6 +40,7 @@ private:
   TrapsSuspended quiet_;
 };
 
+// Drivers that hold LLVM install its signal handlers, which swallow SIGUSR1 and SIGXCPU.
 // Hold one while a driver is loaded, starts or builds. Libraries that were loaded under an earlier one can install no
 // handler on this thread, so that the host's others lose no signal even for a moment. What a newer library installs is
 // taken back at the end. What the host itself installs meanwhile stays.

@@ -7,7 +7,6 @@
 #include "base/log.hpp"
 #include "base/text.hpp"
 #include "runtime/driver_guards.hpp"
-#include "runtime/driver_start.hpp"
 
 namespace clstream::core {
 namespace {

@@ -75,14 +75,4 @@ struct Marker {
   [[nodiscard]] double seconds_since(const Marker& start) const;
 };
 
-// The latest marker that was recorded.
-class Event {
-public:
-  void record(Marker latest) { std::swap(*marker_.lock(), latest); }
-  Marker marker() { return *marker_.lock(); }
-
-private:
-  Locked<Marker> marker_;
-};
-
 }  // namespace clstream::core

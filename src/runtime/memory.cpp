@@ -1,6 +1,5 @@
 #include "runtime/memory.hpp"
 
-#include <array>
 #include <map>
 
 #include "runtime/stream_pool.hpp"
@@ -163,12 +162,6 @@ Region locate(const Device& device, const void* pointer, size_t bytes, std::stri
   require(&owner == &device, "{} {} is on device {}, but the stream is on device {}", role, pointer, owner.index(),
           device.index());
   return region;
-}
-
-cl_mem buffer_starting_at(const void* pointer) {
-  const Region region = locate(pointer, 0, "the pointer");
-  if (region.offset != 0) fail(CLSTREAM_INTERNAL_ERROR, "the pointer {} is inside its allocation", pointer);
-  return region.buffer()();
 }
 
 Array::Array(const Device& device, const void* pointer, size_t word_bytes, size_t bytes, std::string_view role)

@@ -65,8 +65,6 @@ bool is_device_address(const void* pointer);
 Region locate(const void* pointer, size_t bytes, std::string_view role);
 // Also throws unless the memory is on `device`.
 Region locate(const Device& device, const void* pointer, size_t bytes, std::string_view role);
-// For a kernel that takes no offset.
-cl_mem buffer_starting_at(const void* pointer);
 
 // Those that a buffer of this size needs.
 cl_mem_flags buffer_flags(const Hardware& hardware, size_t bytes);

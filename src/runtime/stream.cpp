@@ -30,6 +30,16 @@ cl::CommandQueue create_queue(Device& device, StreamKind kind) {
   return {device.context(), device.hardware().handle, flags};
 }
 
+// NVIDIA's driver blocks for good in the call that puts about the 2,000th command behind a user event.
+void require_room_for_stop(Backlog& backlog) {
+  constexpr size_t most_stops = 512;
+  require(
+      backlog.shrinks_below(most_stops, std::chrono::minutes(1)),
+      "a host function has not returned for a minute, and NVIDIA's driver takes no more than {} commands behind one "
+      "on a stream whose queue has been lent",
+      most_stops);
+}
+
 }  // namespace
 
 // Later commands of the queue wait for as long as this lives.
@@ -59,10 +69,6 @@ void Stream::rename(std::string name) {
   name_ = std::move(name);
 }
 
-const cl::CommandQueue& Stream::queue_of_this_thread() const {
-  return backlog_->is_on_this_thread() ? *backlogs_queue_ : *callers_queue_;
-}
-
 const cl::CommandQueue& Stream::queue() {
   device_.require_alive();
   return queue_of_this_thread();
@@ -82,27 +88,13 @@ const cl::CommandQueue& Stream::lend_queue() {
   return *callers_queue_;
 }
 
-// On a device without threads, clFinish returns while commands still wait for a user event.
-bool Stream::can_hold() const {
-  const Hardware& hardware = device_.hardware();
-  return !hardware.serves_one_thread() && !(hardware.is_threadless() && is_lent());
-}
-
-// NVIDIA's driver blocks for good in the call that puts about the 2,000th command behind a user event.
-void Stream::require_room_for_stop() {
-  constexpr size_t most_stops = 512;
-  require(
-      !is_lent() || device_.hardware().nvidia_sm == 0 || backlog_->shrinks_below(most_stops, std::chrono::minutes(1)),
-      "a host function has not returned for a minute, and NVIDIA's driver takes no more than {} commands behind one "
-      "on a stream whose queue has been lent",
-      most_stops);
-}
-
 void Stream::hold(std::function<void()> step, size_t bytes) {
   device_.require_alive();
-  if (!can_hold()) return take_step(step, nullptr);
+  const Hardware& hardware = device_.hardware();
+  // On a device without threads, clFinish returns while commands still wait for a user event.
+  if (hardware.serves_one_thread() || (hardware.is_threadless() && is_lent())) return take_step(step, nullptr);
   backlog_->keep_pace();
-  require_room_for_stop();
+  if (is_lent() && hardware.nvidia_sm > 0) require_room_for_stop(*backlog_);
   const std::lock_guard lock(holding_mutex_);
   auto stop = is_lent() ? std::make_shared<QueueStop>(device_, *callers_queue_) : nullptr;
   add_step(as_part_of_operation(*this, std::move(step)), bytes, std::move(stop));

@@ -98,8 +98,29 @@ public:
     end_.set(before + 1, {&device_, {}});
   }
   // For a caller whose turn it is.
-  void submit_now(const auto& label, const auto& enqueue);
-  void submit_transfer_now(const auto& label, const auto& enqueue);
+  void submit_now(const auto& label, const auto& enqueue) {
+    if (!track_ && !may_hide_command_errors(device_) && !is_in_operation(*this)) {
+      enqueue(queue(), nullptr);
+      return end_.count_command();
+    }
+    const auto text = track_ ? std::optional(label()) : std::nullopt;
+    cl::Event event;
+    enqueue(queue(), &event);
+    end_.count_command();
+    add_to_operation(*this, track_, event);
+    if (text) add_to_timeline(*track_, *text, event);
+    if (may_hide_command_errors(device_)) unconfirmed_.add(std::move(event));
+  }
+  void submit_transfer_now(const auto& label, const auto& enqueue) {
+    if (!avoids_markers()) return submit_now(label, enqueue);
+    const uint64_t before = end_.commands();
+    Marker end{&device_, {}};
+    submit_now(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
+      enqueue(queue, &end.event);
+      if (event != nullptr) *event = cl::Event(end.event);
+    });
+    end_.set(before + 1, std::move(end));
+  }
 
   void flush();
   void sync();
@@ -118,9 +139,9 @@ private:
 
   // On NVIDIA a marker is reached only after all kernels that were queued before it, on whatever stream.
   [[nodiscard]] bool avoids_markers() const { return device_.hardware().nvidia_sm > 0 && !kind_.timed && !is_lent(); }
-  [[nodiscard]] bool can_hold() const;
-  void require_room_for_stop();
-  [[nodiscard]] const cl::CommandQueue& queue_of_this_thread() const;
+  [[nodiscard]] const cl::CommandQueue& queue_of_this_thread() const {
+    return backlog_->is_on_this_thread() ? *backlogs_queue_ : *callers_queue_;
+  }
   void add_step(std::function<void()> step, size_t bytes, std::shared_ptr<QueueStop> stop);
   void take_step(const std::function<void()>& step, const QueueStop* stop) noexcept;
   void await_in_turn(const auto& wait) {
@@ -143,30 +164,5 @@ private:
   Pool<Scratch::Memory> spare_scratch_;
   PinnedRing ring_{*this};
 };
-
-void Stream::submit_now(const auto& label, const auto& enqueue) {
-  if (!track_ && !may_hide_command_errors(device_) && !is_in_operation(*this)) {
-    enqueue(queue(), nullptr);
-    return end_.count_command();
-  }
-  const auto text = track_ ? std::optional(label()) : std::nullopt;
-  cl::Event event;
-  enqueue(queue(), &event);
-  end_.count_command();
-  add_to_operation(*this, track_, event);
-  if (text) add_to_timeline(*track_, *text, event);
-  if (may_hide_command_errors(device_)) unconfirmed_.add(std::move(event));
-}
-
-void Stream::submit_transfer_now(const auto& label, const auto& enqueue) {
-  if (!avoids_markers()) return submit_now(label, enqueue);
-  const uint64_t before = end_.commands();
-  Marker end{&device_, {}};
-  submit_now(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
-    enqueue(queue, &end.event);
-    if (event != nullptr) *event = cl::Event(end.event);
-  });
-  end_.set(before + 1, std::move(end));
-}
 
 }  // namespace clstream::core

@@ -3,10 +3,6 @@
 namespace clstream::core {
 namespace {
 
-bool overlap(const Region& one, const Region& other, size_t bytes) {
-  return one.allocation == other.allocation && one.offset < other.offset + bytes && other.offset < one.offset + bytes;
-}
-
 // Pageable memory is done with when the call returns, also if that fails.
 void transfer(Stream& stream, const char* name, size_t bytes, bool later, const auto& enqueue) {
   if (later) return stream.submit_transfer(labelled(name, "copy", bytes), enqueue);
@@ -114,7 +110,9 @@ void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes
   const Region to = locate(stream.device(), to_device, bytes, "the destination");
   const Region from = locate(stream.device(), from_device, bytes, "the source");
   add_to_total(Total::bytes_copied, bytes);
-  if (!overlap(to, from, bytes)) return enqueue_copy(stream, to, from, bytes);
+  const bool overlap =
+      to.allocation == from.allocation && to.offset < from.offset + bytes && from.offset < to.offset + bytes;
+  if (!overlap) return enqueue_copy(stream, to, from, bytes);
   // OpenCL refuses overlapping ranges.
   const Region between = Region::allocate(stream.device(), bytes);
   enqueue_copy(stream, between, from, bytes);
