@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <functional>
 #include <map>
 #include <span>
 
@@ -14,8 +13,7 @@
 namespace clstream::core {
 namespace {
 
-using Visitor = std::function<void(const dl_phdr_info&)>;
-
+template <class Visitor>
 void for_each_library(Visitor visit) {
   dl_iterate_phdr([](dl_phdr_info* library, size_t, void* data) { return (*static_cast<Visitor*>(data))(*library), 0; },
                   &visit);

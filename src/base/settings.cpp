@@ -135,17 +135,11 @@ std::string older_name(std::string_view name) {
   return name.starts_with(prefix) ? "ACC_OPENCL_" + std::string(name.substr(prefix.size())) : std::string(name);
 }
 
-Value value_of(const Variable& variable) {
-  const std::string name = environment(variable.name).empty() ? older_name(variable.name) : variable.name;
-  return {name, environment(name.c_str())};
-}
-
 void point_out_unknown_variables() {
   for (const char* entry : environment_entries()) {
     const std::string name(entry, std::strcspn(entry, "="));
-    const std::string lower = lowercase(name);
-    if (!lower.starts_with("clstream_") && !lower.starts_with("libxstream_") && !lower.starts_with("acc_opencl_"))
-      continue;
+    const auto is_prefix = [&](const char* prefix) { return lowercase(name).starts_with(prefix); };
+    if (std::ranges::none_of(std::array{"clstream_", "libxstream_", "acc_opencl_"}, is_prefix)) continue;
     const auto is_it = [&](const Variable& known) { return name == known.name || name == older_name(known.name); };
     if (std::ranges::none_of(variables, is_it)) say("{} is not one of clstream's settings, and has no effect", name);
   }
@@ -162,7 +156,8 @@ Settings read_settings() {
   Settings result;
   result.cache_dir = default_cache_dir();
   for (const Variable& variable : variables) {
-    const Value value = value_of(variable);
+    const std::string name = environment(variable.name).empty() ? older_name(variable.name) : variable.name;
+    const Value value{name, environment(name.c_str())};
     if (!value.text.empty()) variable.read(value, result);
   }
   point_out_unknown_variables();

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "base/log.hpp"
-#include "base/text.hpp"
 #include "programs/self_test.hpp"
 #include "runtime/transfer.hpp"
 
@@ -40,10 +39,8 @@ constexpr std::array methods{
 
 void apply(const Method& method, Source& source, const Hardware& hardware, Precision precision) {
   source.define(precision == Precision::fp64 ? "CLSTREAM_ATOMICS_FP64" : "CLSTREAM_ATOMICS_FP32", method.macro);
-  if (method.name == "ext" && !contains(source.options, "-cl-std=")) {
-    const bool version_2 = hardware.version.starts_with("OpenCL 2");
-    source.options += version_2 ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
-  }
+  if (method.name == "ext" && !contains(source.options, "-cl-std="))
+    source.options += hardware.version.starts_with("OpenCL 2") ? " -cl-std=CL2.0" : " -cl-std=CL3.0";
 }
 
 // The sums stay exact even in float, so any lost or doubled update shows. But on busy cores the workers only take

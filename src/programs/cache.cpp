@@ -38,11 +38,6 @@ fs::path path_of(const std::string& key) { return settings().cache_dir / (key + 
 
 bool is_users_file(const struct stat& status) { return S_ISREG(status.st_mode) && status.st_uid == geteuid(); }
 
-// Entries are code, so only those that nobody else can have written are run.
-bool is_private_file(const struct stat& status) {
-  return is_users_file(status) && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
-
 // A time far ahead, from a node with a wrong clock, counts as old too.
 bool is_older_than(const struct stat& status, time_t seconds) {
   const time_t now = std::time(nullptr);
@@ -54,7 +49,9 @@ std::string read_entry(const fs::path& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
   if (!file.is_open()) return {};
   struct stat status {};
-  if (fstat(file.get(), &status) != 0 || !is_private_file(status) || status.st_size > max_entry_bytes) return {};
+  if (fstat(file.get(), &status) != 0 || status.st_size > max_entry_bytes) return {};
+  // Entries are code, so only those that nobody else can have written are run.
+  if (!is_users_file(status) || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) return {};
   std::string entry(status.st_size, '\0');
   if (read(file.get(), entry.data(), entry.size()) != status.st_size) return {};
   if (is_older_than(status, seconds_between_marks_of_use)) futimens(file.get(), nullptr);

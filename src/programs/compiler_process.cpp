@@ -10,8 +10,6 @@
 #include <sys/wait.h>
 
 #include "base/imports.hpp"
-#include "base/settings.hpp"
-#include "base/text.hpp"
 #include "base/thread.hpp"
 #include "programs/compiler/compiler_image.hpp"
 #include "programs/compiler/protocol.h"

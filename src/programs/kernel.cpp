@@ -12,20 +12,12 @@
 namespace clstream::core {
 namespace {
 
-using KernelsByName = GrowingMap<std::pair<cl_program, std::string>, Once<std::unique_ptr<Kernel>>>;
-
 // Held shared by launches on CPU devices, and alone by one that PoCL has to prepare for. Lock 3.
 struct CpuLaunches : SharedMutex {};
 
 // Where the driver chooses the groups, it does so from the number of items.
 std::array<size_t, 3> group_class(const Range& range) {
   return range.grouped ? range.group : std::array{~range.items[0], range.items[1], range.items[2]};
-}
-
-std::string launch_problem(cl_int code) {
-  const bool too_large =
-      code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE || code == CL_OUT_OF_RESOURCES;
-  return fmt::format("OpenCL error {}{}", code, too_large ? "; its work-group may be too large for the device" : "");
 }
 
 }  // namespace
@@ -49,9 +41,9 @@ private:
 };
 
 Kernel& Kernel::get(Device& device, const Source& source, const std::string& name) {
+  using Kernels = GrowingMap<std::pair<cl_program, std::string>, Once<std::unique_ptr<Kernel>>>;
   const cl::Program& program = program_for(device, source);
-  return *state_of<KernelsByName>(device)[{program(), name}].get(
-      [&] { return std::make_unique<Kernel>(program, name); });
+  return *state_of<Kernels>(device)[{program(), name}].get([&] { return std::make_unique<Kernel>(program, name); });
 }
 
 void Kernel::enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments) {
@@ -88,7 +80,11 @@ void Kernel::submit(Stream& stream, const Range& range, std::span<const Argument
     const cl_int code = clEnqueueNDRangeKernel(queue(), kernel_(), range.dimensions, nullptr, range.items.data(),
                                                range.grouped ? range.group.data() : nullptr, 0, nullptr,
                                                event != nullptr ? &(*event)() : nullptr);
-    if (code != CL_SUCCESS) fail(status_of(code), "cannot launch kernel {}: {}", name_, launch_problem(code));
+    if (code == CL_SUCCESS) return;
+    const bool too_large =
+        code == CL_INVALID_WORK_GROUP_SIZE || code == CL_INVALID_WORK_ITEM_SIZE || code == CL_OUT_OF_RESOURCES;
+    fail(status_of(code), "cannot launch kernel {}: OpenCL error {}{}", name_, code,
+         too_large ? "; its work-group may be too large for the device" : "");
   });
 }
 

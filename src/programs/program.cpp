@@ -4,7 +4,6 @@
 
 #include "base/log.hpp"
 #include "base/stopwatch.hpp"
-#include "base/text.hpp"
 #include "programs/cache.hpp"
 #include "programs/compiler_process.hpp"
 #include "runtime/driver_guards.hpp"
@@ -95,11 +94,6 @@ std::string key_of(const Device& device, const Source& source) {
   return cache_key(device.hardware(), {"program", source.text, source.options});
 }
 
-std::optional<cl::Program> load(Device& device, const Source& source, const std::string& key) {
-  auto binary = cache_load(key);
-  return binary ? load_binary(device, source, std::move(*binary)) : std::nullopt;
-}
-
 void store_binary_of(const cl::Program& program, const std::string& key) try {
   const auto binary = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
   if (!binary.empty()) cache_store(key, {reinterpret_cast<const char*>(binary.data()), binary.size()});
@@ -130,16 +124,19 @@ cl::Program load_or_compile(Device& device, const Source& source, const std::str
   const CompilerUse use;
   const Stopwatch watch;
   const bool may_load = origin == Origin::cache_or_source && source.is_cacheable();
-  auto loaded = may_load ? load(device, source, key) : std::nullopt;
+  const auto load = [&] {
+    auto binary = may_load ? cache_load(key) : std::nullopt;
+    return binary ? load_binary(device, source, std::move(*binary)) : std::nullopt;
+  };
+  auto loaded = load();
   Descriptor turn;
-  if (may_load && !loaded) turn = take_compile_turn(key), loaded = load(device, source, key);
+  if (may_load && !loaded) turn = take_compile_turn(key), loaded = load();
   cl::Program program = loaded ? *loaded : compile_and_store(device, source, key, origin);
   const double seconds = watch.seconds();
   add_host_work_to_timeline({(loaded ? "load " : "build ") + source.name + source.options, "build"}, seconds);
   add_to_total(loaded ? Total::programs_loaded : Total::programs_built, 1);
-  if (wants(Detail::builds)) {
+  if (wants(Detail::builds))
     say("{} {}{} in {:.2f} s", loaded ? "loaded" : "built", source.name, source.options, seconds);
-  }
   return program;
 }
 

@@ -1,8 +1,6 @@
 // OpenCL C source and the folders that it includes from, ready for a driver.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <span>
 
 #include "base/files.hpp"

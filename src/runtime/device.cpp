@@ -1,7 +1,6 @@
 #include "runtime/device.hpp"
 
 #include "base/log.hpp"
-#include "base/text.hpp"
 #include "base/thread.hpp"
 #include "runtime/driver_guards.hpp"
 #include "runtime/summary.hpp"
@@ -79,9 +78,7 @@ std::deque<Device> find_visible_devices() {
   const DeviceWish& wish = settings().device;
   const std::vector<Hardware> present = discover_hardware([&](const auto& head) { return is_met_by(head, wish); });
   std::deque<Device> devices;
-  for (const int index : select_devices(present, wish)) {
-    devices.emplace_back(present[index], static_cast<int>(devices.size()));
-  }
+  for (const int index : select_devices(present, wish)) devices.emplace_back(present[index], std::ssize(devices));
   if (!devices.empty()) explain_unused_gpus(present, devices.front().hardware(), wish);
   return devices;
 }
@@ -104,11 +101,6 @@ int device_count_or_fail() {
   fail(CLSTREAM_NO_DEVICE,
        "no OpenCL device was found. Install your GPU vendor's OpenCL driver, or PoCL to run on the CPU "
        "(Debian and Ubuntu: apt install pocl-opencl-icd)");
-}
-
-Device& device_by_rank() {
-  static const int rank = node_local_rank().value_or(0);
-  return visible_devices()[rank % device_count_or_fail()];
 }
 
 }  // namespace
@@ -174,11 +166,6 @@ const Failure& Device::mark_lost(const Failure& cause) {
   });
 }
 
-void Device::require_alive() {
-  refuse_if_forked();
-  if (is_lost()) lose({CLSTREAM_DEVICE_LOST, ""});
-}
-
 std::deque<Device>& visible_devices() {
   auto& devices = immortal<Once<std::deque<Device>>>();
   if (!devices.ready()) settings(), note_later_forks();
@@ -193,8 +180,9 @@ Device& device_at(int index) {
 
 Device& default_device() {
   if (thread_default != nullptr) return *thread_default;
-  Device* chosen = process_default;
-  return chosen != nullptr ? *chosen : device_by_rank();
+  if (Device* const chosen = process_default) return *chosen;
+  static const int rank = node_local_rank().value_or(0);
+  return visible_devices()[rank % device_count_or_fail()];
 }
 
 bool is_default_device_chosen() { return process_default != nullptr; }

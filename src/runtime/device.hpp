@@ -32,7 +32,10 @@ public:
   // The first cause stands.
   const Failure& mark_lost(const Failure& cause);
   [[noreturn]] void lose(const Failure& cause) { throw Failure(mark_lost(cause)); }
-  void require_alive();
+  void require_alive() {
+    refuse_if_forked();
+    if (is_lost()) lose({CLSTREAM_DEVICE_LOST, ""});
+  }
   // On NVIDIA a kernel that has crashed fails every later build and launch too, and then those are not to blame.
   void require_no_crash() {
     settle([&] { service_queue().finish(); });

@@ -23,6 +23,8 @@
 namespace clstream::core {
 namespace {
 
+namespace fs = std::filesystem;
+
 bool fits_in_address_space(size_t bytes) {
   if (!is_address_space_capped()) return true;
   void* const room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -116,8 +118,6 @@ bool is_of_a_driver(const struct sigaction& action) {
   return immortal<DriversLibraries>().lock()->contains(library);
 }
 
-namespace fs = std::filesystem;
-
 // Drivers and their loader take settings only from the environment, which is the host's. These last as long as this.
 class TemporaryVariables : Immovable {
 public:
@@ -158,24 +158,16 @@ constexpr std::array worker_variables{"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU
 // The libraries and a first compile, and for each worker a stack, buffers and an arena of malloc.
 size_t bytes_to_start(int workers) { return (size_t{512} + size_t{96} * workers) << 20; }
 
-std::optional<int> workers_by_users_choice() {
-  for (const char* name : worker_variables) {
-    if (const char* value = std::getenv(name)) return std::max(parse_number(trimmed(value)).value_or(1), 1);
-  }
-  return std::nullopt;
-}
-
 // PoCL would start a worker for each core of the node, in every rank.
 void fit_workers(TemporaryVariables& variables, const Cores& of_rank) {
-  const auto chosen = workers_by_users_choice();
-  int workers = chosen.value_or(count_of(of_rank));
-  while (!chosen && workers > 1 && !fits_in_address_space(bytes_to_start(workers))) --workers;
+  const char* chosen = std::getenv(worker_variables[0]);
+  if (chosen == nullptr) chosen = std::getenv(worker_variables[1]);
+  int workers = chosen != nullptr ? std::max(parse_number(trimmed(chosen)).value_or(1), 1) : count_of(of_rank);
+  while (chosen == nullptr && workers > 1 && !fits_in_address_space(bytes_to_start(workers))) --workers;
   require_address_space(bytes_to_start(workers), "starting an OpenCL driver");
-  if (chosen || workers >= sysconf(_SC_NPROCESSORS_ONLN)) return;
+  if (chosen != nullptr || workers >= sysconf(_SC_NPROCESSORS_ONLN)) return;
   for (const char* name : worker_variables) variables.set(name, std::to_string(workers));
 }
-
-void run_on(const cpu_set_t& cores) { sched_setaffinity(0, sizeof cores, &cores); }
 
 constexpr size_t bytes_for_a_run = 32 << 20;
 constexpr size_t bytes_to_spare = 1 << 20;
@@ -272,7 +264,8 @@ void start_drivers(const std::function<void()>& work) {
   const Cores cores = cores_of_rank();
   TemporaryVariables variables;
   fit_workers(variables, cores);
-  const AtEnd move_back([own = as_cpu_set(cores_of_thread(0))] { run_on(own); });
+  const auto run_on = [](const cpu_set_t& set) { sched_setaffinity(0, sizeof set, &set); };
+  const AtEnd move_back([&, own = as_cpu_set(cores_of_thread(0))] { run_on(own); });
   run_on(as_cpu_set(cores));  // which PoCL's workers inherit
   const CompilerUse use;
   // To sort the platforms, ocl-icd would start every driver.

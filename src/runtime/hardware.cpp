@@ -1,11 +1,9 @@
 #include "runtime/hardware.hpp"
 
-#include <algorithm>
 #include <cstdlib>
 #include <tuple>
 
 #include "base/log.hpp"
-#include "base/text.hpp"
 #include "runtime/driver_guards.hpp"
 
 namespace clstream::core {
@@ -101,14 +99,6 @@ std::vector<Hardware> ranked_devices(cl_device_type type) {
 }
 
 }  // namespace
-
-bool is_amd_target_among(std::string_view device_name, std::initializer_list<std::string_view> targets) {
-  return std::ranges::count(targets, device_name.substr(0, device_name.find(':'))) > 0;
-}
-
-bool Hardware::has(std::string_view extension) const {
-  return std::ranges::count(split(extensions, " "), extension) > 0;
-}
 
 bool has_pocl() { return std::ranges::any_of(platforms(), is_pocl); }
 

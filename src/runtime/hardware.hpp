@@ -3,10 +3,8 @@
 
 #include <bit>
 #include <functional>
-#include <string>
-#include <string_view>
-#include <vector>
 
+#include "base/text.hpp"
 #include "runtime/opencl.hpp"
 
 namespace clstream::core {
@@ -62,7 +60,9 @@ struct Hardware {
   [[nodiscard]] int group_items(int wanted) const {
     return static_cast<int>(std::bit_floor<unsigned>(std::min(wanted, max_group_items)));
   }
-  [[nodiscard]] bool has(std::string_view extension) const;
+  [[nodiscard]] bool has(std::string_view extension) const {
+    return std::ranges::count(split(extensions, " "), extension) > 0;
+  }
   // For a query that not every driver knows.
   template <class Value>
   [[nodiscard]] Value answer_to(cl_device_info query, Value otherwise) const {
@@ -72,7 +72,9 @@ struct Hardware {
 };
 
 // AMD names a device by its target, and may add features: gfx90a:xnack-.
-bool is_amd_target_among(std::string_view device_name, std::initializer_list<std::string_view> targets);
+inline bool is_amd_target_among(std::string_view device_name, std::initializer_list<std::string_view> targets) {
+  return std::ranges::count(targets, device_name.substr(0, device_name.find(':'))) > 0;
+}
 
 // Every device of every platform, best first. CLSTREAM_DEVICE's indices count through this list. If the first-class
 // GPUs at its head are enough, the list ends there, and PoCL and the drivers for CPUs are not started.

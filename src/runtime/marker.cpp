@@ -70,10 +70,6 @@ void refuse_wait_in_host_function() {
   require(!Backlog::is_any_on_this_thread(), "a host function must not wait for queued work");
 }
 
-bool Marker::is_held() const {
-  return later_event.valid() && later_event.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
-}
-
 bool Marker::reached() const {
   if (event() == nullptr && !later_event.valid()) return true;
   bool ended = false;

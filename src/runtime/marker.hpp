@@ -66,7 +66,9 @@ struct Marker {
   bool timed = false;
   std::shared_future<cl::Event> later_event{};  // in its place, if the marker had to wait behind a host function
 
-  [[nodiscard]] bool is_held() const;
+  [[nodiscard]] bool is_held() const {
+    return later_event.valid() && later_event.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  }
   // Waits until the marker is held no more.
   [[nodiscard]] const cl::Event& final_event() const { return later_event.valid() ? later_event.get() : event; }
 

@@ -69,14 +69,9 @@ void Stream::rename(std::string name) {
   name_ = std::move(name);
 }
 
-const cl::CommandQueue& Stream::queue() {
-  device_.require_alive();
-  return queue_of_this_thread();
-}
-
 const cl::CommandQueue& Stream::lend_queue() {
   device_.require_alive();
-  if (device_.hardware().is_threadless()) await_in_turn([] {});
+  if (device_.hardware().is_threadless()) await(device_, [&] { backlog_->wait(); });
   const std::lock_guard lock(holding_mutex_);
   if (is_lent()) return *callers_queue_;
   // Whoever is using the first queue keeps it. If that is the backlog, the second waits for the steps so far.
@@ -134,12 +129,6 @@ void Stream::flush() {
 void Stream::finish_commands() {
   const uint64_t before = end_.commands();
   confirm(device_, [&] { queue_of_this_thread().finish(); });
-  end_.set(before, {&device_, {}});
-}
-
-void Stream::sync() {
-  uint64_t before = 0;
-  await_in_turn([&] { before = end_.commands(), queue().finish(); });
   end_.set(before, {&device_, {}});
 }
 

@@ -59,7 +59,10 @@ public:
   // Also puts it on the timeline, which the library's own short-lived streams would only clutter.
   void rename(std::string name);
   // Throws if the device is lost.
-  const cl::CommandQueue& queue();
+  const cl::CommandQueue& queue() {
+    device_.require_alive();
+    return queue_of_this_thread();
+  }
   // For one who may put commands there at any time.
   const cl::CommandQueue& lend_queue();
   [[nodiscard]] bool is_lent() const { return callers_queue_ != backlogs_queue_; }
@@ -89,13 +92,7 @@ public:
   // The same, and waits for its end.
   // Even a blocking write may return once the driver has a copy of its own, before other streams can see the data.
   void transfer_and_wait(const auto& label, const auto& enqueue) {
-    uint64_t before = 0;
-    await_in_turn([&] {
-      before = end_.commands();
-      submit_now(label, enqueue);
-      queue().finish();
-    });
-    end_.set(before + 1, {&device_, {}});
+    sync_after([&] { submit_now(label, enqueue); });
   }
   // For a caller whose turn it is.
   void submit_now(const auto& label, const auto& enqueue) {
@@ -123,7 +120,9 @@ public:
   }
 
   void flush();
-  void sync();
+  void sync() {
+    sync_after([] {});
+  }
   // Waits for the commands that the driver has got, and so for no host function.
   void finish_commands();
   bool is_idle();
@@ -144,8 +143,15 @@ private:
   }
   void add_step(std::function<void()> step, size_t bytes, std::shared_ptr<QueueStop> stop);
   void take_step(const std::function<void()>& step, const QueueStop* stop) noexcept;
-  void await_in_turn(const auto& wait) {
-    await(device_, [&] { backlog_->wait(), wait(); });
+  void sync_after(const auto& last_step) {
+    uint64_t before = 0;
+    await(device_, [&] {
+      backlog_->wait();
+      last_step();
+      before = end_.commands();
+      queue().finish();
+    });
+    end_.set(before, {&device_, {}});
   }
   Marker mark_now();
   void wait_now(const Marker& marker);

@@ -18,6 +18,8 @@ namespace {
 // A host that gets this far ahead of a stream waits for it, which bounds the memory.
 constexpr size_t max_pending_per_track = 8192;
 
+int timeline_file = -1;
+
 struct Pending {
   TimelineLabel label;
   cl::Event event;
@@ -63,9 +65,6 @@ double microseconds_so_far() {
   return 1e6 * watch.seconds();
 }
 
-// Not through stdio, whose buffer a forked child would write out once more.
-int timeline_file = -1;
-
 // Events go to the file as they end. Viewers accept a list without its closing bracket, so a crash loses little.
 struct Timeline {
   std::string unwritten = "[";
@@ -83,6 +82,7 @@ struct Timeline {
     if (unwritten.size() > 1 << 16) flush();
   }
 
+  // Not through stdio, whose buffer a forked child would write out once more.
   void flush() {
     const auto write_part = [](const char* text, size_t bytes) { return ::write(timeline_file, text, bytes); };
     if (timeline_file >= 0) transfer_all(write_part, unwritten.data(), unwritten.size());
@@ -126,7 +126,7 @@ struct Timeline {
 };
 
 void open_timeline() {
-  microseconds_so_far();
+  microseconds_so_far();  // starts the clock
   timeline_file = open_own_file();
   static const pid_t opener = getpid();
   // A child that was forked before any driver started may still work, but not on this timeline.
