@@ -2,7 +2,8 @@
 #include <bit>
 
 #include "api/handles.hpp"
-#include "programs/user_kernel.hpp"
+#include "ops/user_kernels/user_kernel.hpp"
+#include "ops/user_kernels/user_source.hpp"
 
 using namespace clstream::core;
 
@@ -27,12 +28,12 @@ void build(clstream_device* device, const char* text, const char* const* defines
 
 clstream_status clstream_program_from_source(clstream_device* device, const char* source, const char* const* defines,
                                              const char* const* include_folders, clstream_program** out_program) {
-  return guarded(__func__, [&] { build(device, source, defines, include_folders, Source::from_text, out_program); });
+  return guarded(__func__, [&] { build(device, source, defines, include_folders, source_from_text, out_program); });
 }
 
 clstream_status clstream_program_from_file(clstream_device* device, const char* path, const char* const* defines,
                                            const char* const* include_folders, clstream_program** out_program) {
-  return guarded(__func__, [&] { build(device, path, defines, include_folders, Source::from_file, out_program); });
+  return guarded(__func__, [&] { build(device, path, defines, include_folders, source_from_file, out_program); });
 }
 
 clstream_status clstream_program_kernel(clstream_program* program, const char* name, clstream_kernel** out_kernel) {

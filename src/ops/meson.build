@@ -8,6 +8,13 @@ engine += static_library(
   kwargs: in_layer,
 )
 
+engine += static_library(
+  'ops-user-kernels',
+  'user_kernels/own_types.cpp', 'user_kernels/signature.cpp', 'user_kernels/user_kernel.cpp',
+  'user_kernels/user_source.cpp',
+  kwargs: in_layer,
+)
+
 if ops['gemm']
   engine += static_library('ops-gemm', 'gemm/kernels.cpp', 'gemm/on_device.cpp', 'gemm/self_test.cpp', kwargs: in_layer)
 endif

@@ -52,14 +52,8 @@ public:
   Kernel(const cl::Program& program, std::string name) : name_(std::move(name)), kernel_(program, name_.c_str()) {}
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  // Its reqd_work_group_size, or zeros.
-  [[nodiscard]] std::array<size_t, 3> required_group(const Device& device) const {
-    return kernel_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device.hardware().handle);
-  }
-  // What it declares, if no argument has been set yet.
-  [[nodiscard]] size_t local_bytes(const Device& device) const {
-    return kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.hardware().handle);
-  }
+  // Only to ask about it.
+  [[nodiscard]] const cl::Kernel& handle() const { return kernel_; }
 
   // Unless this throws CLSTREAM_DEVICE_LOST, a failure queues nothing. Never waits for a host function.
   void enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments);

@@ -1,8 +1,7 @@
 subdir('compiler')
 engine += static_library(
   'programs',
-  'atomics.cpp', 'background.cpp', 'cache.cpp', 'compiler_process.cpp', 'include_stamp.cpp',
-  'kernel.cpp', 'own_types.cpp', 'program.cpp', 'signature.cpp', 'source.cpp', 'user_kernel.cpp',
+  'atomics.cpp', 'background.cpp', 'cache.cpp', 'compiler_process.cpp', 'kernel.cpp', 'program.cpp', 'source.cpp',
   kernel_files,
   compiler_image,
   kwargs: in_layer,

@@ -8,11 +8,6 @@
 
 namespace clstream::core {
 
-struct UserOptions {
-  std::vector<std::string> defines;  // NAME or NAME=value
-  std::vector<std::string> include_folders;
-};
-
 // What a user's source includes. The driver finds and reads the files.
 struct Includes {
   std::vector<std::filesystem::path> folders;  // absolute
@@ -30,8 +25,6 @@ struct Source {
 
   // A file of src/kernels, behind common.h, our atomics header and those given, which lie beside it or at the top.
   static Source embedded(std::string_view name, std::span<const char* const> headers = {});
-  static Source from_text(std::string_view text, const UserOptions& options);
-  static Source from_file(const std::filesystem::path& path, const UserOptions& options);
 
   // Only the driver knows for sure which files went into the others.
   [[nodiscard]] bool is_cacheable() const { return !includes.has_others; }
@@ -46,6 +39,8 @@ struct Source {
 };
 
 std::string_view embedded_file(std::string_view name);
+// Has the compiler count what follows as the lines of that file.
+std::string line_directive(const std::filesystem::path& name);
 
 // Leads to the folder of the source's own file.
 constexpr std::string_view link_beside = "clstream/beside";

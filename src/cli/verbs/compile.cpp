@@ -5,7 +5,8 @@
 #include "cli/measure/trial.hpp"
 #include "cli/offline/toolchains.hpp"
 #include "cli/verbs/verbs.hpp"
-#include "programs/user_kernel.hpp"
+#include "ops/user_kernels/user_kernel.hpp"
+#include "ops/user_kernels/user_source.hpp"
 
 namespace clstream::cli {
 namespace {
@@ -34,7 +35,7 @@ int compile_offline(const Source& source, const CompileOptions& options) {
 }
 
 int compile_file(const CompileOptions& options) {
-  const Source source = Source::from_file(options.file, {options.defines, options.include_folders});
+  const Source source = source_from_file(options.file, {options.defines, options.include_folders});
   if (!options.target.empty()) return compile_offline(source, options);
   const UserProgram& program = UserProgram::get(default_device(), source);
   fmt::print("{} builds for {}\n", source.name, default_device().hardware().name);

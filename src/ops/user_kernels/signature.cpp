@@ -1,10 +1,10 @@
-#include "programs/signature.hpp"
+#include "ops/user_kernels/signature.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "base/text.hpp"
+#include "ops/user_kernels/own_types.hpp"
 #include "programs/cache.hpp"
-#include "programs/own_types.hpp"
 #include "programs/program.hpp"
 
 namespace clstream::core {

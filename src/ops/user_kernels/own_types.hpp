@@ -1,7 +1,7 @@
 // Only the compiler knows what a typedef or a struct is, so a kernel that is added to the user's source asks it.
 #pragma once
 
-#include "programs/signature.hpp"
+#include "ops/user_kernels/signature.hpp"
 
 namespace clstream::core {
 

@@ -1,8 +1,8 @@
 // Users' programs and kernels, whose launches are checked against their signatures.
 #pragma once
 
+#include "ops/user_kernels/signature.hpp"
 #include "programs/kernel.hpp"
-#include "programs/signature.hpp"
 
 namespace clstream::core {
 
@@ -21,10 +21,10 @@ private:
   Device& device_;
   Kernel& kernel_;
   const std::vector<KernelParameter>& parameters_;
-  std::vector<size_t> given_;  // the parameters that take an argument: all but the offsets
-  std::array<size_t, 3> required_group_;
-  size_t own_local_bytes_;
-  size_t constant_bytes_;  // the most that the device takes
+  std::vector<size_t> given_;             // the parameters that take an argument: all but the offsets
+  std::array<size_t, 3> required_group_;  // its reqd_work_group_size, or zeros
+  size_t own_local_bytes_;                // what it declares, which the driver tells only until an argument is set
+  size_t constant_bytes_;                 // the most that the device takes
 };
 
 class UserProgram {

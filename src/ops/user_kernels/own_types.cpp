@@ -1,4 +1,4 @@
-#include "programs/own_types.hpp"
+#include "ops/user_kernels/own_types.hpp"
 
 #include <fmt/ranges.h>
 

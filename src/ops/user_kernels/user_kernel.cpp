@@ -1,4 +1,4 @@
-#include "programs/user_kernel.hpp"
+#include "ops/user_kernels/user_kernel.hpp"
 
 #include <fmt/ranges.h>
 
@@ -179,8 +179,8 @@ UserKernel::UserKernel(Device& device, Kernel& kernel, const std::vector<KernelP
     : device_(device),
       kernel_(kernel),
       parameters_(parameters),
-      required_group_(kernel.required_group(device)),
-      own_local_bytes_(kernel.local_bytes(device)),
+      required_group_(kernel.handle().getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device.hardware().handle)),
+      own_local_bytes_(kernel.handle().getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.hardware().handle)),
       constant_bytes_(device.hardware().answer_to(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, cl_ulong{0})) {
   const size_t limit = device.hardware().local_memory_bytes;
   require(own_local_bytes_ <= limit, "kernel {} declares {} bytes of local memory, but {} has {}", kernel.name(),
