@@ -5,15 +5,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <functional>
 #include <map>
 #include <span>
+
+#include "base/text.hpp"
 
 namespace clstream::core {
 namespace {
 
-using Visitor = std::function<void(const dl_phdr_info&)>;
-
+template <class Visitor>
 void for_each_library(Visitor visit) {
   dl_iterate_phdr([](dl_phdr_info* library, size_t, void* data) { return (*static_cast<Visitor*>(data))(*library), 0; },
                   &visit);
@@ -73,9 +73,11 @@ Libraries loaded_libraries() {
   return found;
 }
 
-std::vector<std::string> paths_of_libraries() {
+std::vector<std::string> paths_of_libraries(std::string_view part) {
   std::vector<std::string> paths;
-  for_each_library([&](const dl_phdr_info& library) { paths.emplace_back(library.dlpi_name); });
+  for_each_library([&](const dl_phdr_info& library) {
+    if (contains(library.dlpi_name, part)) paths.emplace_back(library.dlpi_name);
+  });
   return paths;
 }
 

@@ -3,7 +3,6 @@
 
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace clstream::core {
@@ -13,8 +12,8 @@ using Libraries = std::set<const char*>;
 
 // Those that are wholly loaded when it returns.
 Libraries loaded_libraries();
-// In the order in which they were loaded.
-std::vector<std::string> paths_of_libraries();
+// Those that contain `part`, in the order in which they were loaded.
+std::vector<std::string> paths_of_libraries(std::string_view part = "");
 // Null if the address lies in none.
 const char* library_at(const void* address);
 

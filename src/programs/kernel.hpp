@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <span>
 
 #include "base/arithmetic.hpp"
@@ -53,14 +52,8 @@ public:
   Kernel(const cl::Program& program, std::string name) : name_(std::move(name)), kernel_(program, name_.c_str()) {}
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  // Its reqd_work_group_size, or zeros.
-  [[nodiscard]] std::array<size_t, 3> required_group(const Device& device) const {
-    return kernel_.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device.hardware().handle);
-  }
-  // What it declares, if no argument has been set yet.
-  [[nodiscard]] size_t local_bytes(const Device& device) const {
-    return kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.hardware().handle);
-  }
+  // Only to ask about it.
+  [[nodiscard]] const cl::Kernel& handle() const { return kernel_; }
 
   // Unless this throws CLSTREAM_DEVICE_LOST, a failure queues nothing. Never waits for a host function.
   void enqueue(Stream& stream, const Range& range, std::span<const Argument> arguments);
@@ -100,7 +93,7 @@ private:
   void submit_alone(Stream& stream, const Range& range, std::span<const Argument> arguments);
 
   std::string name_;
-  Mutex mutex_;  // lock 5: a kernel object holds one set of arguments
+  Mutex mutex_;  // lock 4: a kernel object holds one set of arguments
   cl::Kernel kernel_;
   std::map<std::array<size_t, 3>, size_t> widest_grids_;  // on a CPU device, for each group size
 };

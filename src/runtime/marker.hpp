@@ -1,4 +1,4 @@
-// A point in a stream, and waits for queued work. An event is the latest marker that was recorded.
+// Waits for queued work: up to a point in a stream, and so that no failed command goes unseen.
 #pragma once
 
 #include <future>
@@ -6,6 +6,32 @@
 #include "runtime/device.hpp"
 
 namespace clstream::core {
+
+// Throws cl::Error if the command has failed.
+bool has_succeeded(const cl::Event& event);
+
+// Not NVIDIA's, where a failed command fails every later wait, and an event adds half to the cost of a launch.
+inline bool may_hide_command_errors(const Device& device) { return device.hardware().nvidia_sm == 0; }
+
+// A driver may end a command in error and still let clFinish and later markers succeed. Only the command's own event
+// tells, so a stream keeps those until they have been seen to end well. One that has failed loses the device.
+class UnconfirmedCommands {
+public:
+  explicit UnconfirmedCommands(Device& device);
+  ~UnconfirmedCommands();
+
+  void add(cl::Event event) noexcept;
+  // Of every stream, since one may have waited for another.
+  static void drop_all_ended(const Device& device) noexcept;
+  // Waits for the commands that the driver has got, on all streams of a device that keeps their events.
+  static void finish_all(Device& device);
+
+private:
+  void drop_ended(std::deque<cl::Event>& events);
+
+  Device& device_;
+  Locked<std::deque<cl::Event>> events_;  // lock 5, after that of the device's list of us
+};
 
 // Also on a lost device, whose timeline should show what led up to the loss.
 void note_ended_commands(Device& device) noexcept;
@@ -40,23 +66,15 @@ struct Marker {
   bool timed = false;
   std::shared_future<cl::Event> later_event{};  // in its place, if the marker had to wait behind a host function
 
-  [[nodiscard]] bool is_held() const;
+  [[nodiscard]] bool is_held() const {
+    return later_event.valid() && later_event.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  }
   // Waits until the marker is held no more.
   [[nodiscard]] const cl::Event& final_event() const { return later_event.valid() ? later_event.get() : event; }
 
   [[nodiscard]] bool reached() const;
   void wait() const;
   [[nodiscard]] double seconds_since(const Marker& start) const;
-};
-
-class Event {
-public:
-  void record(Marker latest);
-  Marker marker();
-
-private:
-  Mutex mutex_;
-  Marker marker_;
 };
 
 }  // namespace clstream::core

@@ -1,12 +1,8 @@
 #include "runtime/memory.hpp"
 
-#include <array>
-#include <cstdint>
 #include <map>
 
-#include "runtime/reclaim.hpp"
 #include "runtime/stream_pool.hpp"
-#include "runtime/summary.hpp"
 
 namespace clstream::core {
 namespace {
@@ -65,6 +61,8 @@ struct Usage {
   std::atomic<bool> was_freed_during_backlog = false;
 };
 
+size_t allocated_bytes(const Device& device) { return state_of<Usage>(device).bytes; }
+
 [[noreturn]] void out_of_memory(const Device& device, size_t bytes, std::string_view cause) {
   const Hardware& hardware = device.hardware();
   fail(CLSTREAM_OUT_OF_MEMORY,
@@ -116,8 +114,6 @@ cl_mem_flags buffer_flags(const Hardware& hardware, size_t bytes) {
   return CL_MEM_READ_WRITE | (beyond_cap ? allow_unrestricted_size_intel : 0);
 }
 
-size_t allocated_bytes(const Device& device) { return state_of<Usage>(device).bytes; }
-
 // When other processes have filled its card, AMD's driver silently takes host memory, which is many times slower.
 size_t available_bytes(const Device& device) {
   const Hardware& hardware = device.hardware();
@@ -166,12 +162,6 @@ Region locate(const Device& device, const void* pointer, size_t bytes, std::stri
   require(&owner == &device, "{} {} is on device {}, but the stream is on device {}", role, pointer, owner.index(),
           device.index());
   return region;
-}
-
-cl_mem buffer_starting_at(const void* pointer) {
-  const Region region = locate(pointer, 0, "the pointer");
-  if (region.offset != 0) fail(CLSTREAM_INTERNAL_ERROR, "the pointer {} is inside its allocation", pointer);
-  return region.buffer()();
 }
 
 Array::Array(const Device& device, const void* pointer, size_t word_bytes, size_t bytes, std::string_view role)

@@ -1,23 +1,67 @@
 #include "runtime/stream.hpp"
 
 #include <thread>
-#include <vector>
+
+#include "base/log.hpp"
+#include "base/stopwatch.hpp"
 
 namespace clstream::core {
+namespace {
 
-void KnownEnd::set(uint64_t commands, Marker marker) {
-  const std::lock_guard lock(mutex_);
-  known_after_ = commands;
-  std::swap(marker_, marker);
+// Null where the driver has no priorities.
+cl_command_queue create_queue_with_priority(Device& device, Priority priority, cl_command_queue_properties flags) {
+  const Hardware& hardware = device.hardware();
+  if (priority == Priority::normal || !hardware.has("cl_khr_priority_hints")) return nullptr;
+  using Create = cl_command_queue(CL_API_CALL*)(cl_context, cl_device_id, const cl_ulong*, cl_int*);
+  const auto create = reinterpret_cast<Create>(
+      clGetExtensionFunctionAddressForPlatform(hardware.platform_handle, "clCreateCommandQueueWithPropertiesKHR"));
+  const cl_ulong level = priority == Priority::high ? CL_QUEUE_PRIORITY_HIGH_KHR : CL_QUEUE_PRIORITY_LOW_KHR;
+  const std::array<cl_ulong, 5> properties{CL_QUEUE_PRIORITY_KHR, level, CL_QUEUE_PROPERTIES, flags, 0};
+  return create != nullptr ? create(device.context()(), hardware.handle(), properties.data(), nullptr) : nullptr;
 }
 
-std::optional<Marker> KnownEnd::get() {
-  const std::lock_guard lock(mutex_);
-  return known_after_ == commands_ ? std::optional(marker_) : std::nullopt;
+// Some drivers start a thread for each.
+cl::CommandQueue create_queue(Device& device, StreamKind kind) {
+  const TrapsSuspended quiet;
+  const SignalsBlocked blocked;
+  const cl_command_queue_properties flags =
+      kind.timed || has_timeline() || wants(Detail::summary) ? CL_QUEUE_PROFILING_ENABLE : 0;
+  if (cl_command_queue queue = create_queue_with_priority(device, kind.priority, flags)) return cl::CommandQueue(queue);
+  return {device.context(), device.hardware().handle, flags};
 }
+
+// NVIDIA's driver blocks for good in the call that puts about the 2,000th command behind a user event.
+void require_room_for_stop(Backlog& backlog) {
+  constexpr size_t most_stops = 512;
+  require(
+      backlog.shrinks_below(most_stops, std::chrono::minutes(1)),
+      "a host function has not returned for a minute, and NVIDIA's driver takes no more than {} commands behind one "
+      "on a stream whose queue has been lent",
+      most_stops);
+}
+
+}  // namespace
+
+// Later commands of the queue wait for as long as this lives.
+class Stream::QueueStop : Immovable {
+public:
+  QueueStop(Device& device, const cl::CommandQueue& queue) : lifted_(device.context()) {
+    const std::vector<cl::Event> events{lifted_};
+    queue.enqueueMarkerWithWaitList(nullptr, &reached_);
+    device.settle([&] { queue.flush(); });
+    queue.enqueueBarrierWithWaitList(&events);
+  }
+  ~QueueStop() { clSetUserEventStatus(lifted_(), CL_COMPLETE); }
+
+  void await_earlier_commands() const { reached_.wait(); }
+
+private:
+  cl::Event reached_;
+  cl::UserEvent lifted_;
+};
 
 Stream::Stream(Device& device, StreamKind kind, std::string name)
-    : device_(device), kind_(kind), name_(std::move(name)), queues_(device, kind) {}
+    : device_(device), kind_(kind), name_(std::move(name)), first_queue_(create_queue(device, kind)) {}
 
 // A recycled stream keeps its track if it keeps its name, or CP2K would get thousands.
 void Stream::rename(std::string name) {
@@ -25,46 +69,30 @@ void Stream::rename(std::string name) {
   name_ = std::move(name);
 }
 
-const cl::CommandQueue& Stream::queue_of_this_thread() const {
-  return backlog_->is_on_this_thread() ? queues_.of_backlog() : queues_.of_callers();
-}
-
-const cl::CommandQueue& Stream::queue() {
-  device_.require_alive();
-  return queue_of_this_thread();
-}
-
 const cl::CommandQueue& Stream::lend_queue() {
   device_.require_alive();
-  if (device_.hardware().is_threadless()) await_in_turn([] {});
+  if (device_.hardware().is_threadless()) await(device_, [&] { backlog_->wait(); });
   const std::lock_guard lock(holding_mutex_);
-  if (auto stop = queues_.lend(is_held())) add_step([] {}, 0, std::move(stop));
-  return queues_.of_callers();
-}
-
-// On a device without threads, clFinish returns while commands still wait for a user event.
-bool Stream::can_hold() const {
-  const Hardware& hardware = device_.hardware();
-  return !hardware.serves_one_thread() && !(hardware.is_threadless() && is_lent());
-}
-
-// NVIDIA's driver blocks for good in the call that puts about the 2,000th command behind a user event.
-void Stream::require_room_for_stop() {
-  constexpr size_t most_stops = 512;
-  require(
-      !is_lent() || device_.hardware().nvidia_sm == 0 || backlog_->shrinks_below(most_stops, std::chrono::minutes(1)),
-      "a host function has not returned for a minute, and NVIDIA's driver takes no more than {} commands behind one "
-      "on a stream whose queue has been lent",
-      most_stops);
+  if (is_lent()) return *callers_queue_;
+  // Whoever is using the first queue keeps it. If that is the backlog, the second waits for the steps so far.
+  const bool has_backlog = is_held();
+  second_queue_ = create_queue(device_, kind_);
+  auto stop = has_backlog ? std::make_shared<QueueStop>(device_, second_queue_) : nullptr;
+  (has_backlog ? callers_queue_ : backlogs_queue_) = &second_queue_;
+  if (stop) add_step([] {}, 0, std::move(stop));
+  return *callers_queue_;
 }
 
 void Stream::hold(std::function<void()> step, size_t bytes) {
   device_.require_alive();
-  if (!can_hold()) return take_step(step, nullptr);
+  const Hardware& hardware = device_.hardware();
+  // On a device without threads, clFinish returns while commands still wait for a user event.
+  if (hardware.serves_one_thread() || (hardware.is_threadless() && is_lent())) return take_step(step, nullptr);
   backlog_->keep_pace();
-  require_room_for_stop();
+  if (is_lent() && hardware.nvidia_sm > 0) require_room_for_stop(*backlog_);
   const std::lock_guard lock(holding_mutex_);
-  add_step(as_part_of_operation(*this, std::move(step)), bytes, queues_.stop_strangers());
+  auto stop = is_lent() ? std::make_shared<QueueStop>(device_, *callers_queue_) : nullptr;
+  add_step(as_part_of_operation(*this, std::move(step)), bytes, std::move(stop));
 }
 
 void Stream::add_step(std::function<void()> step, size_t bytes, std::shared_ptr<QueueStop> stop) {
@@ -73,16 +101,14 @@ void Stream::add_step(std::function<void()> step, size_t bytes, std::shared_ptr<
                 bytes);
 }
 
-void Stream::take_step(const std::function<void()>& step, const QueueStop* stop) noexcept {
-  try {
-    device_.require_alive();
-    if (stop != nullptr) stop->await_earlier_commands();
-    step();
-    if (stop != nullptr) finish_commands();
-  } catch (...) {
-    device_.mark_lost(current_failure());
-    drain();  // the step may own memory that earlier commands use
-  }
+void Stream::take_step(const std::function<void()>& step, const QueueStop* stop) noexcept try {
+  device_.require_alive();
+  if (stop != nullptr) stop->await_earlier_commands();
+  step();
+  if (stop != nullptr) finish_commands();
+} catch (...) {
+  device_.mark_lost(current_failure());
+  drain();  // the step may own memory that earlier commands use
 }
 
 void Stream::call(std::function<void()> function) {
@@ -106,12 +132,6 @@ void Stream::finish_commands() {
   end_.set(before, {&device_, {}});
 }
 
-void Stream::sync() {
-  uint64_t before = 0;
-  await_in_turn([&] { before = end_.commands(), queue().finish(); });
-  end_.set(before, {&device_, {}});
-}
-
 // A new marker is not reached at once, so a host that polls must get to see the same one again.
 bool Stream::is_idle() {
   device_.require_alive();
@@ -122,10 +142,8 @@ bool Stream::is_idle() {
   }
   const Marker marker = mark();
   // Of a lent queue nothing is known, so it gets the time that a marker takes on an idle one.
-  const auto patience = std::chrono::steady_clock::now() + std::chrono::milliseconds(is_lent() ? 1 : 0);
-  while (!marker.reached()) {
-    if (std::chrono::steady_clock::now() >= patience) return false;
-    std::this_thread::yield();
+  for (const Stopwatch watch; !marker.reached(); std::this_thread::yield()) {
+    if (!is_lent() || watch.seconds() >= 1e-3) return false;
   }
   return true;
 }
@@ -133,7 +151,7 @@ bool Stream::is_idle() {
 bool Stream::is_known_to_be_idle() {
   const auto known = is_held() || is_lent() ? std::nullopt : end_.get();
   bool has_no_work = known.has_value();
-  if (known && known->event() != nullptr) device_.settle([&] { has_no_work = has_ended(known->event); });
+  if (known && known->event() != nullptr) device_.settle([&] { has_no_work = has_succeeded(known->event); });
   return has_no_work;
 }
 

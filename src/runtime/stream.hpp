@@ -1,22 +1,26 @@
 // A stream is an in-order queue of the driver's, and a backlog in front of it. While a host function is pending, the
 // stream is held: later work stays in the backlog, so that nothing in the driver ever waits for the host.
+// Once the queue is lent, others put commands there which no backlog can hold. So each step of the backlog then stops
+// it with a user event, and puts its own commands in a second queue.
 #pragma once
 
-#include <atomic>
-#include <memory>
-#include <string>
-
 #include "runtime/backlog.hpp"
-#include "runtime/command_errors.hpp"
 #include "runtime/marker.hpp"
-#include "runtime/operations.hpp"
-#include "runtime/pinned_ring.hpp"
+#include "runtime/pinned.hpp"
 #include "runtime/pool.hpp"
-#include "runtime/queues.hpp"
-#include "runtime/scratch.hpp"
+#include "runtime/summary.hpp"
 #include "runtime/timeline.hpp"
 
 namespace clstream::core {
+
+enum class Priority { normal, low, high };
+
+struct StreamKind {
+  Priority priority = Priority::normal;
+  bool timed = false;  // not by default, as profiling queues keep a core busy on some drivers
+
+  bool operator==(const StreamKind&) const = default;
+};
 
 // The point behind a stream's last command, where that is known without a new marker.
 class KnownEnd {
@@ -26,8 +30,15 @@ public:
   // A command counts once it has been queued. So a count that was read before some call covers only earlier commands.
   [[nodiscard]] uint64_t commands() const { return commands_; }
   void count_command() { ++commands_; }
-  void set(uint64_t commands, Marker marker);
-  std::optional<Marker> get();
+  void set(uint64_t commands, Marker marker) {
+    const std::lock_guard lock(mutex_);
+    known_after_ = commands;
+    std::swap(marker_, marker);
+  }
+  std::optional<Marker> get() {
+    const std::lock_guard lock(mutex_);
+    return known_after_ == commands_ ? std::optional(marker_) : std::nullopt;
+  }
 
 private:
   std::atomic<uint64_t> commands_ = 0;
@@ -48,10 +59,13 @@ public:
   // Also puts it on the timeline, which the library's own short-lived streams would only clutter.
   void rename(std::string name);
   // Throws if the device is lost.
-  const cl::CommandQueue& queue();
+  const cl::CommandQueue& queue() {
+    device_.require_alive();
+    return queue_of_this_thread();
+  }
   // For one who may put commands there at any time.
   const cl::CommandQueue& lend_queue();
-  [[nodiscard]] bool is_lent() const { return queues_.is_lent(); }
+  [[nodiscard]] bool is_lent() const { return callers_queue_ != backlogs_queue_; }
   Pool<Scratch::Memory>& spare_scratch() { return spare_scratch_; }
   PinnedRing& ring() { return ring_; }
 
@@ -76,13 +90,39 @@ public:
     submit_transfer_now(label, enqueue);
   }
   // The same, and waits for its end.
-  void transfer_and_wait(const auto& label, const auto& enqueue);
+  // Even a blocking write may return once the driver has a copy of its own, before other streams can see the data.
+  void transfer_and_wait(const auto& label, const auto& enqueue) {
+    sync_after([&] { submit_now(label, enqueue); });
+  }
   // For a caller whose turn it is.
-  void submit_now(const auto& label, const auto& enqueue);
-  void submit_transfer_now(const auto& label, const auto& enqueue);
+  void submit_now(const auto& label, const auto& enqueue) {
+    if (!track_ && !may_hide_command_errors(device_) && !is_in_operation(*this)) {
+      enqueue(queue(), nullptr);
+      return end_.count_command();
+    }
+    const auto text = track_ ? std::optional(label()) : std::nullopt;
+    cl::Event event;
+    enqueue(queue(), &event);
+    end_.count_command();
+    add_to_operation(*this, track_, event);
+    if (text) add_to_timeline(*track_, *text, event);
+    if (may_hide_command_errors(device_)) unconfirmed_.add(std::move(event));
+  }
+  void submit_transfer_now(const auto& label, const auto& enqueue) {
+    if (!avoids_markers()) return submit_now(label, enqueue);
+    const uint64_t before = end_.commands();
+    Marker end{&device_, {}};
+    submit_now(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
+      enqueue(queue, &end.event);
+      if (event != nullptr) *event = cl::Event(end.event);
+    });
+    end_.set(before + 1, std::move(end));
+  }
 
   void flush();
-  void sync();
+  void sync() {
+    sync_after([] {});
+  }
   // Waits for the commands that the driver has got, and so for no host function.
   void finish_commands();
   bool is_idle();
@@ -94,15 +134,24 @@ public:
   void wait_for(const Marker& marker);
 
 private:
+  class QueueStop;
+
   // On NVIDIA a marker is reached only after all kernels that were queued before it, on whatever stream.
   [[nodiscard]] bool avoids_markers() const { return device_.hardware().nvidia_sm > 0 && !kind_.timed && !is_lent(); }
-  [[nodiscard]] bool can_hold() const;
-  void require_room_for_stop();
-  [[nodiscard]] const cl::CommandQueue& queue_of_this_thread() const;
+  [[nodiscard]] const cl::CommandQueue& queue_of_this_thread() const {
+    return backlog_->is_on_this_thread() ? *backlogs_queue_ : *callers_queue_;
+  }
   void add_step(std::function<void()> step, size_t bytes, std::shared_ptr<QueueStop> stop);
   void take_step(const std::function<void()>& step, const QueueStop* stop) noexcept;
-  void await_in_turn(const auto& wait) {
-    await(device_, [&] { backlog_->wait(), wait(); });
+  void sync_after(const auto& last_step) {
+    uint64_t before = 0;
+    await(device_, [&] {
+      backlog_->wait();
+      last_step();
+      before = end_.commands();
+      queue().finish();
+    });
+    end_.set(before, {&device_, {}});
   }
   Marker mark_now();
   void wait_now(const Marker& marker);
@@ -111,7 +160,9 @@ private:
   StreamKind kind_;
   std::string name_;
   std::optional<int> track_;
-  Queues queues_;
+  cl::CommandQueue first_queue_, second_queue_;
+  std::atomic<const cl::CommandQueue*> callers_queue_ = &first_queue_;
+  std::atomic<const cl::CommandQueue*> backlogs_queue_ = &first_queue_;
   Mutex holding_mutex_;  // so that steps and their stops have one order
   std::shared_ptr<Backlog> backlog_ = std::make_shared<Backlog>();
   KnownEnd end_{device_};
@@ -119,41 +170,5 @@ private:
   Pool<Scratch::Memory> spare_scratch_;
   PinnedRing ring_{*this};
 };
-
-void Stream::submit_now(const auto& label, const auto& enqueue) {
-  if (!track_ && !may_hide_command_errors(device_) && !is_in_operation(*this)) {
-    enqueue(queue(), nullptr);
-    return end_.count_command();
-  }
-  const auto text = track_ ? std::optional(label()) : std::nullopt;
-  cl::Event event;
-  enqueue(queue(), &event);
-  end_.count_command();
-  add_to_operation(*this, track_, event);
-  if (text) add_to_timeline(*track_, *text, event);
-  if (may_hide_command_errors(device_)) unconfirmed_.add(std::move(event));
-}
-
-void Stream::submit_transfer_now(const auto& label, const auto& enqueue) {
-  if (!avoids_markers()) return submit_now(label, enqueue);
-  const uint64_t before = end_.commands();
-  Marker end{&device_, {}};
-  submit_now(label, [&](const cl::CommandQueue& queue, cl::Event* event) {
-    enqueue(queue, &end.event);
-    if (event != nullptr) *event = cl::Event(end.event);
-  });
-  end_.set(before + 1, std::move(end));
-}
-
-// Even a blocking write may return once the driver has a copy of its own, before other streams can see the data.
-void Stream::transfer_and_wait(const auto& label, const auto& enqueue) {
-  uint64_t before = 0;
-  await_in_turn([&] {
-    before = end_.commands();
-    submit_now(label, enqueue);
-    queue().finish();
-  });
-  end_.set(before + 1, {&device_, {}});
-}
 
 }  // namespace clstream::core
