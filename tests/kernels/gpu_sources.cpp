@@ -17,6 +17,7 @@
 #include "ops/fft/sweep.hpp"
 #include "ops/grid/programs.hpp"
 #include "ops/vectors/vectors.hpp"
+#include "programs/atomics.hpp"
 #include "programs/program.hpp"
 #include "runtime/stream_pool.hpp"
 
