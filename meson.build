@@ -14,7 +14,7 @@ compat_includes = include_directories('compat')
 # Most of a compile goes into the header-only dependencies, so files are compiled several at a time.
 # Meson 1.0 counts a generated header among them, and fails if that alone would start a new unit.
 # The standard is repeated here because a parent project's own would override the default above.
-cpp_options = ['unity=on', 'unity_size=15', 'cpp_std=c++20']
+cpp_options = ['unity=on', 'unity_size=20', 'cpp_std=c++20']
 
 subdir('src')
 subdir('packaging')

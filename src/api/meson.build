@@ -5,4 +5,4 @@ sources = files(
 foreach op, faces : {'gemm': 'gemm.cpp', 'fft': 'fft.cpp', 'grid': ['grid.cpp', 'cp2k_grid.cpp'], 'pw': 'cp2k_pw.cpp'}
   sources += ops[op] ? files(faces) : []
 endforeach
-engine += static_library('api', sources, kwargs: in_layer + {'override_options': cpp_options + 'unity_size=20'})
+engine += static_library('api', sources, kwargs: in_layer)

@@ -2,6 +2,7 @@
 #include "api/handles.hpp"
 #include "base/settings.hpp"
 #include "ops/fill.hpp"
+#include "ops/pitched_copy.hpp"
 #include "runtime/transfer.hpp"
 
 using namespace clstream::core;

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "base/rows.hpp"
 #include "offload/host_threads.hpp"
+#include "ops/rows.hpp"
 #include "runtime/stream.hpp"
 
 namespace clstream::core {

@@ -4,7 +4,7 @@ engine += static_library(
   'batch/families/launch.cpp', 'batch/families/mfma.cpp', 'batch/families/mma.cpp', 'batch/families/mma_large.cpp',
   'batch/families/portable.cpp', 'batch/families/portable_small.cpp', 'batch/families/table.cpp', 'batch/fence.cpp',
   'batch/grouping.cpp', 'batch/payoff.cpp', 'batch/products.cpp', 'batch/record_scan.cpp', 'batch/self_test.cpp',
-  'batch/tuning.cpp', 'fill.cpp', 'vectors/combine.cpp', 'vectors/reduce.cpp', 'vectors/walk.cpp',
+  'batch/tuning.cpp', 'fill.cpp', 'pitched_copy.cpp', 'vectors/combine.cpp', 'vectors/reduce.cpp', 'vectors/walk.cpp',
   kwargs: in_layer,
 )
 

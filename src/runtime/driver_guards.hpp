@@ -25,6 +25,8 @@ void require_room_to_unpack(size_t bytes);
 
 // By `ulimit -v` or `-d`.
 bool is_address_space_capped();
+// A driver that runs out of it aborts.
+void require_address_space(size_t bytes, const char* purpose);
 
 // Whether another thread's exit has begun, so that this one may no longer compile.
 bool is_compiler_closed();

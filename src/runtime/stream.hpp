@@ -6,7 +6,7 @@
 
 #include "runtime/backlog.hpp"
 #include "runtime/marker.hpp"
-#include "runtime/pinned.hpp"
+#include "runtime/pinned_ring.hpp"
 #include "runtime/pool.hpp"
 #include "runtime/summary.hpp"
 #include "runtime/timeline.hpp"

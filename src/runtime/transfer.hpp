@@ -1,7 +1,6 @@
-// Copies, at any offset and length, with or without a pitch.
+// Copies, at any offset and length.
 #pragma once
 
-#include "base/rows.hpp"
 #include "runtime/stream.hpp"
 
 namespace clstream::core {
@@ -11,10 +10,16 @@ void download(Stream& stream, void* to_host, const void* from_device, size_t byt
 void download(Stream& stream, void* to_host, const Region& from, size_t bytes);
 void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes);
 
-// Both sides have the same width and count.
-void upload(Stream& stream, const Rows& to_device, const Rows& from_host);
-void download(Stream& stream, const Rows& to_host, const Rows& from_device);
-void copy(Stream& stream, const Rows& to_device, const Rows& from_device);
+// Pageable memory is done with when the call returns, also if that fails.
+void transfer(Stream& stream, const char* name, size_t bytes, bool later, const auto& enqueue) {
+  if (later) return stream.submit_transfer(labelled(name, "copy", bytes), enqueue);
+  stream.transfer_and_wait(labelled(name, "copy", bytes), enqueue);
+}
+
+// Before an upload that cannot be left for later: earlier work may still write its source.
+inline void await_turn_to_upload(Stream& stream) {
+  if (!stream.device().hardware().is_cpu()) stream.sync();
+}
 
 // Blocking copies for the library's own data.
 void write_now(Stream& stream, const Region& to, const void* from, size_t bytes);

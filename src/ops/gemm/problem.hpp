@@ -8,7 +8,7 @@
 
 #include "base/arithmetic.hpp"
 #include "base/element.hpp"
-#include "base/rows.hpp"
+#include "ops/rows.hpp"
 
 namespace clstream::core::gemm {
 

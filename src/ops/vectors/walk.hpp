@@ -1,7 +1,7 @@
 // What the launches of all kernels for vectors share.
 #pragma once
 
-#include "base/rows.hpp"
+#include "ops/rows.hpp"
 #include "ops/vectors/vectors.hpp"
 #include "programs/kernel.hpp"
 #include "runtime/transfer.hpp"
