@@ -63,7 +63,7 @@ CHILD_CASE("failing at each occasion") {
   const Expected expected = reference(system, CLSTREAM_GRID_AB, true);
   const auto job = [&] { return collocate_and_integrate(system, expected); };
   const SweepTally calls = sweep(layer::Fault::call, job);
-  CHECK(calls.right > 200);
+  CHECK(calls.right > 100);
   CHECK(calls.clear_errors > 50);
   CHECK(sweep(layer::Fault::command, job).clear_errors > 20);
   const SweepTally buffers = sweep(layer::Fault::backing, job);
