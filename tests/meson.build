@@ -38,9 +38,9 @@ suite = executable(
   'ops/batch/family_table.cpp',
   'ops/batch/test_background.cpp',
   'ops/batch/test_batch.cpp',
+  'ops/batch/test_choice.cpp',
   'ops/batch/test_families.cpp',
   'ops/batch/test_grouping.cpp',
-  'ops/batch/test_plans.cpp',
   'ops/batch/test_reproducible.cpp',
   'ops/batch/test_same_bits.cpp',
   'ops/batch/test_tuning.cpp',
@@ -63,7 +63,7 @@ foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels'
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 # The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
-foreach name : ['portable_fixed', 'mfma_fixed', 'mfma_any', 'grouping', 'plans', 'includes', 'same_bits', 'background', 'reproducible', 'vectors', 'host_functions_posed']
+foreach name : ['portable_fixed', 'mfma_fixed', 'mfma_any', 'grouping', 'batch_choice', 'includes', 'same_bits', 'background', 'reproducible', 'vectors', 'host_functions_posed']
   test(name, suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 

@@ -16,8 +16,8 @@ template <class Object>
 class Handles {
 public:
   static void* add(std::shared_ptr<Object> object) {
-    return add_as(reinterpret_cast<void*>(latest_handle += 16),
-                  std::move(object));  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return add_as(reinterpret_cast<void*>(latest_handle += 16), std::move(object));
   }
   // For an object that never dies. Its address serves, so that it keeps one handle however often it is handed out.
   static void* add_lasting(Object& object) { return add_as(&object, {std::shared_ptr<void>(), &object}); }

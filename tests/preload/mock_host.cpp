@@ -42,8 +42,8 @@ int mock_gemm_count() { return gemm_count; }
 void dgemm_(const char*, const char*, const int* m, const int* n, const int* k, const double* alpha, const double* a,
             const int*, const double* b, const int*, const double* beta, double* c, const int* ldc) {
   for (int at = 0; at < *m * *n; ++at) {
-    double& element = c[at / *m * *ldc + at % *m];
-    element = *beta * element + *alpha * *k * *a * *b;
+    const int i = at / *m * *ldc + at % *m;
+    c[i] = *beta * c[i] + *alpha * *k * *a * *b;
   }
   if (*m == 1) return;  // a question about the width of its integers
   ++gemm_count;

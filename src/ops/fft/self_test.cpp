@@ -72,7 +72,7 @@ Buffer<int> identity_map(Device& device, const LineSet& set, Access access) {
   if (access.form != Form::mapped && access.form != Form::mirrored) return {};
   std::vector<int> rows(set.points() / access.width);
   std::iota(rows.begin(), rows.end(), 0);
-  return Buffer(rows, device);
+  return {rows, device};
 }
 
 template <class Real>

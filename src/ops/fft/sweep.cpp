@@ -27,9 +27,9 @@ Source source_with_access(const char* file, const LineSet& set, Access from, Acc
 }
 
 Buffer<std::byte> in_precision_of(const LineSet& set, const std::vector<Complex>& values, Device& device) {
-  if (set.is_double) return Buffer<std::byte>(std::as_bytes(std::span(values)), device);
+  if (set.is_double) return {std::as_bytes(std::span(values)), device};
   const std::vector<std::complex<float>> rounded(values.begin(), values.end());
-  return Buffer<std::byte>(std::as_bytes(std::span(rounded)), device);
+  return {std::as_bytes(std::span(rounded)), device};
 }
 
 std::string key_of(const LineSet& set, Access from, Access to) {

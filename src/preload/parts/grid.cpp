@@ -33,28 +33,30 @@ public:
   explicit GridCalls(const Caught& caught)
       : cp2k_(caught), serves_(may_serve_cp2k(grid_part, caught, checked_releases)) {}
 
-  void create(const Words& words) {
+  void create(const Words& words) const {
     if (!serves_) return pass_on(cp2k_.create, words);
     TwinList*& list = *std::bit_cast<TwinList**>(words[TwinList::result_argument]);
     delete std::exchange(list, nullptr);
     list = new TwinList(cp2k_, words);
   }
 
-  void free(const Words& words) { serves_ ? delete std::bit_cast<TwinList*>(words[0]) : pass_on(cp2k_.free, words); }
+  void free(const Words& words) const {
+    serves_ ? delete std::bit_cast<TwinList*>(words[0]) : pass_on(cp2k_.free, words);
+  }
 
   // Every run makes plain collocations, so they decide for all other calls.
-  void collocate(const Words& words) {
+  void collocate(const Words& words) const {
     const bool is_plain = static_cast<int>(words[1]) == CLSTREAM_GRID_AB;
     serve(cp2k_.collocate, words, is_plain, [&](Device&) { with_arguments<5>(words, collocate_with_ours); });
   }
 
-  void integrate(const Words& words) {
+  void integrate(const Words& words) const {
     serve(cp2k_.integrate, words, false, [&](Device&) { with_arguments<9>(words, integrate_with_ours); });
   }
 
 private:
   // CP2K's code overwrites whatever a failed call has left.
-  void serve(void* theirs, Words words, bool is_typical, const std::function<void(Device&)>& ours) {
+  void serve(void* theirs, Words words, bool is_typical, const std::function<void(Device&)>& ours) const {
     if (!serves_) return pass_on(theirs, words);
     TwinList& list = *std::bit_cast<TwinList*>(words[0]);
     const std::lock_guard lock(list.mutex);
@@ -78,13 +80,13 @@ private:
 };
 
 // Never destroyed, since CP2K may free its lists at exit.
-GridCalls& grid_calls(const Caught& caught) {
-  static auto* const calls = new GridCalls(caught);
+const GridCalls& grid_calls(const Caught& caught) {
+  static const auto* const calls = new GridCalls(caught);
   return *calls;
 }
 
 // The arguments are read as words, so that they reach a CP2K of unknown signatures whole.
-template <void (GridCalls::*verb)(const Words&)>
+template <void (GridCalls::*verb)(const Words&) const>
 void handle(const Caught* caught, ...) {
   va_list arguments;
   va_start(arguments, caught);

@@ -10,7 +10,7 @@
 
 namespace {
 
-struct Variant {
+struct TunedShape {
   std::string parameters;
   int m, n, k;
   bool transposed = true;
@@ -18,7 +18,7 @@ struct Variant {
 };
 
 // Between them, these reach every branch that the parameters and the shape select in each family's source.
-std::vector<Variant> variants_of(const std::string& family) {
+std::vector<TunedShape> tuned_shapes_of(const std::string& family) {
   if (family == "cpu") {
     return {{R"("width": 2, "tile_m": 8, "tile_n": 3, "depth": 1, "edge": 0, "run": 1)", 37, 7, 5},
             {R"("width": 8, "tile_m": 1, "tile_n": 9, "depth": 16, "edge": 3, "run": 64)", 19, 21, 17},
@@ -49,7 +49,7 @@ std::vector<Variant> variants_of(const std::string& family) {
           {R"("tile_m": 2, "tile_n": 3, "depth": 5)", 16, 23, 19, false}};
 }
 
-std::string entry(const std::string& family, const Variant& v) {
+std::string entry(const std::string& family, const TunedShape& v) {
   const std::string type =
       std::string(is_complex(v.type) ? "complex " : "") + (v.type == CLSTREAM_COMPLEX_FLOAT ? "float" : "double");
   return R"({"family": ")" + family + R"(", "type": ")" + type + R"(", "shape": ")" + std::to_string(v.m) + 'x' +
@@ -73,10 +73,10 @@ Outcome run_with(const std::string& test_case, const std::string& tuning, Enviro
 // Those of the family or its specialist. Returns what was said.
 std::string run_variants(const std::string& family, const std::string& of, const std::string& reproducible) {
   std::string entries;
-  for (const Variant& variant : variants_of(of)) entries += (entries.empty() ? "" : ",") + entry(of, variant);
+  for (const TunedShape& tuned : tuned_shapes_of(of)) entries += (entries.empty() ? "" : ",") + entry(of, tuned);
   const Outcome outcome =
       run_with("tuned variants", document(entries),
-               {"CLSTREAM_KERNELS=" + family, "VARIANTS_OF=" + of, "CLSTREAM_REPRODUCIBLE=" + reproducible});
+               {"CLSTREAM_KERNELS=" + family, "TUNED_FAMILY=" + of, "CLSTREAM_REPRODUCIBLE=" + reproducible});
   CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
   return outcome.output;
 }
@@ -84,7 +84,7 @@ std::string run_variants(const std::string& family, const std::string& of, const
 }  // namespace
 
 CHILD_CASE("tuned variants") {
-  for (const Variant& v : variants_of(std::getenv("VARIANTS_OF"))) {
+  for (const TunedShape& v : tuned_shapes_of(std::getenv("TUNED_FAMILY"))) {
     for (const Order order : {Order::sorted, Order::shuffled}) {
       // Enough products for a GPU's teams to take long runs.
       const int count = device_info().is_gpu != 0 ? 40'000'000 / (v.m * v.n * v.k) : 300;

@@ -46,7 +46,7 @@ CHILD_CASE("batches that nothing serves") {
   CHECK(operands.c.read() == encode(problem.c, CLSTREAM_DOUBLE));
 }
 
-TEST_SUITE_BEGIN("plans");
+TEST_SUITE_BEGIN("batch_choice");
 
 TEST_CASE("the any-shape kernel serves if a shape's own does not build, or is not launched") {
   for (const std::string step : {"BUILDS", "LAUNCHES"}) {
