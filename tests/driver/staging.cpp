@@ -15,15 +15,15 @@ struct Mapping {
   size_t bytes;
 };
 
-struct Staging {
+struct HostMemory {
   std::mutex mutex;
   std::list<Mapping> mappings;
   std::list<std::string> copies;
 };
 
 // Never destroyed, as copies may still be queued at exit.
-Staging& staging() {
-  static auto* const state = new Staging;
+HostMemory& host_memory() {
+  static auto* const state = new HostMemory;
   return *state;
 }
 
@@ -37,27 +37,27 @@ cl_context context_of(cl_command_queue queue) {
 
 void note_mapping(cl_command_queue queue, const void* start, size_t bytes) {
   if (!stages()) return;
-  const std::lock_guard lock(staging().mutex);
-  staging().mappings.push_back({context_of(queue), static_cast<const char*>(start), bytes});
+  const std::lock_guard lock(host_memory().mutex);
+  host_memory().mappings.push_back({context_of(queue), static_cast<const char*>(start), bytes});
 }
 
 void forget_mapping(const void* start) {
   if (!stages()) return;
-  const std::lock_guard lock(staging().mutex);
-  std::erase_if(staging().mappings, [&](const Mapping& mapping) { return mapping.start == start; });
+  const std::lock_guard lock(host_memory().mutex);
+  std::erase_if(host_memory().mappings, [&](const Mapping& mapping) { return mapping.start == start; });
 }
 
 bool is_staged(cl_command_queue queue, const void* host) {
   if (!stages()) return false;
-  const std::lock_guard lock(staging().mutex);
-  return std::ranges::none_of(staging().mappings, [&](const Mapping& mapping) {
+  const std::lock_guard lock(host_memory().mutex);
+  return std::ranges::none_of(host_memory().mappings, [&](const Mapping& mapping) {
     return mapping.context == context_of(queue) && host >= mapping.start && host < mapping.start + mapping.bytes;
   });
 }
 
 const void* staged_copy(const void* data, size_t bytes) {
-  const std::lock_guard lock(staging().mutex);
-  return staging().copies.emplace_back(static_cast<const char*>(data), bytes).data();
+  const std::lock_guard lock(host_memory().mutex);
+  return host_memory().copies.emplace_back(static_cast<const char*>(data), bytes).data();
 }
 
 void read_out_of_turn(cl_command_queue queue, cl_mem buffer, size_t offset, size_t bytes, void* to) {
