@@ -5,7 +5,7 @@ with_cli11 = ['optimization=1']
 water = executable(
   'water',
   'water/main.cpp',
-  link_with: static_library('water', 'water/matrix.cpp', 'water/worker.cpp', dependencies: clstream_dep),
+  link_with: static_library('water-parts', 'water/matrix.cpp', 'water/worker.cpp', dependencies: clstream_dep),
   dependencies: [clstream_dep, cli11, threads],
   override_options: with_cli11,
 )

@@ -17,7 +17,7 @@ declare -A headers=(
   [portable.cl]='batch.h element.h group_run.h' [portable_small.cl]='batch.h element.h'
   [mfma.cl]='batch.h group_run.h mfma_instruction.h' [cpu.cl]='batch.h cpu_panel.h'
 )
-folder=batch
+folder="batch"
 
 # build FILE OPTIONS: leaves the assembly in $assembly.
 build() {
