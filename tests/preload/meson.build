@@ -4,20 +4,23 @@ if get_option('b_sanitize') == 'none'
   endforeach
 endif
 
-mock_host = shared_library('mock-host', 'mock_host.cpp', include_directories: public_includes)
-preload_suite = executable(
-  'preload-tests',
-  'calls.cpp',
-  'test_contract.cpp',
-  'test_run.cpp',
-  link_with: [grid_test_support, mock_host],
-  dependencies: [support_dep, clstream_dep, headers_dep],
-  override_options: ['optimization=0', 'unity=on'],
-)
-test('contract', preload_suite, args: '--test-suite=contract', env: test_env, depends: [libpreload, test_driver], timeout: 600)
-if is_variable('command') and ops['grid'] and ops['gemm']
-  static_program = executable('static-program', 'static_program.c', link_args: '-static', override_options: ['b_sanitize=none'])
-  test('run', preload_suite, args: '--test-suite=run', env: test_env, depends: [command, libpreload, static_program, test_driver], timeout: 600)
+# The mock host's lists are made with GRID's own test systems.
+if ops['grid']
+  mock_host = shared_library('mock-host', 'mock_host.cpp', include_directories: public_includes)
+  preload_suite = executable(
+    'preload-tests',
+    'calls.cpp',
+    'test_contract.cpp',
+    'test_run.cpp',
+    link_with: [grid_test_support, mock_host],
+    dependencies: [support_dep, clstream_dep, headers_dep],
+    override_options: ['optimization=0', 'unity=on'],
+  )
+  test('contract', preload_suite, args: '--test-suite=contract', env: test_env, depends: [libpreload, test_driver], timeout: 600)
+  if is_variable('command') and ops['gemm']
+    static_program = executable('static-program', 'static_program.c', link_args: '-static', override_options: ['b_sanitize=none'])
+    test('run', preload_suite, args: '--test-suite=run', env: test_env, depends: [command, libpreload, static_program, test_driver], timeout: 600)
+  endif
 endif
 
 if not ops['gemm']

@@ -53,7 +53,7 @@ void preload_into_command(const std::filesystem::path& library) {
 std::string part_names() {
   std::vector<const char*> names;
   std::ranges::transform(parts(), std::back_inserter(names), &Part::name);
-  return fmt::format("{}", fmt::join(names, ", "));
+  return names.empty() ? "(this build has no parts)" : fmt::format("{}", fmt::join(names, ", "));
 }
 
 int run(const RunOptions& options) {
