@@ -15,7 +15,8 @@ ops = {
 
 # The parts of `clstream run`: the op that each needs, and the symbols that it stands in for. Each is a file in preload/parts.
 parts = {
-  'grid': ['grid', 'grid_cpu_create_task_list grid_cpu_free_task_list grid_cpu_collocate_task_list grid_cpu_integrate_task_list'],
+  'grid': ['grid', '''grid_cpu_create_task_list grid_cpu_free_task_list grid_cpu_collocate_task_list grid_cpu_integrate_task_list
+           __qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix'''],
   'blas': ['gemm', 'sgemm_ dgemm_ cgemm_ zgemm_ cblas_sgemm cblas_dgemm cblas_cgemm cblas_zgemm'],
 }
 

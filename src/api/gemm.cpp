@@ -58,7 +58,7 @@ void queue_checked(clstream_stream* handle, const Gemm& gemm) {
 }
 
 // A program's own calls are no part of `clstream run`, and follow none of its flags.
-Part linked_calls{"", "GEMM", "GEMMs"};
+Part linked_calls{"", "GEMMs"};
 
 }  // namespace
 }  // namespace clstream::core::gemm

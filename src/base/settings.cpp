@@ -164,13 +164,6 @@ Settings read_settings() {
   return result;
 }
 
-std::optional<int> first_number_among(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
-    if (const auto number = parse_number(environment(name)); number && *number >= 0) return number;
-  }
-  return std::nullopt;
-}
-
 std::atomic<int> suggested_verbosity = -1;
 std::atomic<bool> program_wants_same_bits = false;
 
@@ -199,18 +192,17 @@ bool is_reproducible() { return settings().reproducible || program_wants_same_bi
 
 void ask_for_reproducibility(bool wanted) { program_wants_same_bits = wanted; }
 
-// An MPI's own launcher comes first, then a site's, and Slurm last: a launcher inside another's job may pass one task's
-// variables on to all its ranks.
-std::optional<int> world_rank() {
-  return first_number_among({"OMPI_COMM_WORLD_RANK", "MVP_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK",
-                             "PMIX_RANK", "PALS_RANKID", "ALPS_APP_PE", "JSM_NAMESPACE_RANK", "FLUX_TASK_RANK",
-                             "SLURM_PROCID"});
+std::optional<int> first_number_among(std::span<const char* const> names) {
+  for (const char* name : names) {
+    if (const auto number = parse_number(environment(name)); number && *number >= 0) return number;
+  }
+  return std::nullopt;
 }
 
 std::optional<int> node_local_rank() {
-  return first_number_among({"OMPI_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
-                             "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "PMI_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_RANK",
-                             "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"});
+  return first_number_among(std::array{
+      "OMPI_COMM_WORLD_LOCAL_RANK", "MVP_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+      "PALS_LOCAL_RANKID", "PMI_LOCAL_RANK", "JSM_NAMESPACE_LOCAL_RANK", "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"});
 }
 
 std::string raw_variable(const char* name) {

@@ -1,8 +1,10 @@
 // What the user, and the job's launcher, have set in the environment.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -48,8 +50,15 @@ void suggest_verbosity(int level);
 bool is_reproducible();
 void ask_for_reproducibility(bool wanted);
 
-// As an MPI launcher or Slurm announces them, if one does.
-std::optional<int> world_rank();
+// The value of the first of these variables that is a number, and not negative.
+std::optional<int> first_number_among(std::span<const char* const> names);
+
+// An MPI's own launcher comes first, then a site's, and Slurm last: a launcher inside another's job may pass one task's
+// variables on to all its ranks.
+constexpr std::array rank_variables{
+    "OMPI_COMM_WORLD_RANK", "MVP_COMM_WORLD_RANK", "MV2_COMM_WORLD_RANK", "PMI_RANK",       "PMIX_RANK",
+    "PALS_RANKID",          "ALPS_APP_PE",         "JSM_NAMESPACE_RANK",  "FLUX_TASK_RANK", "SLURM_PROCID"};
+inline std::optional<int> world_rank() { return first_number_among(rank_variables); }
 std::optional<int> node_local_rank();
 
 // A variable as it stands. Empty if it is not set.

@@ -127,11 +127,25 @@ void add_run(CLI::App& app) {
   verb->footer(
       "The command follows the options, after an optional --.\n\nExamples:\n"
       "  clstream run cp2k.psmp water.inp\n"
-      "  mpiexec -n 4 clstream run --offload=grid cp2k.psmp water.inp");
+      "  mpiexec -n 16 clstream run --estimate cp2k.psmp water.inp\n"
+      "  mpiexec -n 16 clstream run --require-device --verify --report job.json cp2k.psmp water.inp");
   verb->add_option("--offload", options->parts,
-                   "Force these parts, of: " + part_names() + "; the default is those that gain")
+                   "Force all parts, or these, of: " + part_names() + "; the default is those that gain")
       ->allow_extra_args(false)
       ->default_str("");
+  CLI::Option* estimate = verb->add_flag("--estimate", options->is_estimate,
+                                         "Offload nothing, and say what a GPU could gain; needs no device");
+  const auto take_interval = [options](const std::string& text) {
+    options->verify_every = parse_number(trimmed(text)).value_or(0);
+    require(options->verify_every > 0, "--verify=\"{}\": expected a whole number from 1 on", text);
+  };
+  verb->add_flag("--verify{100}")
+      ->description("Compare the first call of each size, and then every Nth, with the program's own code")
+      ->each(take_interval)
+      ->excludes(estimate);
+  verb->add_flag("--require-device", options->requires_device, "Fail at once if there is no usable GPU")
+      ->excludes(estimate);
+  verb->add_option("--report", options->report, "Write what was offloaded, and the times, to this JSON file");
   verb->prefix_command()->preparse_callback([&app](size_t) { app.prefix_command(); });
   verb->callback([options, &app] {
     options->command = app.remaining(true);

@@ -33,7 +33,7 @@ command = executable(
   'verbs/info.cpp',
   'verbs/inventory.cpp',
   'verbs/run.cpp',
-  'verbs/run_reporter.cpp',
+  'verbs/run_checks.cpp',
   'verbs/tune.cpp',
   cpp_args: to_libdir,
   link_with: [bench_cases, op_cases, libclstream.get_static_lib()],

@@ -1,90 +1,194 @@
 #include "offload/judge.hpp"
 
+#include <xxhash.h>
+
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace clstream::core {
 namespace {
+
+using Pace = Evidence::Pace;
+using Record = Evidence::Record;
 
 // A way has to beat a simpler one by so much, so that noise does not decide.
 constexpr double margin_of_device = 1.1;
 constexpr double margin_of_both = 1.05 * margin_of_device;
 
-// The first may include a compile, or the laying out of a list.
+// The first may include the pinning of memory.
 constexpr int device_timings_that_decide = 2;
+// Of the calls' time, what trying a way again may lose, and likewise what trying new ways may.
+constexpr double allowance = 0.01;
+constexpr int least_rounds_between_tries = 16;
+
+// In seconds. Drivers take cores from the program while they start, and end one after another.
+double price_of_a_start(int ranks) { return 1 + ranks / 64.0; }
+
+double cost_of(const Record& record, const Pace& way) {
+  if (way.timings == 0) return INFINITY;
+  if (&way == &record.host) return way.measured;
+  return way.measured * (&way == &record.device ? margin_of_device : margin_of_both);
+}
+
+const Pace& best_way(const Record& record) {
+  return *std::ranges::min({&record.host, &record.device, &record.both}, {},
+                           [&](const Pace* way) { return cost_of(record, *way); });
+}
+
+// For each unit of work, if the device were as fast as it can be. The ranks take turns on it.
+double most_gain(const Record& record) {
+  return std::max(record.host.measured - margin_of_device * record.least_pace * std::max(record.crowd, 1), 0.0);
+}
+
+// With which both sides should end together.
+double share_of_both(const Record& record) {
+  if (record.both.timings > 0) return record.share;
+  return record.host.measured / (record.host.measured + cost_of(record, record.device));
+}
+
+// One-off costs and noise only ever slow a call, so much better news replaces the mean, and bad news is capped
+// until it comes twice.
+void fold_in(Pace& way, double pace) {
+  const bool has_more_ranks = 2 * way.open_round.calls > 3 * way.crowd;
+  const bool starts_anew = way.timings == 0 || way.passed_over > 1 || has_more_ranks || pace < 0.7 * way.measured;
+  const double confirmed = std::min(pace, std::exchange(way.latest, pace));
+  way.measured = starts_anew ? pace : std::max((3 * way.measured + std::min(pace, 2 * way.measured)) / 4, confirmed);
+  way.timings = std::min(way.timings + 1, device_timings_that_decide);
+  way.crowd = std::max(way.crowd, way.open_round.calls);
+  way.passed_over = 0;
+  way.open_round = {};
+}
+
+// A way that has not had its chance yet.
+const Pace* new_way(const Record& record, const Demand& demand) {
+  if (record.device.timings < device_timings_that_decide) return &record.device;
+  const double expected = margin_of_both * share_of_both(record) * record.device.measured;
+  const bool may_win = expected < cost_of(record, best_way(record));
+  return demand.is_divisible && record.both.timings == 0 && may_win ? &record.both : nullptr;
+}
+
+bool is_due_again(const Record& record, const Pace& way) {
+  const double best = best_way(record).measured;
+  return way.timings > 0 && way.passed_over >= least_rounds_between_tries &&
+         allowance / 2 * way.passed_over * best >= way.measured - best;
+}
+
+const Pace& next_way(const Record& record, const Demand& demand, double debt) {
+  const bool may_risk_a_loss = debt <= 0.01 + record.host.measured * record.work / 4;
+  if (const Pace* way = new_way(record, demand); way != nullptr && may_risk_a_loss) return *way;
+  for (const Pace* way : {&record.host, &record.device, &record.both}) {
+    if (way != &best_way(record) && is_due_again(record, *way)) return *way;
+  }
+  return best_way(record);
+}
 
 }  // namespace
 
-// A way that lost looks a little better with each call, until it is tried again. That costs under 1% of the time if
-// it is up to ten times as slow, and corrects a measurement that was unlucky.
-double Judge::Pace::expected(double guess) const {
-  return timings > 0 ? measured * std::pow(0.998, passed_over) : guess;
+uint64_t Demand::class_key() const {
+  return XXH64(kind.data(), kind.size(), XXH64(size_class.data(), sizeof size_class, 0)) | 1;
 }
 
-// One-off costs and noise only ever slow a call, so much better news replaces the mean, and bad news is capped.
-void Judge::Pace::learn(double pace) {
-  const bool starts_anew = timings == 0 || passed_over > 0 || pace < 0.7 * measured;
-  measured = starts_anew ? pace : (3 * measured + std::min(pace, 2 * measured)) / 4;
-  timings = std::min(timings + 1, device_timings_that_decide);
-  passed_over = 0;
-}
-
-double Judge::host_guess(const Demand& demand) const {
-  const auto found = best_host_paces_.find(demand.kind);
-  return demand.host_guess > 0 && found != best_host_paces_.end() ? found->second : demand.host_guess;
-}
-
-bool Judge::has_earned_a_device(const Demand& demand) {
-  const std::lock_guard lock(mutex_);
-  has_earned_ |= host_seconds_ + demand.work * host_guess(demand) >= demand.price_of_a_start;
-  return has_earned_;
-}
-
-double Judge::choose(const Demand& demand) {
-  const std::lock_guard lock(mutex_);
-  Record& record = records_[{demand.kind, demand.size_class}];
-  const bool is_device_known = record.device.timings >= device_timings_that_decide;
-  const double host = record.host.expected(host_guess(demand));
-  const double device = is_device_known ? record.device.expected(0) : demand.device_guess;
-  Pace* chosen = margin_of_device * device < host ? &record.device : &record.host;
-  if (demand.is_divisible && is_device_known) {
-    if (record.both.timings == 0) record.share = host / (host + margin_of_device * device);
-    const double both = margin_of_both * record.both.expected(record.share * device);
-    if (both < std::min(host, margin_of_device * device)) chosen = &record.both;
+// Where all its places are taken, the class that has been idle for longest makes room.
+Record& Judge::record_of(const Demand& demand) {
+  constexpr size_t places = 8;
+  const uint64_t key = demand.class_key();
+  Record* const first = &evidence_.records[key / 2 % (evidence_.records.size() - places)];
+  Record* record = std::ranges::find(first, first + places, key, &Record::key);
+  if (record == first + places) {
+    record = std::ranges::min_element(first, first + places, {}, &Record::round);
+    *record = {};
+    record->key = key;
+    record->round = ++evidence_.rounds;
   }
+  if (round_reported(*record) == record->round) end_round(*record);
+  return *record;
+}
+
+// The ranks wait for the last one that the device serves, so that one's time counts.
+void Judge::end_round(Record& record) {
+  if (const int calls = record.both.open_round.calls; calls > 0)
+    record.share = std::clamp((share_of_both(record) + record.even_shares / calls) / 2, 0.02, 0.98);
+  record.even_shares = 0;
+  record.crowd = record.host.open_round.calls + record.device.open_round.calls + record.both.open_round.calls;
+  const double best = best_way(record).measured;
+  double saved = allowance * best;
   for (Pace* way : {&record.host, &record.device, &record.both}) {
-    if (way != chosen && demand.is_typical) ++way->passed_over;
+    const auto [calls, sum, slowest] = way->open_round;
+    if (calls == 0) {
+      ++way->passed_over;
+    } else if (way == &record.host) {
+      fold_in(*way, sum / calls);
+    } else {
+      const bool is_trial = way->timings < device_timings_that_decide;
+      saved += is_trial ? best - slowest : std::max(record.host.measured - slowest, 0.0) / 10;
+      fold_in(*way, slowest);
+    }
   }
-  if (chosen == &record.both) return record.share;
-  return chosen == &record.device ? 1 : 0;
+  evidence_.debt = std::max(evidence_.debt - saved * record.work, 0.0);
+  record.round = ++evidence_.rounds;
+}
+
+std::optional<double> Judge::host_seconds(const Demand& demand) {
+  const Pace& host = record_of(demand).host;
+  return host.timings > 0 ? std::optional(host.measured * demand.work) : std::nullopt;
+}
+
+bool Judge::has_missed_a_start(int ranks) const {
+  return seconds_missed_ + seconds_foretold_ >= price_of_a_start(ranks);
+}
+
+bool Judge::is_worth_a_start(const Demand& demand, int ranks) {
+  const double coming = demand.repeats * demand.work * most_gain(record_of(demand));
+  return seconds_missed_ + std::max(coming, seconds_foretold_) >= price_of_a_start(ranks);
+}
+
+Choice Judge::choose(const Demand& demand) {
+  const Record& record = record_of(demand);
+  if (record.host.timings == 0) return {0, Reason::being_timed};
+  if (most_gain(record) == 0 && &best_way(record) == &record.host) return {0, Reason::too_small};
+  const Pace& way = next_way(record, demand, evidence_.debt);
+  if (&way == &record.host) return {0, &way == &best_way(record) ? Reason::host_is_faster : Reason::being_timed};
+  return {&way == &record.device ? 1 : share_of_both(record)};
 }
 
 void Judge::learn(const Demand& demand, double share, const CallTimes& times) {
-  const std::lock_guard lock(mutex_);
-  if (share <= 0) host_seconds_ += times.whole;
-  if (!demand.is_typical) return;
-  Record& record = records_[{demand.kind, demand.size_class}];
+  Record& record = record_of(demand);
+  Pace& way = share <= 0 ? record.host : (share < 1 ? record.both : record.device);
   const double pace = times.whole / demand.work;
-  if (share >= 1) return record.device.learn(pace);
-  if (share <= 0) {
-    double& best = best_host_paces_.try_emplace(demand.kind, pace).first->second;
-    best = std::min(best, pace);
-    return record.host.learn(pace);
-  }
-  // The share with which both sides would have ended together.
-  const double even = share * times.host / (share * times.host + (1 - share) * times.device);
-  record.share = std::clamp((share + even) / 2, 0.02, 0.98);
-  record.both.learn(pace);
+  record.work = demand.work;
+  record.least_pace = demand.least_seconds / demand.work;
+  const double missed = share <= 0 ? std::max(times.whole - demand.least_seconds * std::max(record.crowd, 1), 0.0) : 0;
+  seconds_missed_ += missed;
+  seconds_foretold_ = (demand.repeats - 1) * missed;
+  // Such a time is only an upper bound, so it counts only as good news.
+  const Pace& rival = way.timings > 0 ? way : record.host;
+  if (times.is_disturbed && rival.timings > 0 && pace > rival.measured) return;
+  if (&way == &record.both)
+    record.even_shares += share * times.host / (share * times.host + (1 - share) * times.device);
+  way.open_round = {way.open_round.calls + 1, way.open_round.sum + pace, std::max(way.open_round.slowest, pace)};
+  round_reported(record) = record.round;
 }
 
-void Judge::note_failure(const Demand& demand) {
-  const std::lock_guard lock(mutex_);
-  failed_kinds_.insert(demand.kind);
+// Each rank has rehearsed other work, so the mean is better than the first.
+void Judge::expect_of_host(const Demand& demand, double seconds) {
+  Record& record = record_of(demand);
+  Pace& host = record.host;
+  host.measured += (seconds / demand.work - host.measured) / ++host.crowd;
+  host.timings = 1;
+  record.work = demand.work;
+  record.least_pace = demand.least_seconds / demand.work;
 }
 
-bool Judge::has_failed(const Demand& demand) {
-  const std::lock_guard lock(mutex_);
-  return failed_kinds_.contains(demand.kind);
+bool Judge::is_device_untried(const Demand& demand) { return record_of(demand).device.timings == 0; }
+
+// A small piece does not fill a device, so only a clear loss counts.
+void Judge::expect_of_device(const Demand& demand, double seconds) {
+  Record& record = record_of(demand);
+  if (seconds < 2 * record.host.measured * demand.work || record.device.timings > 0) return;
+  record.device.measured = seconds / demand.work;
+  record.device.timings = device_timings_that_decide;
+  record.device.passed_over = 0;
 }
 
 }  // namespace clstream::core

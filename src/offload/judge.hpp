@@ -1,11 +1,12 @@
-// Whether a call gains from the device, judged by the times of earlier ones. It reads no clock itself.
+// Whether a call gains from the device, judged by the times that all ranks have had. It reads no clock itself.
 #pragma once
 
 #include <array>
-#include <map>
-#include <mutex>
-#include <set>
+#include <cstdint>
+#include <optional>
 #include <string_view>
+
+#include "offload/reason.hpp"
 
 namespace clstream::core {
 
@@ -14,54 +15,79 @@ struct Demand {
   std::string_view kind;          // of calls that work, and fail, alike; the text must last
   std::array<int, 3> size_class;  // of those that take about the same time for each unit of work
   double work;                    // in any unit of the kind's own
-  // Seconds for each unit, until they have been measured. A way with the guess 0 is tried at once, the host's first.
-  double host_guess = 0, device_guess = 0;
-  double price_of_a_start = 0.5;  // the seconds that calls must have spent on the host before this one starts a device
+  double least_seconds = 0;       // that a device takes for it, if no other rank is in the way
+  int repeats = 1;                // how many such calls one of them foretells
   bool is_ample = false;          // it surely gains, which decides where no time may
   bool is_divisible = false;      // the host and the device can each take a share
-  bool is_typical = true;         // otherwise it only follows what the others of its class have shown
+
+  [[nodiscard]] uint64_t class_key() const;
 };
 
 struct CallTimes {
   double host = 0, device = 0, whole = 0;
+  bool is_disturbed = false;  // by a driver's start or a compile
 };
 
-// For each class of calls it keeps the time of three ways: the host alone, the device alone, and both. Both is measured
-// by itself, because the device's copies take cores and memory from the host.
-class Judge {
-public:
-  // Whether enough work has come, of any kind and with this call, to be worth the start of a device.
-  bool has_earned_a_device(const Demand& demand);
-  // The device's share.
-  double choose(const Demand& demand);
-  void learn(const Demand& demand, double share, const CallTimes& times);
+struct Choice {
+  double share;                            // of the device
+  Reason reason = Reason::host_is_faster;  // if that is 0
+};
 
-  void note_failure(const Demand& demand);
-  bool has_failed(const Demand& demand);
-
-private:
+// What the judges of a job's ranks share. All its bytes start as 0.
+struct Evidence {
   // A way's time for each unit of work.
   struct Pace {
-    double measured = 0;
-    int timings = 0;
-    int passed_over = 0;
-
-    [[nodiscard]] double expected(double guess) const;
-    void learn(double pace);
+    double measured, latest;
+    int timings, crowd;  // how many rounds have gone this way, and how many ranks in the last of them
+    int passed_over;     // rounds since
+    struct {
+      int calls;
+      double sum, slowest;
+    } open_round;
   };
+  // Of one class of calls. Both is measured by itself, because the device's copies take cores and memory from the host.
   struct Record {
+    uint64_t key;
+    uint32_t round;
+    int crowd;
+    double work, least_pace;
+    double share, even_shares;  // of both: the present one, and the sum of those that the open round has asked for
     Pace host, device, both;
-    double share = 0;  // of both
   };
 
-  [[nodiscard]] double host_guess(const Demand& demand) const;
+  std::array<Record, 2048> records;
+  uint32_t rounds;
+  double debt;  // the seconds that trials have lost, beyond their allowance
+};
 
-  std::mutex mutex_;
-  std::map<std::pair<std::string_view, std::array<int, 3>>, Record> records_;
-  std::map<std::string_view, double> best_host_paces_;
-  std::set<std::string_view> failed_kinds_;
-  double host_seconds_ = 0;
-  bool has_earned_ = false;
+// One rank's view of the evidence. A round is one call of a class by each rank that makes such calls, and ends when
+// one of them comes back for its next. So no rank waits for another, and yet all go the same way at the same time,
+// since only the end of a round changes the choice. One judge at a time may be at work.
+class Judge {
+public:
+  explicit Judge(Evidence& evidence) : evidence_(evidence) {}
+
+  // Nothing until calls of its class have been timed there.
+  std::optional<double> host_seconds(const Demand& demand);
+  // Whether what this rank could have gained so far pays for so many ranks' drivers. The second adds a coming call.
+  [[nodiscard]] bool has_missed_a_start(int ranks) const;
+  bool is_worth_a_start(const Demand& demand, int ranks);
+  Choice choose(const Demand& demand);
+  void learn(const Demand& demand, double share, const CallTimes& times);
+
+  // From the rehearsal of a small piece, for a call that is too long to be tried whole.
+  void expect_of_host(const Demand& demand, double seconds);
+  bool is_device_untried(const Demand& demand);
+  void expect_of_device(const Demand& demand, double seconds);
+
+private:
+  Evidence::Record& record_of(const Demand& demand);
+  void end_round(Evidence::Record& record);
+  uint32_t& round_reported(const Evidence::Record& record) { return reported_[&record - evidence_.records.data()]; }
+
+  Evidence& evidence_;
+  std::array<uint32_t, std::tuple_size_v<decltype(Evidence::records)>> reported_{};
+  double seconds_missed_ = 0, seconds_foretold_ = 0;
 };
 
 }  // namespace clstream::core

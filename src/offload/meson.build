@@ -1,6 +1,19 @@
-sources = files('host_threads.cpp', 'judge.cpp', 'ledger.cpp', 'offer.cpp', 'staging.cpp')
+sources = files(
+  'attempt.cpp',
+  'host_threads.cpp',
+  'job.cpp',
+  'judge.cpp',
+  'launcher.cpp',
+  'ledger.cpp',
+  'offer.cpp',
+  'precedents.cpp',
+  'readiness.cpp',
+  'report.cpp',
+  'staging.cpp',
+  'verification.cpp',
+)
 if ops['gemm']
-  sources += files('gemm/pipeline.cpp', 'gemm/shared.cpp')
+  sources += files('gemm/pipeline.cpp', 'gemm/request.cpp', 'gemm/shared.cpp')
   # Its loops over C must be vectorised.
   engine += static_library('offload-loops', 'gemm/on_host.cpp', cpp_args: '-ftree-vectorize', kwargs: in_layer)
 endif

@@ -1,6 +1,6 @@
 #include "preload/cp2k_host.hpp"
 
-#include "offload/offer.hpp"
+#include "offload/attempt.hpp"
 #include "preload/next_symbol.hpp"
 
 namespace clstream::core {
@@ -16,15 +16,21 @@ std::string version_of_cp2k(const Caught& caught) {
 
 }  // namespace
 
-bool may_serve_cp2k(Part& part, const Caught& caught, std::span<const char* const> checked_releases) {
-  if (part.mode != Mode::where_it_gains) return part.mode == Mode::forced;
+bool is_checked_cp2k(const Caught& caught) {
   const std::string version = version_of_cp2k(caught);
-  for (const char* release : checked_releases) {
+  return std::ranges::any_of(std::array{"2024.2", "2024.3", "2025.1", "2025.2", "2026.1", "2026.2"}, [&](auto release) {
     const std::string name = fmt::format("CP2K version {}", release);
-    if (version == name || version == name + " (Development Version)") return true;
-  }
+    return version == name || version == name + " (Development Version)";
+  });
+}
+
+bool may_serve_cp2k(Part& part, const Caught& caught) {
+  if (part.mode != Mode::where_it_gains) return part.mode == Mode::forced;
+  if (is_checked_cp2k(caught)) return true;
+  const std::string version = version_of_cp2k(caught);
   const std::string name = version.empty() ? "this program's version" : fmt::format("\"{}\"", version);
-  warn_of_failure(part, fmt::format("{} is unknown to clstream (--offload={} forces it)", name, part.name), true);
+  warn_of(part, Reason::unknown_host,
+          fmt::format("{} is unknown to clstream (--offload={} forces it)", name, part.name), true);
   return false;
 }
 

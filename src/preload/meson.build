@@ -1,4 +1,4 @@
-sources = files('cp2k_host.cpp', 'job.cpp', 'next_symbol.cpp', 'parts.cpp')
+sources = files('cp2k_host.cpp', 'next_symbol.cpp', 'orders.cpp', 'parts.cpp', 'run_member.cpp')
 sources += ops['gemm'] ? files('next_blas.cpp') : []
 sources += ops['grid'] ? files('twin_list.cpp') : []
 foreach name : built_parts

@@ -2,7 +2,7 @@
 // defines NAME_part and, for each of its symbols, HANDLER(symbol).
 #pragma once
 
-#include "offload/ledger.hpp"
+#include "offload/part.hpp"
 #include "preload/caught.h"
 #include "tables.h"
 

@@ -4,10 +4,13 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include <dlfcn.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "preload/caught.h"
 #include "tables.h"
@@ -72,10 +75,36 @@ static void connect_symbol(Symbol* symbol, const char* name) {
   }
 SYMBOLS(STAND_IN)
 
+static Symbol farewell;
+static int exit_status;
+
+static void exit_now(int signal_number) {
+  (void)signal_number;
+  syscall(SYS_exit_group, exit_status);
+}
+
+/* A signal's handler may end the program while that holds a lock of malloc's. */
+static void limit_the_farewell(void) {
+  signal(SIGALRM, exit_now);
+  sigset_t alarms;
+  sigemptyset(&alarms);
+  sigaddset(&alarms, SIGALRM);
+  sigprocmask(SIG_UNBLOCK, &alarms, NULL);
+  alarm(3);
+}
+
+/* Shells end like this, and run no destructor. */
+void _exit(int status) { /* NOLINT(bugprone-reserved-identifier) */
+  exit_status = status;
+  if (farewell.handler != NULL) ((Farewell*)farewell.handler)(limit_the_farewell);
+  if (farewell.next != NULL) (__extension__(void (*)(int)) farewell.next)(status);
+  for (;;) syscall(SYS_exit_group, status);
+}
+
 /* Before the program can change its folder, its environment or its threads' cores. */
 __attribute__((constructor)) static void connect_all(void) {
-  static Symbol none;
-  connect_symbol(&none, "");
+  connect_symbol(&farewell, "");
+  farewell.next = find_next("_exit");
 #define CONNECT(name) connect_symbol(&symbol_##name, #name);
   SYMBOLS(CONNECT)
   dlerror(); /* a program may ask without having failed */

@@ -24,13 +24,19 @@ class TwinList {
 public:
   // Copies the arrays among the arguments of `create`, which are temporaries.
   TwinList(const Cp2kGrid& cp2k, const Words& arguments);
+  // Of its tasks, only those with these numbers.
+  TwinList(const TwinList& whole, const std::vector<int>& tasks);
   TwinList(const TwinList&) = delete;
   TwinList& operator=(const TwinList&) = delete;
   ~TwinList();
 
   [[nodiscard]] int task_count() const { return task_count_; }
+  // At each level.
+  [[nodiscard]] std::vector<size_t> point_counts() const;
+  // Their level's first, and runs of others that make about that fraction of all.
+  [[nodiscard]] std::vector<int> sample_of_tasks(double fraction) const;
+
   const Cp2kList& ours();
-  void drop_ours() { ours_.reset(); }
   Word theirs();
 
   std::mutex mutex;  // held for a call

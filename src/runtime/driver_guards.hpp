@@ -14,6 +14,9 @@ namespace clstream::core {
 // Calls `work`, in which drivers may start. Throws if the address space has no room for one.
 void start_drivers(const std::function<void()>& work);
 
+// Before a start: other processes will use the GPU too.
+void expect_shared_gpu();
+
 // PoCL unpacks each binary into its cache folder, and aborts if a file is missing there at a launch: because the folder
 // was full, or another rank was replacing the file. So each process gives it a folder of its own, which PoCL makes when
 // it starts. Empty if no place will do, and then PoCL chooses one.
@@ -30,6 +33,9 @@ void require_address_space(size_t bytes, const char* purpose);
 
 // Whether another thread's exit has begun, so that this one may no longer compile.
 bool is_compiler_closed();
+
+// How many of the following there have been. Nothing while there is one.
+std::optional<long> finished_compiler_uses();
 
 // Hold one while a driver starts or may compile, when it survives neither an exit nor a lack of address space. An exit
 // waits for it. Throws if an exit has begun, or room is short.

@@ -9,9 +9,17 @@
 
 namespace {
 
-char server_of(const TestSystem& system, const Values& found, const Values& expected) {
-  if (found == Values(found.size(), system.radius.back())) return 'H';
-  return error_of(found, Cp2kBuffers::padded({expected})[0]) < tolerance ? 'D' : 'X';
+// Calls is_right(), which makes a call and checks its result.
+char server_of(const std::function<bool()>& is_right) {
+  const int before = mock_call_count();
+  if (!is_right()) return 'X';
+  return mock_call_count() > before ? 'H' : 'D';
+}
+
+char server_of_grid_call(const TestSystem& system, const std::vector<Values>& expected, const Cp2kBuffers& results,
+                         const std::function<void()>& call) {
+  mock_answer = {Cp2kBuffers::padded(expected), system.radius.back()};
+  return server_of([&] { return call(), error_of(results.values[0], mock_answer.arrays[0]) < tolerance; });
 }
 
 }  // namespace
@@ -29,11 +37,13 @@ std::string make_grid_calls(int edge) {
     const Expected expected = reference(system, CLSTREAM_GRID_AB);
     const Cp2kBuffers blocks({system.density});
     const Cp2kBuffers grids(poisoned_grids(system));
-    grid_cpu_collocate_task_list(list, CLSTREAM_GRID_AB, 2, blocks.pointers[0], grids.pointers.data());
-    servers += server_of(system, grids.values[0], expected.grids[0]);
-    grid_cpu_integrate_task_list(list, false, system.system().atom_count, 2, nullptr,
-                                 Cp2kBuffers(system.potential).pointers.data(), blocks.pointers[0], nullptr, nullptr);
-    servers += server_of(system, blocks.values[0], expected.integrals.blocks);
+    servers += server_of_grid_call(system, expected.grids, grids, [&] {
+      grid_cpu_collocate_task_list(list, CLSTREAM_GRID_AB, 2, blocks.pointers[0], grids.pointers.data());
+    });
+    servers += server_of_grid_call(system, {expected.integrals.blocks}, blocks, [&] {
+      grid_cpu_integrate_task_list(list, false, system.system().atom_count, 2, nullptr,
+                                   Cp2kBuffers(system.potential).pointers.data(), blocks.pointers[0], nullptr, nullptr);
+    });
   }
   grid_cpu_free_task_list(list);
   return mock_list_count() == 0 ? servers : "X";
@@ -43,10 +53,10 @@ char make_gemm_call(int order) {
   const Values twos(size_t{1} * order * order, 2);
   Values c(twos.size(), 1);
   const double one = 1;
-  const int before = mock_gemm_count();
-  dgemm_("N", "T", &order, &order, &order, &one, twos.data(), &order, twos.data(), &order, &one, c.data(), &order);
-  if (c != Values(c.size(), 1 + 4 * order)) return 'X';
-  return mock_gemm_count() > before ? 'H' : 'D';
+  return server_of([&] {
+    dgemm_("N", "T", &order, &order, &order, &one, twos.data(), &order, twos.data(), &order, &one, c.data(), &order);
+    return c == Values(c.size(), 1 + 4 * order);
+  });
 }
 
 std::string make_calls(const std::string& part) {

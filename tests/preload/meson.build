@@ -11,6 +11,7 @@ if ops['grid']
     'preload-tests',
     'calls.cpp',
     'test_contract.cpp',
+    'test_ranks.cpp',
     'test_run.cpp',
     link_with: [grid_test_support, mock_host],
     dependencies: [support_dep, clstream_dep, headers_dep],
@@ -19,7 +20,9 @@ if ops['grid']
   test('contract', preload_suite, args: '--test-suite=contract', env: test_env, depends: [libpreload, test_driver], timeout: 600)
   if is_variable('command') and ops['gemm']
     static_program = executable('static-program', 'static_program.c', link_args: '-static', override_options: ['b_sanitize=none'])
-    test('run', preload_suite, args: '--test-suite=run', env: test_env, depends: [command, libpreload, static_program, test_driver], timeout: 600)
+    foreach name : ['run', 'ranks']
+      test(name, preload_suite, args: '--test-suite=' + name, env: test_env, depends: [command, libpreload, libblas, static_program, test_driver], timeout: 600)
+    endforeach
   endif
 endif
 

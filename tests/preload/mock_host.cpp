@@ -1,5 +1,4 @@
-// Stands for a BLAS, and a libcp2k without GPU support. Its GRID code fills the results with the last task's radius,
-// which shows both who has served a call and that the list has arrived whole.
+// Stands for a BLAS, and a libcp2k without GPU support. Its GRID code copies the answer that the test has given it.
 #include "mock_host.hpp"
 
 #include <algorithm>
@@ -7,23 +6,25 @@
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
-#include <utility>
 
 namespace {
 
 int list_count = 0;
-int gemm_count = 0;
-bool is_first_call = true;
+int call_count = 0;
 
-// The first call alone then earns a device.
-void be_slow_if_asked() {
-  const bool is_slow = std::exchange(is_first_call, false) && std::getenv("MOCK_HOST_IS_SLOW") != nullptr;
-  if (is_slow) std::this_thread::sleep_for(std::chrono::seconds(1));
+double setting(const char* name) { return std::getenv(name) != nullptr ? std::atof(std::getenv(name)) : 0; }
+
+void note_call(double* result) {
+  ++call_count;
+  *result += setting("MOCK_HOST_ERROR");
+  std::this_thread::sleep_for(std::chrono::duration<double>(setting("MOCK_HOST_SECONDS")));
 }
 
-void fill_slowly(const void* list, const clstream_cp2k_buffer* buffer) {
-  std::fill_n(buffer->host, buffer->bytes / sizeof(double), *static_cast<const double*>(list));
-  be_slow_if_asked();
+// The last task's radius shows that the list has arrived whole.
+void answer(const void* list, clstream_cp2k_buffer* const* buffers) {
+  for (size_t i = 0; i < mock_answer.arrays.size(); ++i) std::ranges::copy(mock_answer.arrays[i], buffers[i]->host);
+  if (*static_cast<const double*>(list) != mock_answer.last_radius) std::abort();
+  note_call(buffers[0]->host);
 }
 
 }  // namespace
@@ -35,9 +36,11 @@ extern "C" void cp2k_get_version(char* text, int size) {
 
 int mock_list_count() { return list_count; }
 
-int mock_gemm_count() { return gemm_count; }
+int mock_call_count() { return call_count; }
 
-// NOLINTBEGIN(readability-named-parameter)
+MockAnswer mock_answer;
+
+// NOLINTBEGIN(readability-named-parameter,bugprone-reserved-identifier)
 // For an A and a B whose elements are all alike, so that it takes no time of its own.
 void dgemm_(const char*, const char*, const int* m, const int* n, const int* k, const double* alpha, const double* a,
             const int*, const double* b, const int*, const double* beta, double* c, const int* ldc) {
@@ -45,9 +48,7 @@ void dgemm_(const char*, const char*, const int* m, const int* n, const int* k, 
     const int i = at / *m * *ldc + at % *m;
     c[i] = *beta * c[i] + *alpha * *k * *a * *b;
   }
-  if (*m == 1) return;  // a question about the width of its integers
-  ++gemm_count;
-  be_slow_if_asked();
+  if (*m > 1) note_call(c);  // otherwise it is a question about the width of its integers
 }
 
 void grid_cpu_create_task_list(bool, int task_count, int, int, int, int, const int*, const double*, const int*,
@@ -69,11 +70,15 @@ void grid_cpu_free_task_list(void* list) {
 
 void grid_cpu_collocate_task_list(const void* list, int, int, const clstream_cp2k_buffer*,
                                   clstream_cp2k_buffer* const* grids) {
-  fill_slowly(list, grids[0]);
+  answer(list, grids);
 }
 
 void grid_cpu_integrate_task_list(const void* list, bool, int, int, const clstream_cp2k_buffer*,
                                   const clstream_cp2k_buffer* const*, clstream_cp2k_buffer* blocks, double*, double*) {
-  fill_slowly(list, blocks);
+  answer(list, &blocks);
 }
-// NOLINTEND(readability-named-parameter)
+
+void __qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix(const double* seconds) {
+  std::this_thread::sleep_for(std::chrono::duration<double>(*seconds));
+}
+// NOLINTEND(readability-named-parameter,bugprone-reserved-identifier)

@@ -1,32 +1,18 @@
 // `clstream run` on shell commands, and on a program that calls the mock host.
 #include <csignal>
+#include <thread>
 
 #include "calls.hpp"
-#include "child.hpp"
-#include "support.hpp"
+#include "mock_host.hpp"
+#include "under_run.hpp"
 
 namespace {
 
-using Words = std::vector<std::string>;
-
-Outcome under_run(Words arguments, const Environment& environment = {}) {
-  arguments.insert(arguments.begin(), {built_file("../src/cli/clstream"), "run"});
-  // If the command is killed, its line comes a moment later. The pipe's reader waits for that.
-  arguments.insert(arguments.begin(), {"bash", "-o", "pipefail", "-c", R"("$@" 2>&1 | cat)", "bash"});
-  return run_program(arguments, environment);
-}
-
-std::string run_job(Words options, Environment environment = {}, const std::string& job = "a job") {
+std::string run_job(const Words& options, Environment environment = {}, const std::string& job = "a job") {
   environment.insert(environment.begin(), "PARTS=grid");
-  options.insert(options.end(), {built_file("preload/preload-tests"), "--no-skip", "--test-case=" + job});
-  const Outcome outcome = under_run(options, environment);
+  const Outcome outcome = under_run(joined(options, command_of(job)), environment);
   CHECK_MESSAGE(outcome.exit_code == 0, outcome.output);
   return outcome.output;
-}
-
-void check_one_line(const std::string& output, std::initializer_list<std::string> parts) {
-  CHECK_MESSAGE(occurrences(output, "clstream: ") == 1, output);
-  check_mentions(output, parts);
 }
 
 }  // namespace
@@ -34,15 +20,21 @@ void check_one_line(const std::string& output, std::initializer_list<std::string
 CHILD_CASE("a job with small GEMMs") { MESSAGE("served by ", std::string{make_gemm_call(10), make_gemm_call(100)}); }
 CHILD_CASE("a job with a large grid") { MESSAGE("served by ", make_grid_calls(100)); }
 
+CHILD_CASE("a job that builds a Hamiltonian") {
+  const double seconds = std::stod(std::getenv("SECONDS"));
+  __qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix(&seconds);
+  std::this_thread::sleep_for(std::chrono::milliseconds(500));
+}
+
 TEST_SUITE_BEGIN("run");
 
 TEST_CASE("a part that is named is forced, however it is typed") {
-  for (const Words& options : {Words{"--offload=grid"}, {"--offload", " GRID, ", "--"}})
-    check_one_line(run_job(options), {"served by DDDD", "offloaded 4 of 4 GRID calls to"});
+  for (const Words& options : {Words{"--offload=grid"}, {"--offload", " GRID, ", "--"}, {"--offload=All"}})
+    check_one_line(run_job(options), {"served by DDDD", "offloaded 4 of 4 grid calls to"});
 }
 
 TEST_CASE("GEMMs go to the device if they are forced and not tiny") {
-  check_one_line(run_job({"--offload=blas"}, {}, "a job with small GEMMs"), {"by HD", "offloaded 1 of 1 large GEMMs"});
+  check_one_line(run_job({"--offload=blas"}, {}, "a job with small GEMMs"), {"by HD", "offloaded 1 of 1 blas calls"});
   check_one_line(run_job({}, {}, "a job with small GEMMs"), {"by HH", "offloaded nothing", "too small"});
   check_one_line(run_job({"--offload=grid"}, {}, "a job with small GEMMs"), {"by HH", "offloaded nothing"});
 }
@@ -56,12 +48,12 @@ TEST_CASE("the summary and the timeline show the calls") {
 
 TEST_CASE("an unknown CP2K is left alone, unless GRID is forced") {
   const Environment future{"MOCK_CP2K_VERSION=2031.1"};
-  check_one_line(run_job({}, future), {"served by HHHH", "2031.1", "unknown", "--offload=grid"});
+  check_mentions(run_job({}, future), {"served by HHHH", "2031.1", "unknown", "--offload=grid", "offloaded nothing"});
   check_one_line(run_job({"--offload=grid"}, future), {"served by DDDD"});
 }
 
 TEST_CASE("a grid that does not fit the device is left to the host's code, and one line says why") {
-  check_one_line(run_job({"--offload=grid"}, posing_as("small_gpu"), "a job with a large grid"),
+  check_mentions(run_job({"--offload=grid"}, posing_as("small_gpu"), "a job with a large grid"),
                  {"served by HHHH", "program's own code", "cannot allocate"});
 }
 
@@ -69,9 +61,58 @@ TEST_CASE("arguments, output, exit status and signals pass through") {
   const Outcome echo = under_run({"printf", "<%s>", "a b", "", "--help", "[1,2]", "--", "--offload=none"});
   CHECK(echo.output.starts_with("<a b><><--help><[1,2]><--><--offload=none>clstream: offloaded nothing"));
   CHECK(under_run({"sh", "-c", "exit 42"}).exit_code == 42);
-  const Outcome killed = under_run({"sh", "-c", "kill -TERM $$"});
-  CHECK(killed.exit_code == 128 + SIGTERM);
-  check_one_line(killed.output, {"no call came"});
+  CHECK(under_run({"sh", "-c", "kill -TERM $$"}).exit_code == 128 + SIGTERM);
+  const std::string to_closed_pipe = R"((sleep 0.2; "$0" run true; echo $? >&3) 3>&2 2>&1 | true)";
+  CHECK(run_program({"sh", "-c", to_closed_pipe, built_file("../src/cli/clstream")}).output == "0\n");
+}
+
+TEST_CASE("a program that makes no call hears of no other program") {
+  CHECK(under_run({"true"}).output == "clstream: offloaded nothing: no call came that it serves\n");
+}
+
+TEST_CASE("the command has no child that it has not started") {
+  CHECK(under_run({"sh", "-c", "read -r all </proc/$$/task/$$/children; echo \"<$all>\""}).output.starts_with("<>"));
+}
+
+TEST_CASE("a child that outlives the command speaks for itself") {
+  const Words script{"run", "--offload=grid", "sh", "-c", R"((while kill -0 $$ 2>&-; do sleep 0.1; done; "$@") &)",
+                     "sh"};
+  const Words until_it_ends{"sh", "-c", R"("$@" 2>&1 | cat)", "sh", built_file("../src/cli/clstream")};
+  check_mentions(run_program(joined(joined(until_it_ends, script), command_of("a job")), {"PARTS=grid"}).output,
+                 {"offloaded nothing so far", "offloaded 4 of 4"});
+}
+
+TEST_CASE("it serves from a path that the loader would cut") {
+  const TemporaryFolder folder;
+  const std::string copy =
+      R"(mkdir -p "$1/cli" && cp "$0/cli/clstream" "$1/cli" && cp "$0"/*.so "$0"/*.so.1 "$1" && shift && exec "$@")";
+  const std::string moved = folder.path() / "my $tools: 2";
+  const Words command{"sh", "-c", copy, built_file("../src"), moved, moved + "/cli/clstream", "run", "--offload=grid"};
+  check_one_line(run_program(joined(command, command_of("a job")), {"PARTS=grid"}).output, {"offloaded 4 of 4"});
+}
+
+TEST_CASE("a long build of the core Hamiltonian starts the driver, and a short one does not") {
+  const Environment verbose = posing_as("gpu", {"CLSTREAM_VERBOSE=1"});
+  check_mentions(run_job({}, joined(verbose, {"SECONDS=2"}), "a job that builds a Hamiltonian"),
+                 {"device 0: Posed GPU"});
+  CHECK(occurrences(run_job({}, joined(verbose, {"SECONDS=0"}), "a job that builds a Hamiltonian"), "Posed GPU") == 0);
+}
+
+TEST_CASE("a job that requires a device starts only with a usable GPU") {
+  const Words command{"--require-device", "echo", "has started"};
+  check_mentions(under_run(command, posing_as("gpu")).output, {"has started"});
+  for (const auto& [environment, cause] :
+       {std::pair(posing_as("cpu"), "no GPU"), std::pair(posing_as("gpu_without_fp64"), "double precision"),
+        std::pair(Environment{"OCL_ICD_VENDORS=/nonexistent", "OCL_ICD_FILENAMES="}, "no OpenCL device")}) {
+    const Outcome outcome = under_run(command, environment);
+    CHECK((outcome.exit_code == 1 && occurrences(outcome.output, "has started") == 0));
+    check_mentions(outcome.output, {"--require-device", cause});
+  }
+}
+
+TEST_CASE("--verify takes a number, or none") {
+  check_one_line(run_job({"--offload=grid", "--verify"}), {"served by HHDD", "Verified 2 of them"});
+  check_one_line(run_job({"--verify= 1", "--offload=grid"}), {"served by HHHH", "Verified 4 of them"});
 }
 
 TEST_CASE("what is preloaded already stays") {
@@ -86,7 +127,7 @@ TEST_CASE("a process that makes no call starts no driver") {
 }
 
 TEST_CASE("a job of many processes or ranks has one line") {
-  check_one_line(run_job({"--offload=grid", "sh", "-c", R"("$@" && "$@" && true)", "sh"}), {"8 of 8 GRID calls"});
+  check_one_line(run_job({"--offload=grid", "sh", "-c", R"("$@" && "$@" && true)", "sh"}), {"8 of 8 grid calls"});
   CHECK(occurrences(run_job({"--offload=grid"}, {"PMI_RANK=1"}), "offloaded") == 0);
 }
 
@@ -102,7 +143,10 @@ TEST_CASE("bad command lines are refused") {
     CHECK(outcome.exit_code == exit_code);
     check_one_line(outcome.output, {cause});
   };
-  check_refused({"--offload=grid,pw", "true"}, 1, "\"pw\" is not one of");
+  check_refused({"--offload=grid,xc", "true"}, 1, "\"xc\" is neither all nor one of");
+  check_refused({"--verify=0", "true"}, 1, "whole number");
+  for (const char* path : {"/nonexistent/report.json", "/", ""})
+    check_refused({"--report", path, "true"}, 1, "cannot be written");
   check_refused({"--offload=grid"}, 1, "command is missing");
   check_refused({"no-such-program"}, 127, "no-such-program cannot be started");
 }

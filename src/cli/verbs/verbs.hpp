@@ -41,6 +41,9 @@ int bench(const BenchOptions& options);
 
 struct RunOptions {
   std::vector<std::string> parts;
+  bool is_estimate = false, requires_device = false;
+  int verify_every = 0;
+  std::optional<std::string> report;
   std::vector<std::string> command;
 };
 // Returns only if the command cannot be started.

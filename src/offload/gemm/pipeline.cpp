@@ -4,6 +4,7 @@
 
 #include "base/settings.hpp"
 #include "offload/gemm/on_host.hpp"
+#include "offload/launcher.hpp"
 #include "offload/staging.hpp"
 #include "ops/buffer.hpp"
 #include "ops/gemm/on_device.hpp"
@@ -79,9 +80,11 @@ private:
 };
 
 // An eighth of what is free is within every driver's limit for one allocation, and leaves room for slices and scratch.
-// But the size decides where sums are cut, and what is free depends on other threads.
+// But the size decides where sums are cut, and what is free depends on other threads and ranks.
 int64_t most_block_bytes(const Device& device) {
-  const size_t bytes = is_reproducible() ? device.hardware().memory_bytes / 64 : available_bytes(device) / 8;
+  const size_t ranks = std::clamp(world_size().value_or(1), 16, 256);
+  const bool needs_same_bits = is_reproducible() || world_rank();
+  const size_t bytes = needs_same_bits ? device.hardware().memory_bytes / (4 * ranks) : available_bytes(device) / 8;
   return static_cast<int64_t>(std::clamp<size_t>(bytes, 1 << 16, size_t{4} << 30));
 }
 

@@ -5,28 +5,12 @@
 #include "base/stopwatch.hpp"
 #include "offload/gemm/on_host.hpp"
 #include "offload/gemm/pipeline.hpp"
+#include "offload/gemm/request.hpp"
 #include "offload/offer.hpp"
-#include "ops/gemm/kernels.hpp"
 #include "runtime/summary.hpp"
 
 namespace clstream::core::gemm {
 namespace {
-
-// The guesses are optimistic, so that a way which might win gets its chance.
-Demand demand_of(const Gemm& gemm) {
-  constexpr double host_flops_per_second = 1e11;
-  constexpr double device_latency = 1e-4;
-  constexpr double bus_bytes_per_second = 3e10;
-  const auto half_octave = [](int64_t length) { return static_cast<int>(std::lround(2 * std::log2(length))); };
-  return {.kind = std::array{"SGEMM", "DGEMM", "CGEMM", "ZGEMM"}.at(gemm.type.index()),
-          .size_class = {half_octave(gemm.m), half_octave(gemm.n), half_octave(gemm.k)},
-          .work = gemm.flops(),
-          .host_guess = 1 / host_flops_per_second,
-          .device_guess = (device_latency + gemm.bytes() / bus_bytes_per_second) / gemm.flops(),
-          .price_of_a_start = 1,
-          .is_ample = gemm.flops() >= 2e9 && gemm.flops() >= 30 * gemm.bytes(),  // about 1000^3, and hiding the bus
-          .is_divisible = true};
-}
 
 // The host's piece of a GEMM, and those that the device has still to do.
 class Division {
@@ -81,15 +65,10 @@ double share_out(Part& part, const Gemm& gemm, const CallersBlas& blas, std::opt
     return 0;
   }
   Division division(gemm, blas);
-  return offer(part, {.demand = demand_of(gemm),
+  return offer(part, {.request = request_for(gemm, blas, fixed_share),
                       .on_host = [&] { division.run_on_host(); },
                       .on_device = [&](Device& device) { division.run_on_device(device); },
-                      .prepare =
-                          [&](Device& device) {
-                            kernels_for(device, gemm.type);
-                            return blas.is_call_read_whole();
-                          },
-                      .fixed_share = fixed_share,
+                      .results = [&] { return std::vector{result_of(gemm)}; },
                       .divide = [&](double share) { return division.divide(share); },
                       .join = [&] { division.join(); }});
 }

@@ -23,7 +23,7 @@ void check_sizes(const TaskList& list, size_t elements, const double* const* gri
 // Calls work(kernels), and reports it for the summary and the timeline.
 void serve(const TaskList& list, const char* call, const Func& func, int derivatives, const auto& work) {
   const Stopwatch watch;
-  work([&](const std::vector<Scheme>& schemes) { return chosen_kernels(list, schemes); });
+  work([&](const std::vector<Scheme>& schemes) { return chosen_kernels(*list.device, list.flops, schemes); });
   const std::string of_func = func.code == CLSTREAM_GRID_AB ? "" : fmt::format(" {}", func.code);
   report_host_call(fmt::format("GRID {}{}{}", call, of_func, std::array{"", ", forces", ", virial"}[derivatives]),
                    takes_cpu_kernels(*list.device) ? "cpu" : "gpu", list.flops, watch.seconds());

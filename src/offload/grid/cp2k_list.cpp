@@ -1,8 +1,10 @@
 #include "offload/grid/cp2k_list.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "offload/grid/calls.hpp"
+#include "ops/grid/choice.hpp"
 
 namespace clstream::core::grid {
 namespace {
@@ -41,6 +43,14 @@ TaskList task_list_of(const Cp2kArguments& a, const std::vector<clstream_grid_le
 
 Cp2kList::Cp2kList(const Cp2kArguments& arguments)
     : levels_(levels_in(arguments)), list_(task_list_of(arguments, levels_)) {}
+
+Preparation Cp2kList::preparation(int func, int derivatives) const {
+  const std::vector<Scheme> schemes = schemes_for(list_, Func(func).added_degree + derivatives);
+  std::string name = "GRID";
+  for (const Scheme scheme : std::set(schemes.begin(), schemes.end()))
+    name += fmt::format(" {}/{}", scheme.method, scheme.degree);
+  return {name, [schemes, device = list_.device] { chosen_kernels(*device, 0, schemes); }};
+}
 
 void Cp2kList::collocate(int func, int level_count, const clstream_cp2k_buffer* density,
                          clstream_cp2k_buffer* const* grids) const {

@@ -3,6 +3,7 @@
 
 #include <clstream/cp2k_grid.h>
 
+#include "offload/readiness.hpp"
 #include "ops/grid/task_list.hpp"
 
 namespace clstream::core::grid {
@@ -25,6 +26,9 @@ struct Cp2kArguments {
 class Cp2kList {
 public:
   explicit Cp2kList(const Cp2kArguments& arguments);
+
+  // The kernels of a call, with the forces (1) or the virial (2).
+  [[nodiscard]] Preparation preparation(int func, int derivatives) const;
 
   void collocate(int func, int level_count, const clstream_cp2k_buffer* density,
                  clstream_cp2k_buffer* const* grids) const;

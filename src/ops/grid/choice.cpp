@@ -21,10 +21,10 @@ Scheme highest_of_its_method(Scheme scheme, const std::vector<Scheme>& all) {
 }
 
 // The compile takes a core that is idle, so any scheme in real use is worth it.
-double share_of_price(const TaskList& list) {
+double share_of_price(double flops) {
   constexpr double calls_in_real_use = 32;
   constexpr double flops_in_real_use = 2e10;
-  return std::max(1 / calls_in_real_use, list.flops / flops_in_real_use);
+  return std::max(1 / calls_in_real_use, flops / flops_in_real_use);
 }
 
 // The general kernels take over from those that fail.
@@ -38,6 +38,15 @@ Candidate<Kernels>& candidate_for(Device& device, Scheme scheme) {
     recipe.warning = "trying GRID's general kernels, which are slower:";
     return recipe;
   });
+}
+
+// An earlier call may have had a higher degree built.
+Scheme at_hand_or_same(Device& device, Scheme scheme) {
+  for (Scheme higher = scheme; higher.method != METHOD_DIRECT;
+       higher = Scheme::serving(higher.method, higher.degree + 1, higher.reproducible)) {
+    if (candidate_for(device, higher).is_at_hand()) return higher;
+  }
+  return scheme;
 }
 
 std::vector<Kernels> working_kernels(Device& device, const std::vector<Scheme>& schemes) {
@@ -55,19 +64,18 @@ std::vector<Kernels> working_kernels(Device& device, const std::vector<Scheme>& 
 
 }  // namespace
 
-std::vector<Kernels> chosen_kernels(const TaskList& list, const std::vector<Scheme>& wanted) {
-  Device& device = *list.device;
+std::vector<Kernels> chosen_kernels(Device& device, double flops, const std::vector<Scheme>& wanted) {
   if (!allows_padding(device)) return working_kernels(device, wanted);
   std::vector<Scheme> serving = wanted;
   std::set<Scheme> missed;
   for (Scheme& scheme : serving) {
-    const Scheme highest = highest_of_its_method(scheme, wanted);
+    const Scheme highest = at_hand_or_same(device, highest_of_its_method(scheme, wanted));
     // The two round differently, so reproducible bits must not depend on which is ready.
     if (scheme == highest || scheme.reproducible || candidate_for(device, scheme).is_at_hand()) continue;
     missed.insert(std::exchange(scheme, highest));
   }
   std::vector<Kernels> kernels = working_kernels(device, serving);
-  for (const Scheme scheme : missed) candidate_for(device, scheme).note_missed(share_of_price(list));
+  for (const Scheme scheme : missed) candidate_for(device, scheme).note_missed(share_of_price(flops));
   return kernels;
 }
 

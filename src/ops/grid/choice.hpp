@@ -2,11 +2,10 @@
 #pragma once
 
 #include "ops/grid/programs.hpp"
-#include "ops/grid/task_list.hpp"
 
 namespace clstream::core::grid {
 
-// Tested kernels that serve at least what each scheme does.
-std::vector<Kernels> chosen_kernels(const TaskList& list, const std::vector<Scheme>& wanted);
+// Tested kernels that serve at least what each scheme does, for a call of so many flops.
+std::vector<Kernels> chosen_kernels(Device& device, double flops, const std::vector<Scheme>& wanted);
 
 }  // namespace clstream::core::grid

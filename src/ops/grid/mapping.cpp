@@ -15,14 +15,7 @@ constexpr size_t values_by_atom = 3 + 9;
 std::vector<Step> steps_of(const TaskList& list, const KernelSource& source, int added_degree) {
   const size_t most_terms = std::min(most_terms_at_once, list.device->hardware().memory_bytes / 16 / sizeof(double));
   const std::vector<Section>& sections = list.schedule.sections;
-  std::vector<Scheme> schemes(sections.size());
-  const bool reproducible = is_reproducible();
-  std::ranges::transform(sections, schemes.begin(), [&](const Section& section) {
-    const int degree = section.degree + added_degree;
-    return Scheme::serving(degree <= list.highest_degree_in_steps ? section.method : METHOD_DIRECT, degree,
-                           reproducible);
-  });
-  const std::vector<Kernels> kernels = source(schemes);
+  const std::vector<Kernels> kernels = source(schemes_for(list, added_degree));
   std::vector<Step> steps;
   for (size_t i = 0; i < sections.size(); ++i) {
     Step step{kernels[i], sections[i], sections[i].degree + added_degree};
@@ -57,6 +50,17 @@ void store_forces(const std::vector<double>& by_atom, const Integrals& results) 
 }
 
 }  // namespace
+
+std::vector<Scheme> schemes_for(const TaskList& list, int added_degree) {
+  std::vector<Scheme> schemes(list.schedule.sections.size());
+  const bool reproducible = is_reproducible();
+  std::ranges::transform(list.schedule.sections, schemes.begin(), [&](const Section& section) {
+    const int degree = section.degree + added_degree;
+    return Scheme::serving(degree <= list.highest_degree_in_steps ? section.method : METHOD_DIRECT, degree,
+                           reproducible);
+  });
+  return schemes;
+}
 
 void collocate(const TaskList& list, const KernelSource& kernels, const Func& func, const double* density,
                double* const* grids) {

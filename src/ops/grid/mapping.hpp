@@ -19,6 +19,9 @@ struct Integrals {
   [[nodiscard]] int derivatives() const { return virial != nullptr ? 2 : (forces != nullptr ? 1 : 0); }
 };
 
+// One for each section, for a call that adds so much to the tasks' degrees.
+std::vector<Scheme> schemes_for(const TaskList& list, int added_degree);
+
 // The list is not empty. Blocks have list.block_elements.
 void collocate(const TaskList& list, const KernelSource& kernels, const Func& func, const double* density,
                double* const* grids);

@@ -3,8 +3,8 @@
 
 #include <cstring>
 
+#include "offload/attempt.hpp"
 #include "offload/gemm/shared.hpp"
-#include "offload/offer.hpp"
 #include "preload/next_blas.hpp"
 #include "preload/parts.hpp"
 #include "runtime/summary.hpp"
@@ -14,7 +14,7 @@ extern "C" [[gnu::weak]] int omp_in_parallel();
 
 namespace clstream::core {
 
-Part blas_part{"blas", "GEMM", "large GEMMs"};
+Part blas_part{"blas", "large GEMMs"};
 
 namespace gemm {
 namespace {
@@ -29,9 +29,10 @@ struct BlasSettings {
 
 // BLAS has no way to return an error, so a bad setting costs only the device.
 BlasSettings read_blas_settings() try {
+  if (blas_part.mode == Mode::estimate) return {};
   return {settings().gemm_split, has_report() && !blas_part.is_in_a_run()};
 } catch (const std::exception& error) {
-  warn_of_failure(blas_part, error.what(), true);
+  warn_of(blas_part, Reason::failure, error.what(), true);
   return {.fixed_share = 0};
 }
 
@@ -47,11 +48,11 @@ bool is_left_alone(const Gemm& gemm) {
   if (blas_settings().fixed_share) return false;
   const bool is_forced = blas_part.mode == Mode::forced;
   if (is_forced ? gemm.flops() < least_forced_flops : is_too_small(gemm)) {
-    blas_part.tally->note(Reason::too_small);
+    note_reason(blas_part, Reason::too_small);
     return !blas_settings().reports_all;
   }
   if (is_forced || !blas_part.is_in_a_run() || omp_in_parallel == nullptr || omp_in_parallel() == 0) return false;
-  blas_part.tally->note(Reason::host_is_faster);
+  note_reason(blas_part, Reason::in_parallel_region);
   return true;
 }
 

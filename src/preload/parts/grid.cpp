@@ -1,37 +1,108 @@
 // The part `grid`: the four grid_cpu_*_task_list of a CP2K, in front of its own.
+#include <numeric>
+#include <thread>
+
 #include "api/boundary.hpp"
 #include "offload/offer.hpp"
+#include "preload/next_symbol.hpp"
 #include "preload/parts.hpp"
 #include "preload/twin_list.hpp"
 
 namespace clstream::core {
 
-Part grid_part{"grid", "GRID", "GRID calls", "no call came (it takes a CP2K with a shared libcp2k and no GPU support)"};
+Part grid_part{"grid", "GRID calls"};
 
 namespace grid {
 namespace {
 
-// Whose GRID functions have the arguments and the formulas that we know.
-constexpr std::array checked_releases{"2024.2", "2024.3", "2025.1", "2025.2", "2026.1", "2026.2"};
 constexpr int ample_tasks = 20'000;  // about those of a few molecules
+constexpr int tasks_worth_a_rehearsal = 8'000;
+constexpr int least_scf_steps = 10;
 
 using HostBuffer = clstream_cp2k_buffer;
 
-void collocate_with_ours(TwinList* list, int func, int level_count, const HostBuffer* density,
-                         HostBuffer* const* grids) {
-  list->ours().collocate(func, level_count, density, grids);
+Result result_in(const HostBuffer* buffer, size_t count) {
+  const size_t bytes = std::min(buffer->bytes, count * sizeof(double));
+  return {{buffer->host, bytes, bytes, 1}};
 }
 
-void integrate_with_ours(TwinList* list, bool tau, int /*atom_count*/, int level_count, const HostBuffer* density,
-                         const HostBuffer* const* grids, HostBuffer* blocks, double* forces, double* virial) {
-  list->ours().integrate(tau, level_count, density, grids, blocks, forces, virial);
+// The arguments of the two calls, in their order.
+struct Collocation {
+  static constexpr size_t argument_count = 5;
+  static constexpr auto theirs = &Cp2kGrid::collocate;
+  static constexpr const char* kind = "GRID collocation";
+  TwinList* list;
+  int func, level_count;
+  const HostBuffer* density;
+  HostBuffer* const* grids;
+
+  [[nodiscard]] int function() const { return func; }
+  [[nodiscard]] static int derivatives() { return 0; }
+  void serve_with(const Cp2kList& ours) const { ours.collocate(func, level_count, density, grids); }
+  [[nodiscard]] std::vector<Result> results() const {
+    std::vector<Result> all;
+    for (const size_t points : list->point_counts()) all.push_back(result_in(grids[all.size()], points));
+    return all;
+  }
+};
+
+struct Integration {
+  static constexpr size_t argument_count = 9;
+  static constexpr auto theirs = &Cp2kGrid::integrate;
+  static constexpr const char* kind = "GRID integration";
+  TwinList* list;
+  bool tau;
+  int atom_count, level_count;
+  const HostBuffer* density;
+  const HostBuffer* const* grids;
+  HostBuffer* blocks;
+  double *forces, *virial;
+
+  [[nodiscard]] int function() const { return tau ? CLSTREAM_GRID_DADB : CLSTREAM_GRID_AB; }
+  [[nodiscard]] int derivatives() const { return virial != nullptr ? 2 : (forces != nullptr ? 1 : 0); }
+  void serve_with(const Cp2kList& ours) const {
+    ours.integrate(tau, level_count, density, grids, blocks, forces, virial);
+  }
+  // CP2K's own check, too, allows the derivatives more.
+  [[nodiscard]] std::vector<Result> results() const {
+    std::vector all{result_in(blocks, blocks->bytes)};
+    for (const auto& [values, rows] : {std::pair(forces, atom_count), std::pair(virial, 3)}) {
+      const size_t bytes = 3 * sizeof(double);
+      if (values != nullptr)
+        all.push_back({.rows = {values, bytes, bytes, static_cast<size_t>(rows)}, .tolerance = 1e-8});
+    }
+    return all;
+  }
+};
+
+template <class Call>
+Demand demand_of(const Call& call) {
+  constexpr double device_latency = 3e-4;
+  constexpr double points_per_second = 5e9;  // on the bus
+  const auto tasks = static_cast<unsigned>(call.list->task_count());
+  const std::vector<size_t> points = call.list->point_counts();
+  return {.kind = Call::kind,
+          .size_class = {static_cast<int>(std::bit_width(tasks)), call.function(), call.derivatives()},
+          .work = static_cast<double>(tasks),
+          .least_seconds = device_latency + std::accumulate(points.begin(), points.end(), 0.0) / points_per_second,
+          .repeats = least_scf_steps,
+          .is_ample = tasks >= ample_tasks};
+}
+
+// A call also has work that no task brings, such as clearing the grids. The first run warms up.
+double rehearse(const TwinList& list, const std::function<void(TwinList&)>& serve) {
+  TwinList bare(list, list.sample_of_tasks(0));
+  TwinList sample(list, list.sample_of_tasks(1.0 / 32));
+  serve(bare);
+  const double without_tasks = seconds_of([&] { serve(bare); });
+  const double of_sample = std::max(seconds_of([&] { serve(sample); }) - without_tasks, 0.0);
+  return without_tasks + of_sample * list.task_count() / sample.task_count();
 }
 
 // Unless it serves, it passes each call on untouched, and the lists are CP2K's own.
 class GridCalls {
 public:
-  explicit GridCalls(const Caught& caught)
-      : cp2k_(caught), serves_(may_serve_cp2k(grid_part, caught, checked_releases)) {}
+  explicit GridCalls(const Caught& caught) : cp2k_(caught), serves_(may_serve_cp2k(grid_part, caught)) {}
 
   void create(const Words& words) const {
     if (!serves_) return pass_on(cp2k_.create, words);
@@ -44,37 +115,31 @@ public:
     serves_ ? delete std::bit_cast<TwinList*>(words[0]) : pass_on(cp2k_.free, words);
   }
 
-  // Every run makes plain collocations, so they decide for all other calls.
-  void collocate(const Words& words) const {
-    const bool is_plain = static_cast<int>(words[1]) == CLSTREAM_GRID_AB;
-    serve(cp2k_.collocate, words, is_plain, [&](Device&) { with_arguments<5>(words, collocate_with_ours); });
-  }
-
-  void integrate(const Words& words) const {
-    serve(cp2k_.integrate, words, false, [&](Device&) { with_arguments<9>(words, integrate_with_ours); });
+  // Each call overwrites its results, and with them whatever a rehearsal or a failure has left.
+  template <class Call>
+  void serve(const Words& words) const {
+    if (!serves_) return pass_on_timed(grid_part, [&] { pass_on(cp2k_.*Call::theirs, words); });
+    const Call call = with_arguments<Call::argument_count>(words, [](auto... each) { return Call{each...}; });
+    TwinList& list = *call.list;
+    const std::lock_guard lock(list.mutex);
+    const auto with_theirs = [&](TwinList& tasks) {
+      Words changed = words;
+      changed[0] = tasks.theirs();
+      pass_on(cp2k_.*Call::theirs, changed);
+    };
+    const auto with_ours = [&](TwinList& tasks) { call.serve_with(tasks.ours()); };
+    if (list.task_count() == 0) return with_theirs(list);
+    Request request{demand_of(call),
+                    [&](Device&) { return list.ours().preparation(call.function(), call.derivatives()); }};
+    if (list.task_count() >= tasks_worth_a_rehearsal)
+      request.rehearse = [&](Device* device) {
+        return device ? rehearse(list, with_ours) : rehearse(list, with_theirs);
+      };
+    offer(grid_part,
+          {request, [&] { with_theirs(list); }, [&](Device&) { with_ours(list); }, [&] { return call.results(); }});
   }
 
 private:
-  // CP2K's code overwrites whatever a failed call has left.
-  void serve(void* theirs, Words words, bool is_typical, const std::function<void(Device&)>& ours) const {
-    if (!serves_) return pass_on(theirs, words);
-    TwinList& list = *std::bit_cast<TwinList*>(words[0]);
-    const std::lock_guard lock(list.mutex);
-    const auto on_host = [&] {
-      list.drop_ours();
-      words[0] = list.theirs();
-      pass_on(theirs, words);
-    };
-    const auto tasks = static_cast<unsigned>(list.task_count());
-    if (tasks == 0) return on_host();
-    const Demand demand{.kind = "GRID",
-                        .size_class = {static_cast<int>(std::bit_width(tasks))},
-                        .work = static_cast<double>(tasks),
-                        .is_ample = tasks >= ample_tasks,
-                        .is_typical = is_typical};
-    offer(grid_part, {demand, on_host, ours});
-  }
-
   const Cp2kGrid cp2k_;
   const bool serves_;
 };
@@ -95,12 +160,32 @@ void handle(const Caught* caught, ...) {
   or_abort("CP2K's GRID", [&] { (grid_calls(*caught).*verb)(words); });
 }
 
+// Only a DFT job builds this matrix, and each of its SCF steps then spends about as long in GRID. So if the first build
+// takes long, the driver starts now, and is there for the first step.
+void watch_core_hamiltonian(const Caught* caught, ...) {
+  va_list arguments;
+  va_start(arguments, caught);
+  const Words words = read_words(arguments);
+  va_end(arguments);
+  static std::atomic<int> builds_begun = 0;
+  static std::atomic<bool> has_one_ended = false;
+  const auto start_if_it_lasts = [] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+    if (!has_one_ended) start_device_early();
+  };
+  if (builds_begun++ == 0 && grid_part.mode == Mode::where_it_gains && is_checked_cp2k(*caught))
+    guarded("", [&] { start_thread(start_if_it_lasts); });
+  pass_on(next_of(*caught, "__qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix"), words);
+  has_one_ended = true;
+}
+
 }  // namespace
 }  // namespace grid
 
 HANDLER(grid_cpu_create_task_list) = grid::handle<&grid::GridCalls::create>;
 HANDLER(grid_cpu_free_task_list) = grid::handle<&grid::GridCalls::free>;
-HANDLER(grid_cpu_collocate_task_list) = grid::handle<&grid::GridCalls::collocate>;
-HANDLER(grid_cpu_integrate_task_list) = grid::handle<&grid::GridCalls::integrate>;
+HANDLER(grid_cpu_collocate_task_list) = grid::handle<&grid::GridCalls::serve<grid::Collocation>>;
+HANDLER(grid_cpu_integrate_task_list) = grid::handle<&grid::GridCalls::serve<grid::Integration>>;
+HANDLER(__qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix) = grid::watch_core_hamiltonian;
 
 }  // namespace clstream::core

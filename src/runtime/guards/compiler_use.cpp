@@ -17,7 +17,6 @@ constexpr auto longest_wait_at_exit = std::chrono::minutes(1);  // a kernel's fi
 
 struct Uses {
   std::condition_variable_any ended;
-  int count = 0;
   pid_t exiting_thread = 0;
 
   static auto lock() { return immortal<Locked<Uses>>().lock(); }
@@ -25,12 +24,13 @@ struct Uses {
 };
 
 thread_local int own_uses = 0;
+std::atomic<long> uses_begun = 0, uses_ended = 0;
 
 void wait_for_uses_at_exit() {
   if (is_forked()) return;
   auto uses = Uses::lock();
   if (std::exchange(uses->exiting_thread, thread_id()) != 0) return;
-  uses->ended.wait_for(uses, longest_wait_at_exit, [&] { return uses->count == own_uses; });
+  uses->ended.wait_for(uses, longest_wait_at_exit, [&] { return uses_begun - uses_ended == own_uses; });
 }
 
 // The wait must come before the compiler's static objects go, and it makes new ones all the time, so atexit is too
@@ -71,19 +71,24 @@ void have_exit_wait() {
 
 bool is_compiler_closed() { return Uses::lock()->are_closed(); }
 
+std::optional<long> finished_compiler_uses() {
+  const long ended = uses_ended;
+  return ended == uses_begun ? std::optional(ended) : std::nullopt;
+}
+
 CompilerUse::CompilerUse() {
   require_address_space(bytes_for_a_compile, "compiling");
   have_exit_wait();
   const auto uses = Uses::lock();
   if (uses->are_closed())
     fail(CLSTREAM_DRIVER_ERROR, "the driver cannot compile any more, because the process is exiting");
-  ++uses->count, ++own_uses;
+  ++uses_begun, ++own_uses;
 }
 
 CompilerUse::~CompilerUse() {
   std::atexit(wait_for_uses_at_exit);  // for the C library's own calls of exit
   const auto uses = Uses::lock();
-  --uses->count, --own_uses;
+  ++uses_ended, --own_uses;
   uses->ended.notify_all();
 }
 

@@ -70,7 +70,11 @@ void fit_workers(TemporaryVariables& variables, const Cores& of_rank) {
   for (const char* name : worker_variables) variables.set(name, std::to_string(workers));
 }
 
+std::atomic<bool> is_gpu_shared = false;
+
 }  // namespace
+
+void expect_shared_gpu() { is_gpu_shared = true; }
 
 bool is_address_space_capped() { return std::min(limit_of(RLIMIT_AS), limit_of(RLIMIT_DATA)) != RLIM_INFINITY; }
 
@@ -94,6 +98,8 @@ void start_drivers(const std::function<void()>& work) {
   variables.set_unless_given("OCL_ICD_PLATFORM_SORT", "none");
   // Or PoCL would have LLVM install its handlers, also an LLVM that the host has loaded.
   variables.set_unless_given("POCL_SIGFPE_HANDLER", "0");
+  // NVIDIA sets up and tears down the processes' channels one after another, and runs only one process's at a time.
+  if (is_gpu_shared) variables.set_unless_given("CUDA_DEVICE_MAX_CONNECTIONS", "1");
   if (!unpack_folder().empty()) variables.set("POCL_CACHE_DIR", unpack_folder());
   const AtEnd adopt(adopt_unpack_folder);
   work();

@@ -1,0 +1,190 @@
+#include "offload/attempt.hpp"
+
+#include "base/log.hpp"
+#include "runtime/driver_guards.hpp"
+
+namespace clstream::core {
+namespace {
+
+bool has_usable_device() try { return default_device().hardware().fp64; } catch (const std::exception&) {
+  return false;
+}
+
+// There our kernels would have to win back seconds of compiling, and each rank's would take all the cores.
+std::atomic<bool> is_device_the_cpu = false;
+
+bool is_gpu(const Device& device) {
+  is_device_the_cpu = !device.hardware().is_gpu();
+  return !is_device_the_cpu;
+}
+
+// Waiting for half of what the host's code would take is a fair bet for kernels. A driver takes seconds.
+double patience_for_kernels(double host_seconds) { return host_seconds / 2; }
+double patience_for_driver(double host_seconds) { return host_seconds >= 5 ? host_seconds / 2 : 0; }
+
+}  // namespace
+
+Attempt::Attempt(Part& part, const Request& request) : part_(part), demand_(request.demand) {
+  deciding_seconds_ = seconds_of([&] { survives([&] { choice_ = decide(request); }); });
+  compiles_before_ = finished_compiler_uses();
+}
+
+Choice Attempt::decide(const Request& request) {
+  if (part_.mode == Mode::estimate) return {0, Reason::estimate};
+  if (request.fixed_share == 0) return {0, Reason::setting};
+  if (job_.has_failed(demand_)) return {0, Reason::failure};
+  if (part_.mode == Mode::forced || request.fixed_share || is_reproducible()) return choice_by_rule(request);
+  is_timed_ = true;
+  return request.fingerprint && job_.is_rank() ? agreed_choice(request) : choice_by_times(request);
+}
+
+Choice Attempt::choice_by_rule(const Request& request) {
+  if (tally_.has(Reason::mismatch)) return {0, Reason::mismatch};
+  if (part_.mode != Mode::forced && !request.fixed_share) {
+    if (!demand_.is_ample) return {0, Reason::too_small};
+    if (!is_gpu(awaited_device(job_.ledger().rank_count))) return {0, Reason::no_gpu};
+  }
+  return on_awaited_device(request, request.fixed_share.value_or(1));
+}
+
+Choice Attempt::on_awaited_device(const Request& request, double share) {
+  device_ = &awaited_device(job_.ledger().rank_count);
+  const std::optional<Preparation> preparation = request.needs(*device_);
+  if (!preparation) return {0, Reason::unservable};
+  preparation->build();
+  return {share};
+}
+
+// Ranks that share no ledger could not agree.
+Choice Attempt::agreed_choice(const Request& request) {
+  const Choice own = job_.has_all_ranks() ? choice_by_times(request) : Choice{0, Reason::ranks_apart};
+  const double share = job_.agreed_share(request.fingerprint(), own.share);
+  if (share == 0) return own.share == 0 ? own : Choice{0, Reason::device_not_ready};
+  return own.share == 0 ? on_awaited_device(request, share) : Choice{share};
+}
+
+Choice Attempt::choice_by_times(const Request& request) {
+  if (tally_.is_given_up) return {0, tally_.has(Reason::mismatch) ? Reason::mismatch : Reason::failure};
+  if (is_device_the_cpu) return {0, Reason::no_gpu};
+  const double host_seconds = expected_on_host(request).value_or(0);
+  if (!is_device_wanted(demand_)) return {0, Reason::too_little_work};
+  device_ = started_device(job_.ledger().rank_count, patience_for_driver(host_seconds));
+  if (device_ == nullptr) return {0, Reason::device_not_ready};
+  return is_gpu(*device_) ? choice_on_device(request, host_seconds) : Choice{0, Reason::no_gpu};
+}
+
+std::optional<double> Attempt::expected_on_host(const Request& request) {
+  const auto known = [&] { return job_.with_judge([&](Judge& judge) { return judge.host_seconds(demand_); }); };
+  if (const auto seconds = known(); seconds || !request.rehearse) return seconds;
+  const double seconds = request.rehearse(nullptr);
+  job_.with_judge([&](Judge& judge) { judge.expect_of_host(demand_, seconds); });
+  return known();
+}
+
+bool Attempt::is_device_wanted(const Demand& demand) {
+  const auto is_worth = [&](Judge& judge) { return judge.is_worth_a_start(demand, job_.ledger().rank_count); };
+  if (!job_.wants_device() && job_.with_judge(is_worth)) job_.want_device();
+  return job_.wants_device();
+}
+
+Choice Attempt::choice_on_device(const Request& request, double host_seconds) {
+  const auto choose = [&] { return job_.with_judge([&](Judge& judge) { return judge.choose(demand_); }); };
+  const Choice choice = choose();
+  if (choice.share == 0) return choice;
+  std::optional<Preparation> preparation;
+  layout_seconds_ = seconds_of([&] { preparation = request.needs(*device_); });
+  if (!preparation) return {0, Reason::unservable};
+  if (!is_prepared(*device_, *preparation, patience_for_kernels(host_seconds))) return {0, Reason::device_not_ready};
+  const auto is_untried = [&](Judge& judge) { return judge.is_device_untried(demand_); };
+  if (!request.rehearse || tally_.saved_seconds > 0 || !job_.with_judge(is_untried)) return choice;
+  const double seconds = request.rehearse(device_);
+  job_.with_judge([&](Judge& judge) { judge.expect_of_device(demand_, seconds); });
+  return choose();
+}
+
+bool Attempt::survives(const std::function<void()>& work) {
+  const CancellingDeferred deferred;
+  try {
+    work();
+    return true;
+  } catch (const std::exception&) {
+    choice_.reason = Reason::failure;
+    job_.note_failure(demand_);
+    // The other ranks would only wait for this one, and get other bits.
+    if (job_.is_rank() && !is_forked()) tally_.is_given_up = true;
+    warn_of(part_, Reason::failure, current_failure().what(), !has_usable_device());
+    return false;
+  }
+}
+
+bool Attempt::is_to_be_verified() {
+  return part_.verify_every > 0 && share() > 0 && job_.count_in_class(demand_) % part_.verify_every == 0;
+}
+
+bool Attempt::accepts(const Difference& difference) {
+  ++tally_.verified;
+  raise_to(tally_.largest_difference, difference.relative);
+  if (difference.is_tolerable) return true;
+  choice_.reason = Reason::mismatch;
+  tally_.is_given_up = true;
+  warn_of(part_, Reason::mismatch,
+          fmt::format("--verify has found a mismatch of {:.1e} in a {} on {}, and kept the program's result",
+                      difference.relative, demand_.kind, device_->hardware().name),
+          false);
+  return false;
+}
+
+void Attempt::finish(const Demand& demand, double share, CallTimes times, double extra_seconds) {
+  if (has_failed()) share = 0;
+  if (share > 0) times.whole += layout_seconds_, deciding_seconds_ -= layout_seconds_;
+  std::optional<double> host_seconds;
+  const auto learn = [&] {
+    times.is_disturbed = !compiles_before_ || finished_compiler_uses() != compiles_before_;
+    const bool has_missed_enough = job_.with_judge([&](Judge& judge) {
+      host_seconds = judge.host_seconds(demand);
+      judge.learn(demand, share, times);
+      return judge.has_missed_a_start(job_.ledger().rank_count);
+    });
+    // The next call may be far off, and the driver can start meanwhile.
+    if (choice_.reason == Reason::too_little_work && demand.repeats > 1 && has_missed_enough) start_device_early();
+  };
+  if (is_timed_ && !has_failed()) survives(learn);
+  count(share, times, host_seconds, extra_seconds);
+}
+
+void Attempt::count(double share, const CallTimes& times, std::optional<double> host_seconds, double extra_seconds) {
+  tally_.saved_seconds -= deciding_seconds_ + extra_seconds;
+  if (share == 0) {
+    tally_.count_kept(choice_.reason);
+    tally_.host_seconds += times.whole;
+    return;
+  }
+  Ledger& ledger = job_.ledger();
+  if (!ledger.has_device_name.exchange(true))
+    device_->hardware().name.copy(ledger.device_name.data(), ledger.device_name.size() - 1);
+  ++tally_.offloaded;
+  tally_.device_seconds += times.whole;
+  if (host_seconds) ++tally_.compared, tally_.saved_seconds += *host_seconds - times.whole;
+}
+
+void warn_of(Part& part, Reason reason, std::string_view cause, bool is_common) {
+  constexpr size_t longest_cause = 500;  // a compiler's log may follow
+  Tally& tally = Job::get().ledger().tallies.at(part.place);
+  const bool is_news = reason == Reason::mismatch && !tally.has(reason);
+  tally.note(reason);
+  if ((is_common && !Job::get().ledger().has_first_rank) || (tally.has_warned.exchange(true) && !is_news)) return;
+  std::string line(cause.substr(0, longest_cause));
+  std::ranges::replace(line, '\n', ' ');
+  say("{} run on the CPU from here on, in the program's own code: {}", part.calls, line);
+}
+
+void start_device_early() try {
+  const CancellingDeferred deferred;
+  Job& job = Job::get();
+  job.want_device();
+  if (!is_reproducible()) started_device(job.ledger().rank_count, 0);
+} catch (const std::exception&) {
+  return;  // the first call that needs the device meets the cause
+}
+
+}  // namespace clstream::core

@@ -1,0 +1,54 @@
+#include "offload/readiness.hpp"
+
+#include "base/thread.hpp"
+#include "runtime/driver_guards.hpp"
+
+namespace clstream::core {
+namespace {
+
+struct Undertakings : Locked<std::map<std::string, std::shared_future<void>>> {};
+
+// The thread holds off an exit until it is done.
+std::shared_future<void> undertake(const std::function<void()>& work) {
+  const auto task = std::make_shared<std::packaged_task<void()>>([work] {
+    const CompilerUse until_its_end;
+    work();
+  });
+  std::shared_future<void> outcome = task->get_future();
+  start_thread([task] { (*task)(); });
+  return outcome;
+}
+
+bool is_done_in_background(const std::string& name, const std::function<void()>& work, double patience) {
+  note_later_forks();
+  auto undertakings = immortal<Undertakings>().lock();
+  std::shared_future<void>& known = (*undertakings)[name];
+  const bool is_new = !known.valid();
+  if (is_new) known = undertake(work);
+  const std::shared_future<void> outcome = known;
+  undertakings.unlock();
+  if (outcome.wait_for(std::chrono::duration<double>(is_new ? patience : 0)) != std::future_status::ready) return false;
+  outcome.get();
+  return true;
+}
+
+}  // namespace
+
+Device& awaited_device(int ranks) {
+  if (ranks > 1) expect_shared_gpu();
+  return default_device();
+}
+
+Device* started_device(int ranks, double patience) {
+  const auto start = [ranks] {
+    if (Device& device = awaited_device(ranks); device.hardware().is_gpu()) device.context();
+  };
+  return is_done_in_background("the driver", start, patience) ? &default_device() : nullptr;
+}
+
+bool is_prepared(Device& device, const Preparation& preparation, double patience) {
+  if (device.hardware().serves_one_thread()) return preparation.build(), true;
+  return is_done_in_background(fmt::format("{} {}", device.index(), preparation.name), preparation.build, patience);
+}
+
+}  // namespace clstream::core

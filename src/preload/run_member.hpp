@@ -1,0 +1,16 @@
+// A process with a stand-in loaded: it follows the orders of its `clstream run`, and the last to end speaks for the
+// job.
+#pragma once
+
+#include "offload/part.hpp"
+
+namespace clstream::core {
+
+// Gives each part its mode. After the first call it does nothing.
+void enter_run(Parts parts);
+
+// Whether this process has a place in a job to give up. It is safe after a vfork, and in a signal's handler.
+bool must_leave_run();
+void leave_run() noexcept;
+
+}  // namespace clstream::core
