@@ -24,9 +24,16 @@ double patience_for_driver(double host_seconds) { return host_seconds >= 5 ? hos
 
 }  // namespace
 
-Attempt::Attempt(Part& part, const Request& request) : part_(part), demand_(request.demand) {
+Attempt::Attempt(Part& part, const Request& request) : part_(part), demand_(among_ranks(request.demand)) {
   deciding_seconds_ = seconds_of([&] { survives([&] { choice_ = decide(request); }); });
   compiles_before_ = finished_compiler_uses();
+}
+
+// The processes take turns on the device, and each change of turn takes its time.
+Demand Attempt::among_ranks(Demand demand) const {
+  constexpr double seconds_of_a_turn = 2e-4;
+  if (const int callers = tally_.callers; callers > 1) demand.least_seconds = callers * (demand.least_seconds + seconds_of_a_turn);
+  return demand;
 }
 
 Choice Attempt::decide(const Request& request) {
@@ -48,6 +55,7 @@ Choice Attempt::choice_by_rule(const Request& request) {
 }
 
 Choice Attempt::on_awaited_device(const Request& request, double share) {
+  job_.want_device();
   device_ = &awaited_device(job_.ledger().rank_count);
   const std::optional<Preparation> preparation = request.needs(*device_);
   if (!preparation) return {0, Reason::unservable};
@@ -96,7 +104,8 @@ Choice Attempt::choice_on_device(const Request& request, double host_seconds) {
   if (!preparation) return {0, Reason::unservable};
   if (!is_prepared(*device_, *preparation, patience_for_kernels(host_seconds))) return {0, Reason::device_not_ready};
   const auto is_untried = [&](Judge& judge) { return judge.is_device_untried(demand_); };
-  if (!request.rehearse || tally_.saved_seconds > 0 || !job_.with_judge(is_untried)) return choice;
+  const bool is_risky = host_seconds >= 0.5 && tally_.saved_seconds <= 0;
+  if (!is_risky || !request.rehearse || !job_.with_judge(is_untried)) return choice;
   const double seconds = request.rehearse(device_);
   job_.with_judge([&](Judge& judge) { judge.expect_of_device(demand_, seconds); });
   return choose();
@@ -142,7 +151,7 @@ void Attempt::finish(const Demand& demand, double share, CallTimes times, double
     times.is_disturbed = !compiles_before_ || finished_compiler_uses() != compiles_before_;
     const bool has_missed_enough = job_.with_judge([&](Judge& judge) {
       host_seconds = judge.host_seconds(demand);
-      judge.learn(demand, share, times);
+      judge.learn(among_ranks(demand), share, times);
       return judge.has_missed_a_start(job_.ledger().rank_count);
     });
     // The next call may be far off, and the driver can start meanwhile.
@@ -178,11 +187,13 @@ void warn_of(Part& part, Reason reason, std::string_view cause, bool is_common) 
   say("{} run on the CPU from here on, in the program's own code: {}", part.calls, line);
 }
 
-void start_device_early() try {
+void start_device_early(const std::function<Preparation(Device&)>& foreseen) try {
   const CancellingDeferred deferred;
   Job& job = Job::get();
   job.want_device();
-  if (!is_reproducible()) started_device(job.ledger().rank_count, 0);
+  constexpr double longest_start = 60;
+  Device* const device = is_reproducible() ? nullptr : started_device(job.ledger().rank_count, foreseen ? longest_start : 0);
+  if (foreseen && device != nullptr && is_gpu(*device)) is_prepared(*device, foreseen(*device), 0);
 } catch (const std::exception&) {
   return;  // the first call that needs the device meets the cause
 }

@@ -43,6 +43,7 @@ public:
   void finish(const Demand& demand, double share, CallTimes times, double extra_seconds = 0);
 
 private:
+  [[nodiscard]] Demand among_ranks(Demand demand) const;
   Choice decide(const Request& request);
   Choice choice_by_rule(const Request& request);
   Choice agreed_choice(const Request& request);
@@ -69,7 +70,8 @@ private:
 // first rank's node says.
 void warn_of(Part& part, Reason reason, std::string_view cause, bool is_common);
 
-// For a sign that calls will come which pay for the device.
-void start_device_early();
+// For a sign that calls will come which pay for the device. If kernels are foreseen, it waits for the driver, and has
+// them built.
+void start_device_early(const std::function<Preparation(Device&)>& foreseen = {});
 
 }  // namespace clstream::core

@@ -4,6 +4,7 @@
 
 #include "base/settings.hpp"
 #include "base/thread.hpp"
+#include "offload/teardown.hpp"
 
 namespace clstream::core {
 namespace {
@@ -15,9 +16,13 @@ struct JobName {
 
 std::atomic<Job*> own_job = nullptr;
 
-// Outside a run. Inside one, whoever speaks for the job has left before.
+// After all other destructors. In a run, the process has left before, since it may have to speak.
 [[gnu::destructor(101)]] void leave_job() try {
-  if (Job::is_joined()) Job::get().leave();
+  if (!Job::is_joined()) return;
+  Job& job = Job::get();
+  job.leave();
+  // One process's teardown is short, and a GPU in exclusive mode must be free for the next.
+  if (job.ledger().rank_count > 1 && job.wants_device()) hand_over_teardown();
 } catch (const std::exception&) {
   return;  // a later job removes the ledger
 }

@@ -36,9 +36,9 @@ const Pace& best_way(const Record& record) {
                            [&](const Pace* way) { return cost_of(record, *way); });
 }
 
-// For each unit of work, if the device were as fast as it can be. The ranks take turns on it.
+// For each unit of work, if the device were as fast as it can be.
 double most_gain(const Record& record) {
-  return std::max(record.host.measured - margin_of_device * record.least_pace * std::max(record.crowd, 1), 0.0);
+  return std::max(record.host.measured - margin_of_device * record.least_pace, 0.0);
 }
 
 // With which both sides should end together.
@@ -110,7 +110,6 @@ void Judge::end_round(Record& record) {
   if (const int calls = record.both.open_round.calls; calls > 0)
     record.share = std::clamp((share_of_both(record) + record.even_shares / calls) / 2, 0.02, 0.98);
   record.even_shares = 0;
-  record.crowd = record.host.open_round.calls + record.device.open_round.calls + record.both.open_round.calls;
   const double best = best_way(record).measured;
   double saved = allowance * best;
   for (Pace* way : {&record.host, &record.device, &record.both}) {
@@ -158,7 +157,7 @@ void Judge::learn(const Demand& demand, double share, const CallTimes& times) {
   const double pace = times.whole / demand.work;
   record.work = demand.work;
   record.least_pace = demand.least_seconds / demand.work;
-  const double missed = share <= 0 ? std::max(times.whole - demand.least_seconds * std::max(record.crowd, 1), 0.0) : 0;
+  const double missed = share <= 0 ? std::max(times.whole - demand.least_seconds, 0.0) : 0;
   seconds_missed_ += missed;
   seconds_foretold_ = (demand.repeats - 1) * missed;
   // Such a time is only an upper bound, so it counts only as good news.

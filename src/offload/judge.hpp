@@ -15,7 +15,7 @@ struct Demand {
   std::string_view kind;          // of calls that work, and fail, alike; the text must last
   std::array<int, 3> size_class;  // of those that take about the same time for each unit of work
   double work;                    // in any unit of the kind's own
-  double least_seconds = 0;       // that a device takes for it, if no other rank is in the way
+  double least_seconds = 0;       // that a device takes for it, at best
   int repeats = 1;                // how many such calls one of them foretells
   bool is_ample = false;          // it surely gains, which decides where no time may
   bool is_divisible = false;      // the host and the device can each take a share
@@ -49,7 +49,6 @@ struct Evidence {
   struct Record {
     uint64_t key;
     uint32_t round;
-    int crowd;
     double work, least_pace;
     double share, even_shares;  // of both: the present one, and the sum of those that the open round has asked for
     Pace host, device, both;

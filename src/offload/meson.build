@@ -10,6 +10,7 @@ sources = files(
   'readiness.cpp',
   'report.cpp',
   'staging.cpp',
+  'teardown.cpp',
   'verification.cpp',
 )
 if ops['gemm']

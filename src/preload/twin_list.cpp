@@ -65,7 +65,7 @@ std::vector<size_t> TwinList::point_counts() const {
 
 // Neighbours share work, so they are taken together.
 std::vector<int> TwinList::sample_of_tasks(double fraction) const {
-  constexpr int run = 8;
+  constexpr int run = 16;
   constexpr double golden_ratio = 0.618033988749895;  // which no pattern in the list keeps step with
   const int* const level = decoded(arguments_).level;
   std::vector<int> tasks;

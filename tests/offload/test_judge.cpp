@@ -149,7 +149,7 @@ TEST_CASE("only work that could gain starts a driver") {
   Node node(16, 1e-9);
   Judge& judge = node.judges[0];
   Demand all_copying = product(1, 0.01);
-  all_copying.least_seconds = 0.001;
+  all_copying.least_seconds = 0.016;
   CHECK(node.relative_time(all_copying) <= 1);
   CHECK_FALSE(judge.is_worth_a_start(all_copying, 16));
   Demand repeated = list_of(1, 0.2);

@@ -5,6 +5,7 @@
 
 #include "offload/grid/calls.hpp"
 #include "ops/grid/choice.hpp"
+#include "programs/program.hpp"
 
 namespace clstream::core::grid {
 namespace {
@@ -40,6 +41,10 @@ TaskList task_list_of(const Cp2kArguments& a, const std::vector<clstream_grid_le
 }
 
 }  // namespace
+
+Preparation common_preparation(Device& device) {
+  return {"GRID's pairs", [&device] { program_for(device, pairs_source(device, Scheme::general(false))); }};
+}
 
 Cp2kList::Cp2kList(const Cp2kArguments& arguments)
     : levels_(levels_in(arguments)), list_(task_list_of(arguments, levels_)) {}

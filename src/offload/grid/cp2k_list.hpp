@@ -22,6 +22,9 @@ struct Cp2kArguments {
   const double *step, *inverse_step;
 };
 
+// The kernels that any list needs.
+Preparation common_preparation(Device& device);
+
 // It lies on the default device.
 class Cp2kList {
 public:

@@ -1,4 +1,5 @@
 // The part `grid`: the four grid_cpu_*_task_list of a CP2K, in front of its own.
+#include <cmath>
 #include <numeric>
 #include <thread>
 
@@ -89,14 +90,18 @@ Demand demand_of(const Call& call) {
           .is_ample = tasks >= ample_tasks};
 }
 
-// A call also has work that no task brings, such as clearing the grids. The first run warms up.
-double rehearse(const TwinList& list, const std::function<void(TwinList&)>& serve) {
+// A call also has work that no task brings, such as clearing the grids. Of two runs on the host the faster counts. A
+// device is given the benefit of the doubt, since its first run includes the allocations.
+double rehearse(const TwinList& list, int runs, const std::function<void(TwinList&)>& serve) {
+  const auto seconds_for = [&](TwinList& tasks) {
+    double least = INFINITY;
+    for (int run = 0; run < runs; ++run) least = std::min(least, seconds_of([&] { serve(tasks); }));
+    return least;
+  };
   TwinList bare(list, list.sample_of_tasks(0));
-  TwinList sample(list, list.sample_of_tasks(1.0 / 32));
-  serve(bare);
-  const double without_tasks = seconds_of([&] { serve(bare); });
-  const double of_sample = std::max(seconds_of([&] { serve(sample); }) - without_tasks, 0.0);
-  return without_tasks + of_sample * list.task_count() / sample.task_count();
+  TwinList sample(list, list.sample_of_tasks(1.0 / 64));
+  const double without_tasks = seconds_for(bare);
+  return without_tasks + std::max(seconds_for(sample) - without_tasks, 0.0) * list.task_count() / sample.task_count();
 }
 
 // Unless it serves, it passes each call on untouched, and the lists are CP2K's own.
@@ -133,7 +138,7 @@ public:
                     [&](Device&) { return list.ours().preparation(call.function(), call.derivatives()); }};
     if (list.task_count() >= tasks_worth_a_rehearsal)
       request.rehearse = [&](Device* device) {
-        return device ? rehearse(list, with_ours) : rehearse(list, with_theirs);
+        return device ? rehearse(list, 1, with_ours) : rehearse(list, 2, with_theirs);
       };
     offer(grid_part,
           {request, [&] { with_theirs(list); }, [&](Device&) { with_ours(list); }, [&] { return call.results(); }});
@@ -171,7 +176,7 @@ void watch_core_hamiltonian(const Caught* caught, ...) {
   static std::atomic<bool> has_one_ended = false;
   const auto start_if_it_lasts = [] {
     std::this_thread::sleep_for(std::chrono::milliseconds(250));
-    if (!has_one_ended) start_device_early();
+    if (!has_one_ended) start_device_early(common_preparation);
   };
   if (builds_begun++ == 0 && grid_part.mode == Mode::where_it_gains && is_checked_cp2k(*caught))
     guarded("", [&] { start_thread(start_if_it_lasts); });
