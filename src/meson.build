@@ -17,6 +17,11 @@ ops = {
 parts = {
   'grid': ['grid', '''grid_cpu_create_task_list grid_cpu_free_task_list grid_cpu_collocate_task_list grid_cpu_integrate_task_list
            __qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix'''],
+  'dbcsr': ['gemm', '''__dbcsr_mm_sched_MOD_dbcsr_mm_sched_init __dbcsr_mm_hostdrv_MOD_dbcsr_mm_hostdrv_init
+            __dbcsr_mm_hostdrv_MOD_dbcsr_mm_hostdrv_process __dbcsr_mm_sched_MOD_dbcsr_mm_sched_barrier
+            __dbcsr_mm_sched_MOD_dbcsr_mm_sched_finalize'''],
+  'pw': ['pw', '''__pw_methods_MOD_fft_wrap_pw1pw2_r3d_c1d_rs_gs __pw_methods_MOD_fft_wrap_pw1pw2_c1d_r3d_gs_rs
+         __fft_tools_MOD_fft3d_s __pw_grids_MOD_pw_grid_create_local __pw_grids_MOD_pw_grid_create_extended'''],
   'blas': ['gemm', 'sgemm_ dgemm_ cgemm_ zgemm_ cblas_sgemm cblas_dgemm cblas_cgemm cblas_zgemm'],
 }
 

@@ -22,18 +22,24 @@ bool is_gpu(const Device& device) {
 double patience_for_kernels(double host_seconds) { return host_seconds / 2; }
 double patience_for_driver(double host_seconds) { return host_seconds >= 5 ? host_seconds / 2 : 0; }
 
+// The processes take turns on the device, and each change of turn takes its time.
+Demand among_callers(Demand demand, const Tally& tally) {
+  constexpr double seconds_of_a_turn = 2e-4;
+  const int callers = tally.callers;
+  if (callers > 1) demand.least_seconds = callers * (demand.least_seconds + seconds_of_a_turn);
+  return demand;
+}
+
 }  // namespace
 
-Attempt::Attempt(Part& part, const Request& request) : part_(part), demand_(among_ranks(request.demand)) {
+Attempt::Attempt(Part& part, const Request& request) : part_(part), demand_(among_callers(request.demand, tally_)) {
   deciding_seconds_ = seconds_of([&] { survives([&] { choice_ = decide(request); }); });
   compiles_before_ = finished_compiler_uses();
 }
 
-// The processes take turns on the device, and each change of turn takes its time.
-Demand Attempt::among_ranks(Demand demand) const {
-  constexpr double seconds_of_a_turn = 2e-4;
-  if (const int callers = tally_.callers; callers > 1) demand.least_seconds = callers * (demand.least_seconds + seconds_of_a_turn);
-  return demand;
+Attempt::Attempt(Part& part, const Demand& demand, Reason why) : part_(part), demand_(demand), choice_{0, why} {
+  is_timed_ = why == Reason::too_small;
+  compiles_before_ = finished_compiler_uses();
 }
 
 Choice Attempt::decide(const Request& request) {
@@ -49,17 +55,17 @@ Choice Attempt::choice_by_rule(const Request& request) {
   if (tally_.has(Reason::mismatch)) return {0, Reason::mismatch};
   if (part_.mode != Mode::forced && !request.fixed_share) {
     if (!demand_.is_ample) return {0, Reason::too_small};
-    if (!is_gpu(awaited_device(job_.ledger().rank_count))) return {0, Reason::no_gpu};
+    if (!is_gpu(awaited_device(rank_count()))) return {0, Reason::no_gpu};
   }
   return on_awaited_device(request, request.fixed_share.value_or(1));
 }
 
 Choice Attempt::on_awaited_device(const Request& request, double share) {
   job_.want_device();
-  device_ = &awaited_device(job_.ledger().rank_count);
+  device_ = &awaited_device(rank_count());
   const std::optional<Preparation> preparation = request.needs(*device_);
   if (!preparation) return {0, Reason::unservable};
-  preparation->build();
+  await_preparation(*device_, *preparation);
   return {share};
 }
 
@@ -76,7 +82,7 @@ Choice Attempt::choice_by_times(const Request& request) {
   if (is_device_the_cpu) return {0, Reason::no_gpu};
   const double host_seconds = expected_on_host(request).value_or(0);
   if (!is_device_wanted(demand_)) return {0, Reason::too_little_work};
-  device_ = started_device(job_.ledger().rank_count, patience_for_driver(host_seconds));
+  device_ = started_device(rank_count(), patience_for_driver(host_seconds));
   if (device_ == nullptr) return {0, Reason::device_not_ready};
   return is_gpu(*device_) ? choice_on_device(request, host_seconds) : Choice{0, Reason::no_gpu};
 }
@@ -90,7 +96,7 @@ std::optional<double> Attempt::expected_on_host(const Request& request) {
 }
 
 bool Attempt::is_device_wanted(const Demand& demand) {
-  const auto is_worth = [&](Judge& judge) { return judge.is_worth_a_start(demand, job_.ledger().rank_count); };
+  const auto is_worth = [&](Judge& judge) { return judge.is_worth_a_start(demand, rank_count()); };
   if (!job_.wants_device() && job_.with_judge(is_worth)) job_.want_device();
   return job_.wants_device();
 }
@@ -109,6 +115,10 @@ Choice Attempt::choice_on_device(const Request& request, double host_seconds) {
   const double seconds = request.rehearse(device_);
   job_.with_judge([&](Judge& judge) { judge.expect_of_device(demand_, seconds); });
   return choose();
+}
+
+bool Attempt::is_ready_for(const Preparation& preparation) const {
+  return !is_timed_ || is_prepared(*device_, preparation, 0);
 }
 
 bool Attempt::survives(const std::function<void()>& work) {
@@ -151,13 +161,13 @@ void Attempt::finish(const Demand& demand, double share, CallTimes times, double
     times.is_disturbed = !compiles_before_ || finished_compiler_uses() != compiles_before_;
     const bool has_missed_enough = job_.with_judge([&](Judge& judge) {
       host_seconds = judge.host_seconds(demand);
-      judge.learn(among_ranks(demand), share, times);
-      return judge.has_missed_a_start(job_.ledger().rank_count);
+      judge.learn(among_callers(demand, tally_), share, times);
+      return judge.has_missed_a_start(rank_count());
     });
     // The next call may be far off, and the driver can start meanwhile.
     if (choice_.reason == Reason::too_little_work && demand.repeats > 1 && has_missed_enough) start_device_early();
   };
-  if (is_timed_ && !has_failed()) survives(learn);
+  if (is_timed_ && !has_failed() && demand.work > 0) survives(learn);
   count(share, times, host_seconds, extra_seconds);
 }
 
@@ -173,7 +183,19 @@ void Attempt::count(double share, const CallTimes& times, std::optional<double> 
     device_->hardware().name.copy(ledger.device_name.data(), ledger.device_name.size() - 1);
   ++tally_.offloaded;
   tally_.device_seconds += times.whole;
+  if (share == 1) tally_.host_seconds += times.host;  // before the choice was made
   if (host_seconds) ++tally_.compared, tally_.saved_seconds += *host_seconds - times.whole;
+}
+
+void count_kept(Part& part, Reason why, double seconds) { Attempt(part, {}, why).finish({}, 0, {.whole = seconds}); }
+
+std::optional<double> least_seconds_if_untimed(Part& part, const Demand& demand) try {
+  if (part.mode != Mode::where_it_gains || is_reproducible()) return std::nullopt;
+  Job& job = Job::get();
+  if (job.with_judge([&](Judge& judge) { return judge.host_seconds(demand); })) return std::nullopt;
+  return among_callers(demand, job.tally_of(part)).least_seconds;
+} catch (const std::exception&) {
+  return std::nullopt;  // an attempt meets the cause
 }
 
 void warn_of(Part& part, Reason reason, std::string_view cause, bool is_common) {
@@ -192,7 +214,8 @@ void start_device_early(const std::function<Preparation(Device&)>& foreseen) try
   Job& job = Job::get();
   job.want_device();
   constexpr double longest_start = 60;
-  Device* const device = is_reproducible() ? nullptr : started_device(job.ledger().rank_count, foreseen ? longest_start : 0);
+  Device* const device =
+      is_reproducible() ? nullptr : started_device(job.ledger().rank_count, foreseen ? longest_start : 0);
   if (foreseen && device != nullptr && is_gpu(*device)) is_prepared(*device, foreseen(*device), 0);
 } catch (const std::exception&) {
   return;  // the first call that needs the device meets the cause

@@ -26,10 +26,19 @@ class Attempt : Immovable {
 public:
   // It decides, and never throws for a fault of the device's.
   Attempt(Part& part, const Request& request);
+  // For a call that has stayed on the host unasked.
+  Attempt(Part& part, const Demand& demand, Reason why);
 
   [[nodiscard]] double share() const { return has_failed() ? 0 : choice_.share; }
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] bool has_failed() const { return choice_.reason >= Reason::failure; }
+
+  [[nodiscard]] int rank_count() const { return job_.ledger().rank_count; }
+
+  // For kernels that a call turns out to need after it has begun. Where no time may decide, they are waited for.
+  [[nodiscard]] bool is_ready_for(const Preparation& preparation) const;
+  // The device has had no share after all.
+  void keep(Reason why) { choice_ = {0, why}; }
 
   // If `work` throws, this warns and leaves the kind to the host from now on.
   bool survives(const std::function<void()>& work);
@@ -43,7 +52,6 @@ public:
   void finish(const Demand& demand, double share, CallTimes times, double extra_seconds = 0);
 
 private:
-  [[nodiscard]] Demand among_ranks(Demand demand) const;
   Choice decide(const Request& request);
   Choice choice_by_rule(const Request& request);
   Choice agreed_choice(const Request& request);
@@ -65,6 +73,12 @@ private:
   double layout_seconds_ = 0;  // those of them that belong to the device's time, such as building its list
   std::optional<long> compiles_before_;
 };
+
+// For a call from which there is nothing to learn.
+void count_kept(Part& part, Reason why, double seconds);
+
+// If times decide, and this class has none on the host yet: what the device would need at best.
+std::optional<double> least_seconds_if_untimed(Part& part, const Demand& demand);
 
 // Says once for the job why the part is left to the program's own code. What all ranks must have in common, only the
 // first rank's node says.

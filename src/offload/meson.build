@@ -14,6 +14,7 @@ sources = files(
   'verification.cpp',
 )
 if ops['gemm']
+  sources += files('dbcsr/device_sum.cpp', 'dbcsr/multiplication.cpp', 'dbcsr/panels.cpp', 'dbcsr/portion.cpp')
   sources += files('gemm/pipeline.cpp', 'gemm/request.cpp', 'gemm/shared.cpp')
   # Its loops over C must be vectorised.
   engine += static_library('offload-loops', 'gemm/on_host.cpp', cpp_args: '-ftree-vectorize', kwargs: in_layer)

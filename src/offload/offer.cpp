@@ -30,6 +30,7 @@ std::optional<Snapshot> results_of_host(Attempt& attempt, const Offer& call) {
 
 double offer(Part& part, const Offer& call) {
   if (part.mode == Mode::off) return call.on_host(), 0;
+  const InsideCall inside;
   Attempt attempt(part, call.request);
   const Stopwatch watch;
   const std::optional<Snapshot> expected = attempt.is_to_be_verified() ? results_of_host(attempt, call) : std::nullopt;
@@ -42,10 +43,6 @@ double offer(Part& part, const Offer& call) {
   if (expected && !attempt.has_failed() && !attempt.accepts(expected->difference())) expected->restore();
   attempt.finish(call.request.demand, share, times, watch.seconds() - times.whole);
   return attempt.has_failed() ? 0 : share;
-}
-
-void pass_on_timed(Part& part, const std::function<void()>& on_host) {
-  part.mode == Mode::estimate ? static_cast<void>(offer(part, {{}, on_host, {}, {}})) : on_host();
 }
 
 }  // namespace clstream::core

@@ -20,7 +20,4 @@ struct Offer {
 // The call is done when this returns. It gives the share that the device has had.
 double offer(Part& part, const Offer& call);
 
-// For a call that the part does not look into. An estimate still counts its time.
-void pass_on_timed(Part& part, const std::function<void()>& on_host);
-
 }  // namespace clstream::core

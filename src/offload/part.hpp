@@ -13,6 +13,7 @@ enum class Mode { off, where_it_gains, forced, estimate };
 struct Part {
   const char* name;   // for --offload and the report
   const char* calls;  // "GRID calls"
+  const char* why_unservable = "the calls had arguments that only the program's own code serves";
 
   // `clstream run` sets these before the first call.
   Mode mode = Mode::where_it_gains;
@@ -22,6 +23,17 @@ struct Part {
   std::atomic<unsigned> reasons_noted = 0;
 
   [[nodiscard]] bool is_in_a_run() const { return place > 0; }
+};
+
+// While one lives, the calls that this thread makes belong to a part's call, and are offered to no other.
+class InsideCall {
+public:
+  InsideCall() { ++depth; }
+  ~InsideCall() { --depth; }
+  static bool is_open() { return depth > 0; }
+
+private:
+  static inline thread_local int depth = 0;
 };
 
 using Parts = std::span<Part* const>;

@@ -46,8 +46,13 @@ Device* started_device(int ranks, double patience) {
   return is_done_in_background("the driver", start, patience) ? &default_device() : nullptr;
 }
 
+void await_preparation(Device& device, const Preparation& preparation) {
+  state_of<GrowingMap<std::string, Once<bool>>>(device)[preparation.name].get(
+      [&] { return preparation.build(), true; });
+}
+
 bool is_prepared(Device& device, const Preparation& preparation, double patience) {
-  if (device.hardware().serves_one_thread()) return preparation.build(), true;
+  if (device.hardware().serves_one_thread()) return await_preparation(device, preparation), true;
   return is_done_in_background(fmt::format("{} {}", device.index(), preparation.name), preparation.build, patience);
 }
 

@@ -21,5 +21,6 @@ bool is_prepared(Device& device, const Preparation& preparation, double patience
 
 // For a call that must have the device now.
 Device& awaited_device(int ranks);
+void await_preparation(Device& device, const Preparation& preparation);
 
 }  // namespace clstream::core

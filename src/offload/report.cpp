@@ -13,6 +13,7 @@ std::string explanation(Reason reason, const Part& part) {
   switch (reason) {
     case Reason::too_small: return "the calls were too small for a device";
     case Reason::in_parallel_region: return overruled("the calls came from an OpenMP parallel region");
+    case Reason::being_checked: return "a first call showed how the program's own code works";
     case Reason::being_timed: return "the program's own code was being timed";
     case Reason::too_little_work: return overruled("too little work to pay for starting a device");
     case Reason::device_not_ready: return "the driver or the kernels were not ready yet";
@@ -20,7 +21,8 @@ std::string explanation(Reason reason, const Part& part) {
     case Reason::no_gpu: return overruled("the device is the CPU itself");
     case Reason::ranks_apart:
       return overruled("not all ranks share this node, so they could not agree on the same bits");
-    case Reason::unservable: return "the calls had arguments that only the program's own code serves";
+    case Reason::too_large: return "the data did not fit a rank's share of the device";
+    case Reason::unservable: return part.why_unservable;
     case Reason::setting: return "a setting gives the device no share";
     case Reason::estimate: return "this was an estimate";
     case Reason::unknown_host: return "the program's version is not one that clstream knows";

@@ -24,7 +24,7 @@ void for_each_real(const Rows& rows, Precision precision, const auto& visit) {
   }
 }
 
-double relative_difference(const Result& result, const std::vector<std::byte>& copy) {
+double relative_difference(const Result& result, std::span<const std::byte> copy) {
   double largest = 0;
   for_each_real(result.rows, result.precision, [&](double found, size_t at) {
     const double expected = real_at(&copy[at], result.precision);
@@ -43,6 +43,11 @@ double largest_magnitude(const Rows& rows, Precision precision) {
     if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
   });
   return largest;
+}
+
+Difference difference_between(const Result& result, std::span<const std::byte> other) {
+  const double relative = relative_difference(result, other);
+  return {relative, relative <= result.tolerance};
 }
 
 Snapshot::Snapshot(std::vector<Result> results) : results_(std::move(results)) {
@@ -64,8 +69,8 @@ void Snapshot::restore() const {
 Difference Snapshot::difference() const {
   Difference all;
   for (size_t at = 0; at < results_.size(); ++at) {
-    const double relative = relative_difference(results_[at], copies_[at]);
-    all = {std::max(all.relative, relative), all.is_tolerable && relative <= results_[at].tolerance};
+    const Difference one = difference_between(results_[at], copies_[at]);
+    all = {std::max(all.relative, one.relative), all.is_tolerable && one.is_tolerable};
   }
   return all;
 }

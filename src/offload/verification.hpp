@@ -24,13 +24,16 @@ struct Difference {
 // Of its finite reals.
 double largest_magnitude(const Rows& rows, Precision precision);
 
+// The other has no gaps. All that is not finite counts as the same.
+Difference difference_between(const Result& result, std::span<const std::byte> other);
+
 // A copy of results as they stand.
 class Snapshot {
 public:
   explicit Snapshot(std::vector<Result> results);
 
   void restore() const;
-  // Of the results as they stand now. All that is not finite counts as the same.
+  // Of the results as they stand now.
   [[nodiscard]] Difference difference() const;
 
 private:

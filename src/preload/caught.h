@@ -2,7 +2,8 @@
 #pragma once
 
 /* A handler takes a pointer to this, and then the call's own arguments. */
-typedef struct {                        /* NOLINT(modernize-use-using) */
+typedef struct { /* NOLINT(modernize-use-using) */
+  const char* name;
   const void* caller;                   /* an address in the code that has called */
   void* next;                           /* the function of that name behind the stand-in, or null */
   void* (*find_next)(const char* name); /* the same for any name */

@@ -1,6 +1,7 @@
 sources = files('cp2k_host.cpp', 'next_symbol.cpp', 'orders.cpp', 'parts.cpp', 'run_member.cpp')
-sources += ops['gemm'] ? files('next_blas.cpp') : []
+sources += ops['gemm'] ? files('dbcsr_host.cpp', 'next_blas.cpp') : []
 sources += ops['grid'] ? files('twin_list.cpp') : []
+sources += ops['pw'] ? files('pw_grids.cpp') : []
 foreach name : built_parts
   sources += files('parts' / name + '.cpp')
 endforeach

@@ -11,8 +11,8 @@ namespace clstream::core {
 // Null if there is none.
 void* next_symbol(const Caught& caught, const std::string& name);
 // The same for the function that was caught. The caller has it, or could not have been linked.
-inline void* next_of(const Caught& caught, const char* name) {
-  return caught.next != nullptr ? caught.next : next_symbol(caught, name);
+inline void* next_of(const Caught& caught) {
+  return caught.next != nullptr ? caught.next : next_symbol(caught, caught.name);
 }
 
 }  // namespace clstream::core

@@ -9,17 +9,23 @@
 #include <tuple>
 #include <utility>
 
+#include "preload/caught.h"
+
 namespace clstream::core {
 
 using Word = uintptr_t;
 // Those past the real arguments are whatever lay on the stack.
 using Words = std::array<Word, 40>;
 
-// NOLINTNEXTLINE(readability-non-const-parameter): reading moves it on
-inline Words read_words(va_list arguments) {
+// A handler that reads its arguments as words, so that they reach a host of unknown signatures whole.
+template <void (*serve)(const Caught&, const Words&)>
+void with_words(const Caught* caught, ...) {
+  va_list arguments;
+  va_start(arguments, caught);
   Words words{};
   for (Word& word : words) word = va_arg(arguments, Word);
-  return words;
+  va_end(arguments);
+  serve(*caught, words);
 }
 
 inline void pass_on(void* function, const Words& words) {

@@ -65,13 +65,14 @@ static void connect_symbol(Symbol* symbol, const char* name) {
 }
 
 /* Another library's constructor may call before ours has run. */
-#define STAND_IN(name)                                                                                                \
-  static Symbol symbol_##name;                                                                                        \
-  void name(ARGUMENTS(uintptr_t, double)) {                                                                           \
-    Symbol* const symbol = &symbol_##name;                                                                            \
-    if (__atomic_load_n(&symbol->handler, __ATOMIC_ACQUIRE) == NULL) connect_symbol(symbol, #name);                   \
-    const Caught caught = {__builtin_return_address(0), __atomic_load_n(&symbol->next, __ATOMIC_RELAXED), find_next}; \
-    ((Forward*)__atomic_load_n(&symbol->handler, __ATOMIC_RELAXED))(&caught, ARGUMENTS(, ));                          \
+#define STAND_IN(name)                                                                                           \
+  static Symbol symbol_##name;                                                                                   \
+  void name(ARGUMENTS(uintptr_t, double)) {                                                                      \
+    Symbol* const symbol = &symbol_##name;                                                                       \
+    if (__atomic_load_n(&symbol->handler, __ATOMIC_ACQUIRE) == NULL) connect_symbol(symbol, #name);              \
+    const Caught caught = {#name, __builtin_return_address(0), __atomic_load_n(&symbol->next, __ATOMIC_RELAXED), \
+                           find_next};                                                                           \
+    ((Forward*)__atomic_load_n(&symbol->handler, __ATOMIC_RELAXED))(&caught, ARGUMENTS(, ));                     \
   }
 SYMBOLS(STAND_IN)
 

@@ -190,6 +190,8 @@ Marker Stream::mark_now() {
   const std::optional<Marker> known = avoids_markers() ? end_.get() : std::nullopt;
   Marker marker = known.value_or(Marker{&device_, {}, kind_.timed});
   if (!known) queue().enqueueMarkerWithWaitList(nullptr, &marker.event);
+  // It may fail like any command, and perhaps only another queue will wait for it.
+  if (!known && may_hide_command_errors(device_)) unconfirmed_.add(marker.event);
   // Another queue may only wait for a flushed command, and hosts poll events with no other call.
   flush();
   end_.set(before, marker);

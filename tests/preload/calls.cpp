@@ -1,5 +1,6 @@
 #include "calls.hpp"
 
+#include <set>
 #include <sstream>
 
 #include "../ops/grid/cp2k_calls.hpp"
@@ -9,13 +10,6 @@
 
 namespace {
 
-// Calls is_right(), which makes a call and checks its result.
-char server_of(const std::function<bool()>& is_right) {
-  const int before = mock_call_count();
-  if (!is_right()) return 'X';
-  return mock_call_count() > before ? 'H' : 'D';
-}
-
 char server_of_grid_call(const TestSystem& system, const std::vector<Values>& expected, const Cp2kBuffers& results,
                          const std::function<void()>& call) {
   mock_answer = {Cp2kBuffers::padded(expected), system.radius.back()};
@@ -23,6 +17,12 @@ char server_of_grid_call(const TestSystem& system, const std::vector<Values>& ex
 }
 
 }  // namespace
+
+char server_of(const std::function<bool()>& is_right) {
+  const int before = mock_call_count();
+  if (!is_right()) return 'X';
+  return mock_call_count() > before ? 'H' : 'D';
+}
 
 // Two steps, each of which rebuilds the list, collocates and integrates.
 std::string make_grid_calls(int edge) {
@@ -61,6 +61,16 @@ char make_gemm_call(int order) {
 
 std::string make_calls(const std::string& part) {
   if (part == "grid") return make_grid_calls(8);
+  // The first call of these two only shows how the host works.
+  static std::set<std::string> begun;
+  const bool is_first = begun.insert(part).second;
+  if (part == "pw" && is_first) make_pw_calls(PwGrid{}, 1);
+  if (part == "pw") return make_pw_calls({}, 4);
+  if (part == "dbcsr") {
+    const MockMultiplication each;
+    if (is_first) each.run();
+    return {each.run(), each.run(), each.run(), each.run()};
+  }
   REQUIRE_MESSAGE(part == "blas", "the part ", part, " has no mock calls yet");
   std::string servers;
   for (const int order : {256, 257, 258, 259}) servers += make_gemm_call(order);

@@ -6,17 +6,23 @@ endif
 
 # The mock host's lists are made with GRID's own test systems.
 if ops['grid']
-  mock_host = shared_library('mock-host', 'mock_host.cpp', include_directories: public_includes)
+  mock_host = shared_library('mock-host', 'mock_dbcsr.cpp', 'mock_host.cpp', 'mock_pw.cpp', include_directories: public_includes)
   preload_suite = executable(
     'preload-tests',
     'calls.cpp',
+    'dbcsr_calls.cpp',
+    'pw_calls.cpp',
     'test_contract.cpp',
+    'test_dbcsr_and_pw.cpp',
     'test_ranks.cpp',
     'test_run.cpp',
     link_with: [grid_test_support, mock_host],
     dependencies: [support_dep, clstream_dep, headers_dep],
-    override_options: ['optimization=0', 'unity=on'],
+    override_options: ['optimization=0', 'unity=on', 'unity_size=10'],
   )
+  if ops['gemm'] and ops['pw']
+    test('dbcsr_and_pw', preload_suite, args: '--test-suite=dbcsr_and_pw', suite: 'long', env: test_env, depends: [libpreload, test_driver], timeout: 600)
+  endif
   test('contract', preload_suite, args: '--test-suite=contract', env: test_env, depends: [libpreload, test_driver], timeout: 600)
   if is_variable('command') and ops['gemm']
     static_program = executable('static-program', 'static_program.c', link_args: '-static', override_options: ['b_sanitize=none'])

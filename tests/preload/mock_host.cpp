@@ -14,17 +14,11 @@ int call_count = 0;
 
 double setting(const char* name) { return std::getenv(name) != nullptr ? std::atof(std::getenv(name)) : 0; }
 
-void note_call(double* result) {
-  ++call_count;
-  *result += setting("MOCK_HOST_ERROR");
-  std::this_thread::sleep_for(std::chrono::duration<double>(setting("MOCK_HOST_SECONDS")));
-}
-
 // The last task's radius shows that the list has arrived whole.
 void answer(const void* list, clstream_cp2k_buffer* const* buffers) {
   for (size_t i = 0; i < mock_answer.arrays.size(); ++i) std::ranges::copy(mock_answer.arrays[i], buffers[i]->host);
   if (*static_cast<const double*>(list) != mock_answer.last_radius) std::abort();
-  note_call(buffers[0]->host);
+  note_mock_call(buffers[0]->host);
 }
 
 }  // namespace
@@ -40,6 +34,12 @@ int mock_call_count() { return call_count; }
 
 MockAnswer mock_answer;
 
+void note_mock_call(double* first_result) {
+  ++call_count;
+  *first_result += setting("MOCK_HOST_ERROR");
+  std::this_thread::sleep_for(std::chrono::duration<double>(setting("MOCK_HOST_SECONDS")));
+}
+
 // NOLINTBEGIN(readability-named-parameter,bugprone-reserved-identifier)
 // For an A and a B whose elements are all alike, so that it takes no time of its own.
 void dgemm_(const char*, const char*, const int* m, const int* n, const int* k, const double* alpha, const double* a,
@@ -48,7 +48,7 @@ void dgemm_(const char*, const char*, const int* m, const int* n, const int* k, 
     const int i = at / *m * *ldc + at % *m;
     c[i] = *beta * c[i] + *alpha * *k * *a * *b;
   }
-  if (*m > 1) note_call(c);  // otherwise it is a question about the width of its integers
+  if (*m > 1) note_mock_call(c);  // otherwise it is a question about the width of its integers
 }
 
 void grid_cpu_create_task_list(bool, int task_count, int, int, int, int, const int*, const double*, const int*,

@@ -3,6 +3,7 @@
 
 #include <clstream/cp2k_grid.h>
 
+#include <array>
 #include <vector>
 
 extern "C" {
@@ -23,12 +24,37 @@ int mock_list_count();
 int mock_call_count();
 }
 
-// What its next GRID call is to give.
+// What its next GRID or PW call is to give.
 struct MockAnswer {
   std::vector<std::vector<double>> arrays;
   double last_radius;
 };
 extern MockAnswer mock_answer;
+
+// For each call that its own code has served.
+void note_mock_call(double* first_result);
+
+// gfortran's descriptor.
+template <int rank>
+struct FortranArray {
+  struct Axis {
+    long stride, lower, upper;
+  };
+  void* data;
+  long offset, element_bytes;
+  int version;
+  char dimensions, type;
+  short attribute;
+  long span;
+  std::array<Axis, rank> axes;
+};
+
+template <int rank>
+FortranArray<rank> descriptor_of(void* data, long element_bytes, const std::array<int, rank>& sizes) {
+  FortranArray<rank> array{data, 0, element_bytes, 0, rank, 3, 0, element_bytes, {}};
+  for (long i = 0, stride = 1; i < rank; stride *= sizes[i++]) array.axes[i] = {stride, -2, sizes[i] - 3};
+  return array;
+}
 
 extern "C" void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*, const double*,
                        const int*, const double*, const int*, const double*, double*, const int*);

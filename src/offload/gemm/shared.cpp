@@ -53,13 +53,8 @@ private:
   std::vector<std::byte> partial_sum_;  // the device's C, if the cut is along k
 };
 
-thread_local bool this_thread_shares = false;
-
 double share_out(Part& part, const Gemm& gemm, const CallersBlas& blas, std::optional<double> fixed_share) {
-  struct Sharing {
-    Sharing() { this_thread_shares = true; }
-    ~Sharing() { this_thread_shares = false; }
-  } const sharing;
+  const InsideCall inside;
   if (!fixed_share && part.mode != Mode::forced && is_too_small(gemm)) {
     blas.multiply(gemm);
     return 0;
@@ -96,7 +91,5 @@ void multiply_shared(Part& part, const Gemm& gemm, const CallersBlas& blas, std:
   const double share = share_out(part, gemm, blas, fixed_share);
   report(gemm, share, watch.seconds());
 }
-
-bool is_sharing() { return this_thread_shares; }
 
 }  // namespace clstream::core::gemm

@@ -19,7 +19,5 @@ inline bool is_too_small(const Gemm& gemm) { return gemm.flops() < 3e7 || gemm.f
 
 // The arguments are valid. `fixed_share` is the device's, if the user has set one.
 void multiply_shared(Part& part, const Gemm& gemm, const CallersBlas& blas, std::optional<double> fixed_share);
-// Whether this thread is in that call, so that what comes now is the BLAS's share.
-bool is_sharing();
 
 }  // namespace clstream::core::gemm

@@ -33,6 +33,11 @@ struct Layout {
 
 }  // namespace
 
+void prepare_whole_grid(Transformer& transformer, const Sizes& sizes, int wave_count) {
+  const double pageable = 0;
+  Layout(transformer, sizes, &pageable, wave_count);
+}
+
 void grid_to_waves(Transformer& transformer, const Sizes& sizes, const double* grid, const Waves& waves, Complex* out) {
   const Layout on(transformer, sizes, grid, waves.count);
   transformer.staging.upload(on.route, on.grid(), [&](Parcel parcel) {

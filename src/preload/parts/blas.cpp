@@ -65,8 +65,8 @@ bool fits_32_bits(const void* integer) {
   return value == static_cast<int>(value);
 }
 
-// A BLAS whose layers call each other comes back here, and is passed on. So are bad arguments, which then reach xerbla
-// in just the way that the program expects.
+// A BLAS whose layers call each other comes back here, and is passed on, as is DBCSR's host driver. So are bad
+// arguments, which then reach xerbla in just the way that the program expects.
 void serve_caught(const Caught& caught, const Gemm& gemm, const Integers& integers, BlasInterface interface,
                   const std::function<void(void*)>& call_untouched) {
   const NextGemm next = next_gemm(caught, gemm.type, interface);
@@ -78,7 +78,8 @@ void serve_caught(const Caught& caught, const Gemm& gemm, const Integers& intege
     const std::optional<bool> is_wide = next.interface == interface ? next.has_wide_integers(gemm.type) : false;
     return is_wide && (!*is_wide || std::ranges::all_of(integers, fits_32_bits));
   };
-  if (is_sharing() || gemm.objection() != nullptr || !gemm.changes_c() || !gemm.has_product() || is_left_alone(gemm))
+  if (InsideCall::is_open() || gemm.objection() != nullptr || !gemm.changes_c() || !gemm.has_product() ||
+      is_left_alone(gemm))
     return multiply(gemm);
   multiply_shared(blas_part, gemm, {multiply, is_read_whole}, blas_settings().fixed_share);
 }

@@ -123,7 +123,11 @@ public:
   // Each call overwrites its results, and with them whatever a rehearsal or a failure has left.
   template <class Call>
   void serve(const Words& words) const {
-    if (!serves_) return pass_on_timed(grid_part, [&] { pass_on(cp2k_.*Call::theirs, words); });
+    if (!serves_) {
+      const double seconds = seconds_of([&] { pass_on(cp2k_.*Call::theirs, words); });
+      if (grid_part.mode == Mode::estimate) count_kept(grid_part, Reason::estimate, seconds);
+      return;
+    }
     const Call call = with_arguments<Call::argument_count>(words, [](auto... each) { return Call{each...}; });
     TwinList& list = *call.list;
     const std::lock_guard lock(list.mutex);
@@ -155,42 +159,33 @@ const GridCalls& grid_calls(const Caught& caught) {
   return *calls;
 }
 
-// The arguments are read as words, so that they reach a CP2K of unknown signatures whole.
 template <void (GridCalls::*verb)(const Words&) const>
-void handle(const Caught* caught, ...) {
-  va_list arguments;
-  va_start(arguments, caught);
-  const Words words = read_words(arguments);
-  va_end(arguments);
-  or_abort("CP2K's GRID", [&] { (grid_calls(*caught).*verb)(words); });
+void handle(const Caught& caught, const Words& words) {
+  or_abort("CP2K's GRID", [&] { (grid_calls(caught).*verb)(words); });
 }
 
 // Only a DFT job builds this matrix, and each of its SCF steps then spends about as long in GRID. So if the first build
 // takes long, the driver starts now, and is there for the first step.
-void watch_core_hamiltonian(const Caught* caught, ...) {
-  va_list arguments;
-  va_start(arguments, caught);
-  const Words words = read_words(arguments);
-  va_end(arguments);
+void watch_core_hamiltonian(const Caught& caught, const Words& words) {
   static std::atomic<int> builds_begun = 0;
   static std::atomic<bool> has_one_ended = false;
   const auto start_if_it_lasts = [] {
     std::this_thread::sleep_for(std::chrono::milliseconds(250));
     if (!has_one_ended) start_device_early(common_preparation);
   };
-  if (builds_begun++ == 0 && grid_part.mode == Mode::where_it_gains && is_checked_cp2k(*caught))
+  if (builds_begun++ == 0 && grid_part.mode == Mode::where_it_gains && is_checked_cp2k(caught))
     guarded("", [&] { start_thread(start_if_it_lasts); });
-  pass_on(next_of(*caught, "__qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix"), words);
+  pass_on(next_of(caught), words);
   has_one_ended = true;
 }
 
 }  // namespace
 }  // namespace grid
 
-HANDLER(grid_cpu_create_task_list) = grid::handle<&grid::GridCalls::create>;
-HANDLER(grid_cpu_free_task_list) = grid::handle<&grid::GridCalls::free>;
-HANDLER(grid_cpu_collocate_task_list) = grid::handle<&grid::GridCalls::serve<grid::Collocation>>;
-HANDLER(grid_cpu_integrate_task_list) = grid::handle<&grid::GridCalls::serve<grid::Integration>>;
-HANDLER(__qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix) = grid::watch_core_hamiltonian;
+HANDLER(grid_cpu_create_task_list) = with_words<grid::handle<&grid::GridCalls::create>>;
+HANDLER(grid_cpu_free_task_list) = with_words<grid::handle<&grid::GridCalls::free>>;
+HANDLER(grid_cpu_collocate_task_list) = with_words<grid::handle<&grid::GridCalls::serve<grid::Collocation>>>;
+HANDLER(grid_cpu_integrate_task_list) = with_words<grid::handle<&grid::GridCalls::serve<grid::Integration>>>;
+HANDLER(__qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix) = with_words<grid::watch_core_hamiltonian>;
 
 }  // namespace clstream::core

@@ -1,0 +1,155 @@
+// The part `pw`: CP2K's transforms between a real grid and its plane waves, for grids that lie on one rank.
+#include <cmath>
+
+#include "api/boundary.hpp"
+#include "offload/offer.hpp"
+#include "preload/cp2k_host.hpp"
+#include "preload/next_symbol.hpp"
+#include "preload/parts.hpp"
+#include "preload/pw_grids.hpp"
+#include "preload/raw_arguments.hpp"
+#include "runtime/summary.hpp"
+
+namespace clstream::core {
+
+Part pw_part{"pw", "CP2K's FFTs", "the grids were not whole on one rank"};
+
+namespace pw {
+namespace {
+
+// Only a grid that is local leads there.
+thread_local bool has_reached_local_fft = false;
+
+void note_local_fft(const Caught& caught, const Words& words) {
+  has_reached_local_fft = true;
+  pass_on(next_of(caught), words);
+}
+
+// An address comes back for another grid, so only those count whose making was seen. The oldest are forgotten, since a
+// release mostly drops a reference, and tells nothing.
+class KnownGrids {
+public:
+  struct Entry {
+    bool is_seen = false, is_tried = false;
+    std::shared_ptr<const GridMap> map;
+  };
+
+  static void set(const void* grid, Entry entry) {
+    lock()->get(grid, [] { return Entry{}; }) = std::move(entry);
+  }
+  static Entry get(const void* grid) {
+    return lock()->get(grid, [] { return Entry{}; });
+  }
+
+private:
+  using All = Locked<Recent<const void*, Entry, 64>, std::mutex>;
+  static All::Access<std::unique_lock<std::mutex>> lock() { return immortal<All>().lock(); }
+};
+
+void note_new_grid(const Caught& caught, const Words& words) {
+  pass_on(next_of(caught), words);
+  static const bool serves = may_serve_cp2k(pw_part, caught);
+  if (serves) KnownGrids::set(*std::bit_cast<const void**>(words[0]), {true, false, nullptr});
+}
+
+struct Transform {
+  const GridMap& map;
+  double* real;
+  Complex* waves;
+  bool is_forward;
+
+  [[nodiscard]] double flops() const {
+    const auto points = static_cast<double>(map.point_count());
+    return 5 * points * std::log2(points + 1);
+  }
+
+  // An SCF step has a dozen of them.
+  [[nodiscard]] Demand demand() const {
+    constexpr double device_latency = 5e-5;
+    constexpr double bus_bytes_per_second = 4e10;
+    const auto bytes = static_cast<double>(map.point_count() * sizeof(double) + map.wave_count * sizeof(Complex));
+    return {.kind = "PW transform",
+            .size_class = {static_cast<int>(std::lround(2 * std::log2(map.point_count()))), is_forward ? 1 : 0,
+                           static_cast<int>(4 * size_t{1} * map.wave_count / map.point_count())},
+            .work = flops(),
+            .least_seconds = device_latency + bytes / bus_bytes_per_second,
+            .repeats = 40,
+            .is_ample = map.point_count() >= 1 << 18};
+  }
+
+  [[nodiscard]] Preparation preparation() const {
+    return {fmt::format("PW {}x{}x{}", map.sizes[0], map.sizes[1], map.sizes[2]),
+            [sizes = map.sizes, count = map.wave_count] {
+              with_transformer([&](Transformer& transformer) { prepare_whole_grid(transformer, sizes, count); });
+            }};
+  }
+
+  void run_on_device() const {
+    const Stopwatch watch;
+    const std::span<const int> points = map.points;
+    with_transformer([&](Transformer& transformer) {
+      if (!is_forward) return waves_to_grid(transformer, map.sizes, {points, map.wave_count, 1}, waves, real);
+      const double scale = 1 / static_cast<double>(map.point_count());
+      grid_to_waves(transformer, map.sizes, real, {points.first(map.wave_count), map.wave_count, scale}, waves);
+    });
+    report_host_call(
+        fmt::format("PW {} {}x{}x{}", is_forward ? "cfffg" : "sfffc", map.sizes[0], map.sizes[1], map.sizes[2]), "fft",
+        flops(), watch.seconds());
+  }
+
+  // Rounding is relative to the input, of which a cutoff may leave little.
+  [[nodiscard]] std::vector<Result> results() const {
+    const auto rows = [](const void* data, size_t bytes) { return Rows{data, bytes, bytes, 1}; };
+    const Rows of_real = rows(real, map.point_count() * sizeof(double));
+    const Rows of_waves = rows(waves, map.wave_count * sizeof(Complex));
+    return {{.rows = is_forward ? of_waves : of_real,
+             .scale = largest_magnitude(is_forward ? of_real : of_waves, Precision::fp64),
+             .tolerance = 1e-11}};
+  }
+};
+
+// The first transform on a grid is CP2K's own, and shows whether the grid is local. An estimate reads no field.
+void transform(const Caught& caught, const Words& words, bool is_forward) {
+  const auto on_host = [&] { pass_on(next_of(caught), words); };
+  if (pw_part.mode == Mode::off) return on_host();
+  const auto* const real = std::bit_cast<const RealField*>(words[is_forward ? 0 : 1]);
+  const auto* const waves = std::bit_cast<const WaveField*>(words[is_forward ? 1 : 0]);
+  static const bool serves = may_serve_cp2k(pw_part, caught);
+  const KnownGrids::Entry grid = serves ? KnownGrids::get(waves->grid) : KnownGrids::Entry{};
+  if (grid.map && grid.map->fits(*real, *waves)) {
+    const Transform call{*grid.map, static_cast<double*>(real->array.data), static_cast<Complex*>(waves->array.data),
+                         is_forward};
+    offer(pw_part, {{call.demand(), [&](Device&) { return call.preparation(); }},
+                    on_host,
+                    [&](Device&) { call.run_on_device(); },
+                    [&] { return call.results(); }});
+    return;
+  }
+  has_reached_local_fft = false;
+  const double seconds = seconds_of(on_host);
+  if (!has_reached_local_fft) return note_reason(pw_part, Reason::unservable);
+  if (pw_part.mode == Mode::estimate) return count_kept(pw_part, Reason::estimate, seconds);
+  if (!grid.is_seen || grid.is_tried || real->grid != waves->grid) return;
+  count_kept(pw_part, Reason::being_checked, seconds);
+  std::shared_ptr<const GridMap> map;
+  guarded("", [&] { map = ask_for_map(caught, *real, *waves); });
+  KnownGrids::set(waves->grid, {true, true, map});
+}
+
+template <bool is_forward>
+void serve(const Caught& caught, const Words& words) {
+  or_abort("CP2K's FFT", [&] { transform(caught, words, is_forward); });
+}
+
+}  // namespace
+}  // namespace pw
+
+// NOLINTBEGIN(bugprone-reserved-identifier)
+HANDLER(__pw_methods_MOD_fft_wrap_pw1pw2_r3d_c1d_rs_gs) = with_words<pw::serve<true>>;
+HANDLER(__pw_methods_MOD_fft_wrap_pw1pw2_c1d_r3d_gs_rs) = with_words<pw::serve<false>>;
+HANDLER(__fft_tools_MOD_fft3d_s) = with_words<pw::note_local_fft>;
+HANDLER(__pw_grids_MOD_pw_grid_create_local) = with_words<pw::note_new_grid>;
+HANDLER(__pw_grids_MOD_pw_grid_create_extended) = with_words<pw::note_new_grid>;
+// NOLINTEND(bugprone-reserved-identifier)
+
+}  // namespace clstream::core
