@@ -49,6 +49,7 @@ suite = executable(
   'ops/user_kernels/test_argument_types.cpp',
   'ops/user_kernels/test_includes.cpp',
   'ops/user_kernels/test_user_kernels.cpp',
+  'runtime/test_guards.cpp',
   'runtime/test_host_functions.cpp',
   'runtime/test_jobs.cpp',
   'runtime/test_memory.cpp',
@@ -62,6 +63,7 @@ suite = executable(
 foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'judge', 'batch', 'streams', 'host_functions', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
+test('guards', suite, args: '--test-suite=guards', depends: shared_library('handler-plug-in', 'runtime/handler_plug_in.c'))
 # The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
 foreach name : ['portable_fixed', 'mfma_fixed', 'mfma_any', 'grouping', 'batch_choice', 'includes', 'same_bits', 'background', 'reproducible', 'vectors', 'host_functions_posed']
   test(name, suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)

@@ -41,6 +41,8 @@ private:
   int before_ = 0;
 };
 
+inline thread_local bool is_own_thread = false;
+
 // Its end waits for the work, which must not throw.
 class Thread {
 public:
@@ -66,6 +68,7 @@ private:
   static constexpr size_t stack_bytes = 16 << 20;
 
   static void* run_and_delete(void* work) {
+    is_own_thread = true;
     (*std::unique_ptr<std::function<void()>>(static_cast<std::function<void()>*>(work)))();
     return nullptr;
   }

@@ -32,8 +32,8 @@ double cost_of(const Record& record, const Pace& way) {
 }
 
 const Pace& best_way(const Record& record) {
-  return *std::ranges::min({&record.host, &record.device, &record.both}, {},
-                           [&](const Pace* way) { return cost_of(record, *way); });
+  return *std::min({&record.host, &record.device, &record.both},
+                   [&](const Pace* one, const Pace* other) { return cost_of(record, *one) < cost_of(record, *other); });
 }
 
 // For each unit of work, if the device were as fast as it can be.

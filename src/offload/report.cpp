@@ -8,8 +8,9 @@
 namespace clstream::core {
 namespace {
 
-std::string explanation(Reason reason, const Part& part) {
-  const auto overruled = [&](const char* why) { return fmt::format("{} (--offload={} forces it)", why, part.name); };
+// `names` are those of the part and of others with the same reason, with commas.
+std::string explanation(Reason reason, const Part& part, std::string_view names) {
+  const auto overruled = [&](const char* why) { return fmt::format("{} (--offload={} forces it)", why, names); };
   switch (reason) {
     case Reason::too_small: return "the calls were too small for a device";
     case Reason::in_parallel_region: return overruled("the calls came from an OpenMP parallel region");
@@ -64,7 +65,7 @@ Report::Report(const Ledger& ledger, Parts parts) : ledger_(ledger), wall_second
 
 std::string Report::Row::reason() const {
   if (!has_calls()) return "no call came";
-  return tally->reasons != 0 ? explanation(reasons_of(*tally).front(), *part) : "";
+  return tally->reasons != 0 ? explanation(reasons_of(*tally).front(), *part, part->name) : "";
 }
 
 bool Report::has_calls() const { return std::ranges::any_of(rows_, &Row::has_calls); }
@@ -125,17 +126,32 @@ std::string Report::what_could_be_saved() const {
                      listed(shares), wall_seconds_ - wall_seconds_ / most_speedup(), most_speedup());
 }
 
+// Of the parts that have had the device for no call, or have lost it.
+std::string Report::what_has_stayed() const {
+  std::map<Reason, std::vector<const Part*>> parts_by_reason;
+  std::string text;
+  for (const Row& row : rows_) {
+    if (row.tally->reasons == 0 || (row.tally->offloaded > 0 && !row.tally->has_warned)) continue;
+    const Reason reason = reasons_of(*row.tally).front();
+    if (reason == Reason::unservable) text += fmt::format(". {}: {}", row.part->name, row.reason());
+    if (reason != Reason::unservable) parts_by_reason[reason].push_back(row.part);
+  }
+  for (const auto& [reason, parts] : parts_by_reason) {
+    std::vector<std::string> names;
+    std::ranges::transform(parts, std::back_inserter(names), &Part::name);
+    text.insert(0, fmt::format(". {}: {}", listed(names),
+                               explanation(reason, *parts[0], fmt::to_string(fmt::join(names, ",")))));
+  }
+  return text;
+}
+
 std::string Report::line() const {
   if (is_estimate_) {
     return fmt::format("clstream: offloaded nothing{}, as this was an estimate. Of {:.1f} s, {}\n", of_ranks(),
                        wall_seconds_, what_could_be_saved());
   }
-  std::string line = "clstream: offloaded " + what_was_offloaded() + what_was_verified();
-  for (const Row& row : rows_) {
-    if (row.has_calls() && (row.tally->offloaded == 0 || row.tally->has_warned))
-      line += fmt::format(". {}: {}", row.part->name, row.reason());
-  }
-  return line + (has_calls() ? "\n" : ": no call came that it serves\n");
+  const std::string why = has_calls() ? what_has_stayed() : ": no call came that it serves";
+  return fmt::format("clstream: offloaded {}{}{}\n", what_was_offloaded(), what_was_verified(), why);
 }
 
 std::string Report::table() const {
@@ -146,7 +162,8 @@ std::string Report::table() const {
     std::vector<std::string> causes;
     for (const Reason reason : reasons_of(*tally)) {
       const long count = tally->kept[static_cast<int>(reason)];
-      causes.push_back(fmt::format("{}: {}", count > 0 ? std::to_string(count) : "others", explanation(reason, *part)));
+      causes.push_back(
+          fmt::format("{}: {}", count > 0 ? std::to_string(count) : "others", explanation(reason, *part, part->name)));
     }
     const auto seconds = [](double value) { return fmt::format("{:.2f}", value); };
     table += fmt::format(columns, part->name, tally->calls(), tally->offloaded.load(), seconds(host), 9,

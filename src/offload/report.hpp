@@ -33,6 +33,7 @@ private:
   [[nodiscard]] std::string what_was_offloaded() const;
   [[nodiscard]] std::string what_was_saved() const;
   [[nodiscard]] std::string what_was_verified() const;
+  [[nodiscard]] std::string what_has_stayed() const;
   [[nodiscard]] std::string what_could_be_saved() const;
   [[nodiscard]] double most_speedup() const;
 

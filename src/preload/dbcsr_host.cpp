@@ -25,7 +25,8 @@ std::complex<double> element_at(const HostArray& array, size_t index, ElementTyp
 
 // A library of its own has the version in its name. One inside CP2K is as old as that.
 std::string objection_to_version(const Caught& caught) {
-  constexpr int oldest_minor = 5, newest_minor = 10;
+  constexpr int oldest_minor = 5;
+  constexpr int newest_minor = 10;
   const char* const library = library_at(next_symbol(caught, "__dbcsr_mm_sched_MOD_dbcsr_mm_sched_init"));
   std::error_code ignored;
   const std::string name = std::filesystem::canonical(library != nullptr ? library : "", ignored).filename();

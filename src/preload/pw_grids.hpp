@@ -1,7 +1,7 @@
 // CP2K's fields, and the maps of its grids that lie on one rank. CP2K itself tells each map.
 #pragma once
 
-#include <memory>
+#include <optional>
 
 #include "offload/pw/whole_grid.hpp"
 #include "preload/caught.h"
@@ -19,16 +19,18 @@ struct WaveField {
   const void* grid;
 };
 
-struct GridMap {
+struct GridShape {
   Sizes sizes;
   int wave_count;
-  std::vector<int> points;  // of each wave, and in a half space then of each conjugate
 
+  // Nothing if the fields are not as we know them.
+  static std::optional<GridShape> of(const RealField& real, const WaveField& waves);
   [[nodiscard]] size_t point_count() const { return size_t{1} * sizes[0] * sizes[1] * sizes[2]; }
-  [[nodiscard]] bool fits(const RealField& real, const WaveField& waves) const;
+  bool operator==(const GridShape&) const = default;
 };
 
-// By having CP2K gather and scatter indices. Null if the fields or the answers are not as we know them.
-std::shared_ptr<const GridMap> ask_for_map(const Caught& caught, const RealField& real, const WaveField& waves);
+// The point of each wave, and in a half space then that of each conjugate. It has CP2K gather and scatter indices.
+// Empty if the answers are not as we know them.
+std::vector<int> ask_for_map(const Caught& caught, const GridShape& shape, const WaveField& waves);
 
 }  // namespace clstream::core::pw

@@ -81,7 +81,7 @@ static int exit_status;
 
 static void exit_now(int signal_number) {
   (void)signal_number;
-  syscall(SYS_exit_group, exit_status);
+  syscall(SYS_exit_group, exit_status); /* NOLINT(bugprone-signal-handler): _exit would lead back here */
 }
 
 /* A signal's handler may end the program while that holds a lock of malloc's. */

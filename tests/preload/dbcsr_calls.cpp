@@ -34,7 +34,8 @@ public:
     }
     move_c();
     const mock::StackShape shape{side, side + 1, side + 2, side, side + 1, side + 2, is_uniform ? 1 : 0};
-    int success = 0, used_smm = 0;
+    int success = 0;
+    int used_smm = 0;
     DBCSR(mm_hostdrv, mm_hostdrv_process)
     (&scheduler_.driver, &left, &right, records.data(), &of_.records, &shape, &success, &used_smm);
     has_succeeded_ &= success == 1;
@@ -97,7 +98,8 @@ void overwrite(mock::Area& panel, int elements, std::minstd_rand& random) {
 char MockMultiplication::run() const {
   static std::minstd_rand random;
   const auto seed = static_cast<unsigned>(random());
-  mock::Area a{type}, b{type};
+  mock::Area a{type};
+  mock::Area b{type};
   std::barrier tick(threads, [&]() noexcept {
     for (mock::Area* panel : {&a, &b}) overwrite(*panel, panel_elements + (side + 2) * (side + 2), random);
   });

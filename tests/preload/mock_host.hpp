@@ -15,8 +15,8 @@ void grid_cpu_integrate_task_list(const void* list, bool tau, int atom_count, in
                                   const clstream_cp2k_buffer* density, const clstream_cp2k_buffer* const* grids,
                                   clstream_cp2k_buffer* blocks, double* forces, double* virial);
 
-void __qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix(
-    const double* seconds);  // NOLINT(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+void __qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix(const double* seconds);
 
 // Those that the mock has made and not freed.
 int mock_list_count();

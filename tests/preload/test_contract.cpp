@@ -24,6 +24,8 @@ std::pair<nlohmann::json, std::string> reported(Job job, int verify_every, bool 
   return {nlohmann::json::parse(read_file(path))["parts"][job.parts], output};
 }
 
+std::string twice(const std::string& part) { return part + " " + part; }
+
 std::string calls_of_this_job() { return make_calls(std::getenv("PARTS")); }
 
 void check_warned_once(const std::string& output, const std::string& cause) {
@@ -88,7 +90,7 @@ TEST_CASE("by default, a short job starts no device, and a long one takes only a
     const std::string brief = Job{part, "", "gpu", {"CLSTREAM_VERBOSE=1"}}.run();
     check_mentions(brief, {"served by HHHH", "too little work", "--offload=" + part});
     CHECK(occurrences(brief, "Posed GPU") == 0);
-    const std::string on_cpu = Job{part + " " + part, "", "cpu", {"MOCK_HOST_SECONDS=0.5"}}.run();
+    const std::string on_cpu = Job{twice(part), "", "cpu", {"MOCK_HOST_SECONDS=0.5"}}.run();
     check_mentions(on_cpu, {"served by HHHHHHHH", "the CPU itself"});
     CHECK(occurrences(on_cpu, "slower") == 0);
   }
@@ -122,7 +124,7 @@ TEST_CASE("an estimate times the host's code, and starts no driver") {
 
 TEST_CASE("the first call of a class and every Nth are verified") {
   for (const std::string& part : all_parts) {
-    const std::string output = Job{part + " " + part, part, "gpu", {}, ";1000"}.run();
+    const std::string output = Job{twice(part), part, "gpu", {}, ";1000"}.run();
     check_mentions(output, {"served by H", "DDDDDD", "offloaded 8 of ", "Verified"});
     const auto [of_all, all] = reported({part}, 1, false);
     check_mentions(all, {"served by HHHH", "offloaded 4 of "});

@@ -80,7 +80,8 @@ TEST_CASE("what does not fit a rank's share of the device stays on the host, or 
 }
 
 TEST_CASE("after any fault, a multiplication is right, or the job stops and says why") {
-  int stopped = 0, recovered = 0;
+  int stopped = 0;
+  int recovered = 0;
   for (const layer::Fault fault : {layer::Fault::call, layer::Fault::command}) {
     for (int percent = 0; percent < 100; percent += 7) {
       const Job job{

@@ -64,7 +64,8 @@ TEST_CASE("one line and one report speak for all ranks") {
   CHECK(report["ranks"] == 3);
   check_mentions(output, {report["device"]});
   const auto& blas = report["parts"]["blas"];
-  CHECK((blas["calls"] == 12 && blas["offloaded"] == 12 && blas["host_seconds"] == 0 && blas["reason"] == ""));
+  CHECK((blas["calls"] == 12 && blas["offloaded"] == 12 && blas["host_seconds"] == 0 &&
+         blas["reason"].get<std::string>().empty()));
   CHECK((blas["device_seconds"] > 0 && blas["device_seconds"] < report["wall_seconds"]));
   CHECK(report["parts"]["grid"]["reason"] == "no call came");
 }
@@ -73,7 +74,7 @@ TEST_CASE("the launcher may also be the command, or start scripts") {
   const std::string ranks = R"(for r in 0 1; do PMI_RANK=$r PMI_SIZE=2 "$@" & done; wait)";
   check_one_line(run_script(R"("$CLSTREAM" run --offload=blas sh -c ')" + ranks + R"(' sh "$@")", "a job"),
                  {"8 of 8 blas calls from 2 ranks"});
-  check_one_line(run_script("set -- timeout 100 \"$CLSTREAM\" run --offload=blas \"$@\"; " + ranks, "a job"),
+  check_one_line(run_script(R"(set -- timeout 100 "$CLSTREAM" run --offload=blas "$@"; )" + ranks, "a job"),
                  {"8 of 8 blas calls from 2 ranks"});
 }
 

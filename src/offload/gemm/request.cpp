@@ -43,7 +43,8 @@ uint64_t fingerprint_of(const Gemm& gemm) {
 double rehearse(const Gemm& gemm, const CallersBlas& blas, Device* device) {
   Gemm piece = gemm;
   while (piece.flops() > gemm.flops() / 48) {
-    int64_t& longest = *std::ranges::max({&piece.m, &piece.n, &piece.k}, {}, [](const int64_t* side) { return *side; });
+    int64_t& longer = piece.m > piece.n ? piece.m : piece.n;
+    int64_t& longest = longer > piece.k ? longer : piece.k;
     longest = ceil_div(longest, 2);
   }
   std::vector<std::byte> c(piece.m * piece.n * piece.type.bytes());

@@ -128,7 +128,8 @@ private:
     const auto multiply_on_host = [call, this](const Stack& stack) {
       const StackShape descriptor{{}, stack.largest, 0};
       const auto count = static_cast<int>(stack.records.size());
-      int success = 0, used_smm = 0;
+      int success = 0;
+      int used_smm = 0;
       reinterpret_cast<void (*)(const void*, const void*, const void*, const Record*, const int*, const StackShape*,
                                 int*, int*)>(process_)(call.driver, call.left, call.right, stack.records.data(), &count,
                                                        &descriptor, &success, &used_smm);

@@ -25,41 +25,44 @@ void note_local_fft(const Caught& caught, const Words& words) {
   pass_on(next_of(caught), words);
 }
 
-// An address comes back for another grid, so only those count whose making was seen. The oldest are forgotten, since a
-// release mostly drops a reference, and tells nothing.
-class KnownGrids {
-public:
-  struct Entry {
-    bool is_seen = false, is_tried = false;
-    std::shared_ptr<const GridMap> map;
-  };
+struct KnownGrid {
+  explicit KnownGrid(const GridShape& shape) : shape(shape) {}
 
-  static void set(const void* grid, Entry entry) {
-    lock()->get(grid, [] { return Entry{}; }) = std::move(entry);
-  }
-  static Entry get(const void* grid) {
-    return lock()->get(grid, [] { return Entry{}; });
-  }
+  GridShape shape;
+  std::vector<int> map;  // asked for when the device first needs it
+  std::mutex mutex;      // held for a call
+};
+
+// An address comes back for another grid, so each is tried anew once it has been made. The oldest are forgotten, since
+// a release mostly drops a reference, and tells nothing.
+class LocalGrids {
+public:
+  static void set(const void* grid, std::shared_ptr<KnownGrid> local) { lock()->get(grid, none) = std::move(local); }
+  static std::shared_ptr<KnownGrid> get(const void* grid) { return lock()->get(grid, none); }
 
 private:
-  using All = Locked<Recent<const void*, Entry, 64>, std::mutex>;
+  using All = Locked<Recent<const void*, std::shared_ptr<KnownGrid>, 64>, std::mutex>;
+  static std::shared_ptr<KnownGrid> none() { return nullptr; }
   static All::Access<std::unique_lock<std::mutex>> lock() { return immortal<All>().lock(); }
 };
+
+std::atomic<bool> sees_new_grids = false;
 
 void note_new_grid(const Caught& caught, const Words& words) {
   pass_on(next_of(caught), words);
   static const bool serves = may_serve_cp2k(pw_part, caught);
-  if (serves) KnownGrids::set(*std::bit_cast<const void**>(words[0]), {true, false, nullptr});
+  if (serves) sees_new_grids = true, LocalGrids::set(*std::bit_cast<const void**>(words[0]), nullptr);
 }
 
 struct Transform {
-  const GridMap& map;
+  const GridShape& shape;
+  const std::vector<int>& map;
   double* real;
   Complex* waves;
   bool is_forward;
 
   [[nodiscard]] double flops() const {
-    const auto points = static_cast<double>(map.point_count());
+    const auto points = static_cast<double>(shape.point_count());
     return 5 * points * std::log2(points + 1);
   }
 
@@ -67,73 +70,75 @@ struct Transform {
   [[nodiscard]] Demand demand() const {
     constexpr double device_latency = 5e-5;
     constexpr double bus_bytes_per_second = 4e10;
-    const auto bytes = static_cast<double>(map.point_count() * sizeof(double) + map.wave_count * sizeof(Complex));
+    const auto bytes = static_cast<double>(shape.point_count() * sizeof(double) + shape.wave_count * sizeof(Complex));
     return {.kind = "PW transform",
-            .size_class = {static_cast<int>(std::lround(2 * std::log2(map.point_count()))), is_forward ? 1 : 0,
-                           static_cast<int>(4 * size_t{1} * map.wave_count / map.point_count())},
+            .size_class = {static_cast<int>(std::lround(2 * std::log2(shape.point_count()))), is_forward ? 1 : 0,
+                           static_cast<int>(4 * size_t{1} * shape.wave_count / shape.point_count())},
             .work = flops(),
             .least_seconds = device_latency + bytes / bus_bytes_per_second,
             .repeats = 40,
-            .is_ample = map.point_count() >= 1 << 18};
+            .is_ample = shape.point_count() >= 1 << 18};
   }
 
   [[nodiscard]] Preparation preparation() const {
-    return {fmt::format("PW {}x{}x{}", map.sizes[0], map.sizes[1], map.sizes[2]),
-            [sizes = map.sizes, count = map.wave_count] {
+    return {fmt::format("PW {}x{}x{}", shape.sizes[0], shape.sizes[1], shape.sizes[2]),
+            [sizes = shape.sizes, count = shape.wave_count] {
               with_transformer([&](Transformer& transformer) { prepare_whole_grid(transformer, sizes, count); });
             }};
   }
 
   void run_on_device() const {
     const Stopwatch watch;
-    const std::span<const int> points = map.points;
+    const std::span<const int> points = map;
     with_transformer([&](Transformer& transformer) {
-      if (!is_forward) return waves_to_grid(transformer, map.sizes, {points, map.wave_count, 1}, waves, real);
-      const double scale = 1 / static_cast<double>(map.point_count());
-      grid_to_waves(transformer, map.sizes, real, {points.first(map.wave_count), map.wave_count, scale}, waves);
+      if (!is_forward) return waves_to_grid(transformer, shape.sizes, {points, shape.wave_count, 1}, waves, real);
+      const double scale = 1 / static_cast<double>(shape.point_count());
+      grid_to_waves(transformer, shape.sizes, real, {points.first(shape.wave_count), shape.wave_count, scale}, waves);
     });
     report_host_call(
-        fmt::format("PW {} {}x{}x{}", is_forward ? "cfffg" : "sfffc", map.sizes[0], map.sizes[1], map.sizes[2]), "fft",
-        flops(), watch.seconds());
+        fmt::format("PW {} {}x{}x{}", is_forward ? "cfffg" : "sfffc", shape.sizes[0], shape.sizes[1], shape.sizes[2]),
+        "fft", flops(), watch.seconds());
   }
 
   // Rounding is relative to the input, of which a cutoff may leave little.
   [[nodiscard]] std::vector<Result> results() const {
     const auto rows = [](const void* data, size_t bytes) { return Rows{data, bytes, bytes, 1}; };
-    const Rows of_real = rows(real, map.point_count() * sizeof(double));
-    const Rows of_waves = rows(waves, map.wave_count * sizeof(Complex));
+    const Rows of_real = rows(real, shape.point_count() * sizeof(double));
+    const Rows of_waves = rows(waves, shape.wave_count * sizeof(Complex));
     return {{.rows = is_forward ? of_waves : of_real,
              .scale = largest_magnitude(is_forward ? of_real : of_waves, Precision::fp64),
              .tolerance = 1e-11}};
   }
 };
 
+void offer_transform(const Caught& caught, KnownGrid& grid, const RealField& real, const WaveField& waves,
+                     bool is_forward, const std::function<void()>& on_host) {
+  const std::lock_guard lock(grid.mutex);
+  const Transform call{grid.shape, grid.map, static_cast<double*>(real.array.data),
+                       static_cast<Complex*>(waves.array.data), is_forward};
+  const auto needs = [&](Device&) {
+    if (grid.map.empty()) grid.map = ask_for_map(caught, grid.shape, waves);
+    require(!grid.map.empty(), "this CP2K does not gather and scatter as clstream knows it");
+    return call.preparation();
+  };
+  offer(pw_part,
+        {{call.demand(), needs}, on_host, [&](Device&) { call.run_on_device(); }, [&] { return call.results(); }});
+}
+
 // The first transform on a grid is CP2K's own, and shows whether the grid is local. An estimate reads no field.
 void transform(const Caught& caught, const Words& words, bool is_forward) {
   const auto on_host = [&] { pass_on(next_of(caught), words); };
-  if (pw_part.mode == Mode::off) return on_host();
-  const auto* const real = std::bit_cast<const RealField*>(words[is_forward ? 0 : 1]);
-  const auto* const waves = std::bit_cast<const WaveField*>(words[is_forward ? 1 : 0]);
-  static const bool serves = may_serve_cp2k(pw_part, caught);
-  const KnownGrids::Entry grid = serves ? KnownGrids::get(waves->grid) : KnownGrids::Entry{};
-  if (grid.map && grid.map->fits(*real, *waves)) {
-    const Transform call{*grid.map, static_cast<double*>(real->array.data), static_cast<Complex*>(waves->array.data),
-                         is_forward};
-    offer(pw_part, {{call.demand(), [&](Device&) { return call.preparation(); }},
-                    on_host,
-                    [&](Device&) { call.run_on_device(); },
-                    [&] { return call.results(); }});
-    return;
-  }
+  if (!sees_new_grids && pw_part.mode != Mode::estimate) return on_host();
+  const auto& real = *std::bit_cast<const RealField*>(words[is_forward ? 0 : 1]);
+  const auto& waves = *std::bit_cast<const WaveField*>(words[is_forward ? 1 : 0]);
+  const std::optional<GridShape> shape = sees_new_grids ? GridShape::of(real, waves) : std::nullopt;
+  if (const auto grid = shape ? LocalGrids::get(waves.grid) : nullptr; grid && grid->shape == shape)
+    return offer_transform(caught, *grid, real, waves, is_forward, on_host);
   has_reached_local_fft = false;
   const double seconds = seconds_of(on_host);
   if (!has_reached_local_fft) return note_reason(pw_part, Reason::unservable);
-  if (pw_part.mode == Mode::estimate) return count_kept(pw_part, Reason::estimate, seconds);
-  if (!grid.is_seen || grid.is_tried || real->grid != waves->grid) return;
-  count_kept(pw_part, Reason::being_checked, seconds);
-  std::shared_ptr<const GridMap> map;
-  guarded("", [&] { map = ask_for_map(caught, *real, *waves); });
-  KnownGrids::set(waves->grid, {true, true, map});
+  count_kept(pw_part, sees_new_grids ? Reason::being_checked : Reason::estimate, seconds);
+  if (shape) LocalGrids::set(waves.grid, std::make_shared<KnownGrid>(*shape));
 }
 
 template <bool is_forward>

@@ -21,9 +21,9 @@ void note_new_libraries(const Libraries& earlier) {
   drivers->merge(added);
 }
 
-bool is_of_a_driver(const struct sigaction& action) {
-  const char* const library = library_at(reinterpret_cast<void*>(action.sa_handler));
-  return immortal<DriversLibraries>().lock()->contains(library);
+const char* library_handling(int number) {
+  struct sigaction action {};
+  return sigaction(number, nullptr, &action) == 0 ? library_at(reinterpret_cast<void*>(action.sa_handler)) : nullptr;
 }
 
 }  // namespace
@@ -37,10 +37,14 @@ HandlersKept::HandlersKept() {
 HandlersKept::~HandlersKept() {
   --own_handlers_kept;
   note_new_libraries(libraries_);
+  // Beside a thread of ours the host goes on, and a new library may be its own. LLVM alone takes this signal.
+  const char* const llvm = library_handling(SIGXCPU);
   for (int number = 1; number < NSIG; ++number) {
     struct sigaction present {};
     if (sigaction(number, nullptr, &present) != 0 || present.sa_handler == actions_[number].sa_handler) continue;
-    if (is_of_a_driver(present)) sigaction(number, &actions_[number], nullptr);
+    const char* const library = library_handling(number);
+    if ((!is_own_thread || library == llvm) && immortal<DriversLibraries>().lock()->contains(library))
+      sigaction(number, &actions_[number], nullptr);
   }
   sigaltstack(&stack_, nullptr);
 }
