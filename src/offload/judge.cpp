@@ -16,8 +16,9 @@ using Record = Evidence::Record;
 constexpr double margin_of_device = 1.1;
 constexpr double margin_of_both = 1.05 * margin_of_device;
 
-// The first may include the pinning of memory.
-constexpr int device_timings_that_decide = 2;
+// The first may include the pinning of memory, or the making of a plan. Only a short call is timed twice on the host.
+constexpr int timings_that_decide = 2;
+constexpr double seconds_of_a_short_call = 0.1;
 // Of the calls' time, what trying a way again may lose, and likewise what trying new ways may.
 constexpr double allowance = 0.01;
 constexpr int least_rounds_between_tries = 16;
@@ -54,31 +55,37 @@ void fold_in(Pace& way, double pace) {
   const bool starts_anew = way.timings == 0 || way.passed_over > 1 || has_more_ranks || pace < 0.7 * way.measured;
   const double confirmed = std::min(pace, std::exchange(way.latest, pace));
   way.measured = starts_anew ? pace : std::max((3 * way.measured + std::min(pace, 2 * way.measured)) / 4, confirmed);
-  way.timings = std::min(way.timings + 1, device_timings_that_decide);
+  way.timings = std::min(way.timings + 1, timings_that_decide);
   way.crowd = std::max(way.crowd, way.open_round.calls);
   way.passed_over = 0;
   way.open_round = {};
 }
 
+bool is_affordable(const Record& record, const Pace& way, double pace) {
+  const double best = best_way(record).measured;
+  return way.passed_over >= least_rounds_between_tries && allowance / 2 * way.passed_over * best >= pace - best;
+}
+
+// A small piece does not fill a device, so only a clear loss counts.
+bool has_failed_rehearsal(const Record& record) {
+  return record.device.timings == 0 && record.rehearsed_pace > 4 * record.host.measured &&
+         !is_affordable(record, record.device, record.rehearsed_pace);
+}
+
 // A way that has not had its chance yet.
 const Pace* new_way(const Record& record, const Demand& demand) {
-  if (record.device.timings < device_timings_that_decide) return &record.device;
+  if (has_failed_rehearsal(record)) return nullptr;
+  if (record.device.timings < timings_that_decide) return &record.device;
   const double expected = margin_of_both * share_of_both(record) * record.device.measured;
   const bool may_win = expected < cost_of(record, best_way(record));
   return demand.is_divisible && record.both.timings == 0 && may_win ? &record.both : nullptr;
-}
-
-bool is_due_again(const Record& record, const Pace& way) {
-  const double best = best_way(record).measured;
-  return way.timings > 0 && way.passed_over >= least_rounds_between_tries &&
-         allowance / 2 * way.passed_over * best >= way.measured - best;
 }
 
 const Pace& next_way(const Record& record, const Demand& demand, double debt) {
   const bool may_risk_a_loss = debt <= 0.01 + record.host.measured * record.work / 4;
   if (const Pace* way = new_way(record, demand); way != nullptr && may_risk_a_loss) return *way;
   for (const Pace* way : {&record.host, &record.device, &record.both}) {
-    if (way != &best_way(record) && is_due_again(record, *way)) return *way;
+    if (way != &best_way(record) && way->timings > 0 && is_affordable(record, *way, way->measured)) return *way;
   }
   return best_way(record);
 }
@@ -119,7 +126,7 @@ void Judge::end_round(Record& record) {
     } else if (way == &record.host) {
       fold_in(*way, sum / calls);
     } else {
-      const bool is_trial = way->timings < device_timings_that_decide;
+      const bool is_trial = way->timings < timings_that_decide;
       saved += is_trial ? best - slowest : std::max(record.host.measured - slowest, 0.0) / 10;
       fold_in(*way, slowest);
     }
@@ -144,7 +151,8 @@ bool Judge::is_worth_a_start(const Demand& demand, int ranks) {
 
 Choice Judge::choose(const Demand& demand) {
   const Record& record = record_of(demand);
-  if (record.host.timings == 0) return {0, Reason::being_timed};
+  const bool is_short = record.host.measured * record.work < seconds_of_a_short_call;
+  if (record.host.timings < (is_short ? timings_that_decide : 1)) return {0, Reason::being_timed};
   if (most_gain(record) == 0 && &best_way(record) == &record.host) return {0, Reason::too_small};
   const Pace& way = next_way(record, demand, evidence_.debt);
   if (&way == &record.host) return {0, &way == &best_way(record) ? Reason::host_is_faster : Reason::being_timed};
@@ -174,20 +182,20 @@ void Judge::expect_of_host(const Demand& demand, double seconds) {
   Record& record = record_of(demand);
   Pace& host = record.host;
   host.measured += (seconds / demand.work - host.measured) / ++host.crowd;
-  host.timings = 1;
+  host.timings = timings_that_decide;
   record.work = demand.work;
   record.least_pace = demand.least_seconds / demand.work;
 }
 
-bool Judge::is_device_untried(const Demand& demand) { return record_of(demand).device.timings == 0; }
+bool Judge::is_device_untried(const Demand& demand) {
+  const Record& record = record_of(demand);
+  return record.device.timings == 0 && record.rehearsed_pace == 0;
+}
 
-// A small piece does not fill a device, so only a clear loss counts.
+// One rank's piece may have queued behind another's whole call, so the best news counts.
 void Judge::expect_of_device(const Demand& demand, double seconds) {
-  Record& record = record_of(demand);
-  if (seconds < 2 * record.host.measured * demand.work || record.device.timings > 0) return;
-  record.device.measured = seconds / demand.work;
-  record.device.timings = device_timings_that_decide;
-  record.device.passed_over = 0;
+  double& best = record_of(demand).rehearsed_pace;
+  best = best > 0 ? std::min(best, seconds / demand.work) : seconds / demand.work;
 }
 
 }  // namespace clstream::core

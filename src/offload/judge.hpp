@@ -50,6 +50,7 @@ struct Evidence {
     uint64_t key;
     uint32_t round;
     double work, least_pace;
+    double rehearsed_pace;  // the best that any rank has had on the device
     double share, even_shares;  // of both: the present one, and the sum of those that the open round has asked for
     Pace host, device, both;
   };

@@ -106,6 +106,14 @@ TEST_CASE("a rehearsal spares a long call its trial on a slow device, and its ti
   }
 }
 
+TEST_CASE("a rehearsal that one rank has lost decides nothing") {
+  Node node(16, 10);
+  const Demand demand = list_of(1, 5);
+  node.judges[0].expect_of_host(demand, 5);
+  for (const double seconds : {100.0, 0.5, 100.0}) node.judges[0].expect_of_device(demand, seconds);
+  CHECK(node.relative_time(demand, 3) <= 0.1);
+}
+
 TEST_CASE("the share settles where both sides end together, and follows a change") {
   Node node(4, 3);
   CHECK(node.relative_time(product(1, 0.16)) < 0.3);
@@ -120,7 +128,7 @@ TEST_CASE("the share settles where both sides end together, and follows a change
 TEST_CASE("a loss that included a compile decides nothing") {
   Node node(16, 10);
   const Demand demand = list_of(1, 0.1);
-  node.round(demand);
+  node.relative_time(demand, 2);
   for (int i = 0; i < 3; ++i) node.round(demand, 2);
   CHECK(node.relative_time(demand, 10) <= 0.1);
 }
