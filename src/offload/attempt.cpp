@@ -38,7 +38,7 @@ Attempt::Attempt(Part& part, const Request& request) : part_(part), demand_(amon
 }
 
 Attempt::Attempt(Part& part, const Demand& demand, Reason why) : part_(part), demand_(demand), choice_{0, why} {
-  is_timed_ = why == Reason::too_small;
+  is_timed_ = why != Reason::being_checked && why != Reason::estimate;
   compiles_before_ = finished_compiler_uses();
 }
 
@@ -105,12 +105,14 @@ Choice Attempt::choice_on_device(const Request& request, double host_seconds) {
   const auto choose = [&] { return job_.with_judge([&](Judge& judge) { return judge.choose(demand_); }); };
   const Choice choice = choose();
   if (choice.share == 0) return choice;
+  if (job_.with_judge([&](Judge& judge) { return judge.is_worth_kernels(demand_); })) tally_.are_kernels_wanted = true;
+  if (!tally_.are_kernels_wanted) return {0, Reason::too_little_work};
   std::optional<Preparation> preparation;
   layout_seconds_ = seconds_of([&] { preparation = request.needs(*device_); });
   if (!preparation) return {0, Reason::unservable};
   if (!is_prepared(*device_, *preparation, patience_for_kernels(host_seconds))) return {0, Reason::device_not_ready};
   const auto is_untried = [&](Judge& judge) { return judge.is_device_untried(demand_); };
-  const bool is_risky = host_seconds >= 0.5 && tally_.saved_seconds <= 0;
+  const bool is_risky = host_seconds >= 0.3 && tally_.saved_seconds <= 0;
   if (!is_risky || !request.rehearse || !job_.with_judge(is_untried)) return choice;
   const double seconds = request.rehearse(device_);
   job_.with_judge([&](Judge& judge) { judge.expect_of_device(demand_, seconds); });

@@ -30,6 +30,8 @@ public:
   Attempt(Part& part, const Demand& demand, Reason why);
 
   [[nodiscard]] double share() const { return has_failed() ? 0 : choice_.share; }
+  [[nodiscard]] Reason reason() const { return choice_.reason; }
+  [[nodiscard]] bool is_timed() const { return is_timed_; }
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] bool has_failed() const { return choice_.reason >= Reason::failure; }
 

@@ -26,6 +26,9 @@ constexpr int least_rounds_between_tries = 16;
 // In seconds. Drivers take cores from the program while they start, and end one after another.
 double price_of_a_start(int ranks) { return 1 + ranks / 64.0; }
 
+// With a rank on every core, a compile holds up the whole job.
+constexpr double price_of_kernels = 0.7;
+
 double cost_of(const Record& record, const Pace& way) {
   if (way.timings == 0) return INFINITY;
   if (&way == &record.host) return way.measured;
@@ -37,9 +40,10 @@ const Pace& best_way(const Record& record) {
                    [&](const Pace* one, const Pace* other) { return cost_of(record, *one) < cost_of(record, *other); });
 }
 
-// For each unit of work, if the device were as fast as it can be.
-double most_gain(const Record& record) {
-  return std::max(record.host.measured - margin_of_device * record.least_pace, 0.0);
+// For each unit of work, if the device were as fast as it can be. A call whose work is not known yet is like the last.
+double most_gain(const Record& record, const Demand& demand) {
+  const double least_pace = demand.work > 0 ? demand.least_seconds / demand.work : record.least_pace;
+  return std::max(record.host.measured - margin_of_device * least_pace, 0.0);
 }
 
 // With which both sides should end together.
@@ -82,7 +86,7 @@ const Pace* new_way(const Record& record, const Demand& demand) {
 }
 
 const Pace& next_way(const Record& record, const Demand& demand, double debt) {
-  const bool may_risk_a_loss = debt <= 0.01 + record.host.measured * record.work / 4;
+  const bool may_risk_a_loss = debt <= 0.01 + record.host.measured * std::max(record.work, demand.work) / 4;
   if (const Pace* way = new_way(record, demand); way != nullptr && may_risk_a_loss) return *way;
   for (const Pace* way : {&record.host, &record.device, &record.both}) {
     if (way != &best_way(record) && way->timings > 0 && is_affordable(record, *way, way->measured)) return *way;
@@ -117,8 +121,7 @@ void Judge::end_round(Record& record) {
   if (const int calls = record.both.open_round.calls; calls > 0)
     record.share = std::clamp((share_of_both(record) + record.even_shares / calls) / 2, 0.02, 0.98);
   record.even_shares = 0;
-  const double best = best_way(record).measured;
-  double saved = allowance * best;
+  double saved = allowance * best_way(record).measured;
   for (Pace* way : {&record.host, &record.device, &record.both}) {
     const auto [calls, sum, slowest] = way->open_round;
     if (calls == 0) {
@@ -126,12 +129,11 @@ void Judge::end_round(Record& record) {
     } else if (way == &record.host) {
       fold_in(*way, sum / calls);
     } else {
-      const bool is_trial = way->timings < timings_that_decide;
-      saved += is_trial ? best - slowest : std::max(record.host.measured - slowest, 0.0) / 10;
+      saved += std::max(record.host.measured - slowest, 0.0) / 10;
       fold_in(*way, slowest);
     }
   }
-  evidence_.debt = std::max(evidence_.debt - saved * record.work, 0.0);
+  evidence_.debt -= saved * record.work;
   record.round = ++evidence_.rounds;
 }
 
@@ -141,22 +143,31 @@ std::optional<double> Judge::host_seconds(const Demand& demand) {
 }
 
 bool Judge::has_missed_a_start(int ranks) const {
-  return seconds_missed_ + seconds_foretold_ >= price_of_a_start(ranks);
+  double seconds = 0;
+  for (const auto& [kind, missed] : missed_) seconds += missed.so_far + missed.foretold;
+  return seconds >= price_of_a_start(ranks);
+}
+
+double Judge::seconds_to_gain(const Demand& demand) {
+  const Missed& missed = missed_[demand.kind];
+  return missed.so_far + std::max(missed.foretold, demand.repeats * demand.work * most_gain(record_of(demand), demand));
 }
 
 bool Judge::is_worth_a_start(const Demand& demand, int ranks) {
-  const double coming = demand.repeats * demand.work * most_gain(record_of(demand));
-  return seconds_missed_ + std::max(coming, seconds_foretold_) >= price_of_a_start(ranks);
+  return seconds_to_gain(demand) >= price_of_a_start(ranks) || has_missed_a_start(ranks);
 }
+
+bool Judge::is_worth_kernels(const Demand& demand) { return seconds_to_gain(demand) >= price_of_kernels; }
 
 Choice Judge::choose(const Demand& demand) {
   const Record& record = record_of(demand);
   const bool is_short = record.host.measured * record.work < seconds_of_a_short_call;
   if (record.host.timings < (is_short ? timings_that_decide : 1)) return {0, Reason::being_timed};
-  if (most_gain(record) == 0 && &best_way(record) == &record.host) return {0, Reason::too_small};
+  if (most_gain(record, demand) == 0 && &best_way(record) == &record.host) return {0, Reason::too_small};
   const Pace& way = next_way(record, demand, evidence_.debt);
-  if (&way == &record.host) return {0, &way == &best_way(record) ? Reason::host_is_faster : Reason::being_timed};
-  return {&way == &record.device ? 1 : share_of_both(record)};
+  if (&way != &record.host) return {&way == &record.device ? 1 : share_of_both(record)};
+  if (&way != &best_way(record)) return {0, Reason::being_timed};
+  return {0, record.device.timings > 0 || has_failed_rehearsal(record) ? Reason::host_is_faster : Reason::untried};
 }
 
 void Judge::learn(const Demand& demand, double share, const CallTimes& times) {
@@ -166,11 +177,14 @@ void Judge::learn(const Demand& demand, double share, const CallTimes& times) {
   record.work = demand.work;
   record.least_pace = demand.least_seconds / demand.work;
   const double missed = share <= 0 ? std::max(times.whole - demand.least_seconds, 0.0) : 0;
-  seconds_missed_ += missed;
-  seconds_foretold_ = (demand.repeats - 1) * missed;
+  Missed& of_kind = missed_[demand.kind];
+  of_kind = {of_kind.so_far + missed, (demand.repeats - 1) * missed};
   // Such a time is only an upper bound, so it counts only as good news.
   const Pace& rival = way.timings > 0 ? way : record.host;
   if (times.is_disturbed && rival.timings > 0 && pace > rival.measured) return;
+  // At once, since the next trial may be another class's.
+  if (&way != &record.host && way.timings < timings_that_decide)
+    evidence_.debt += std::max(pace - std::max(best_way(record).measured, way.open_round.slowest), 0.0) * demand.work;
   if (&way == &record.both)
     record.even_shares += share * times.host / (share * times.host + (1 - share) * times.device);
   way.open_round = {way.open_round.calls + 1, way.open_round.sum + pace, std::max(way.open_round.slowest, pace)};

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string_view>
 
@@ -50,14 +51,14 @@ struct Evidence {
     uint64_t key;
     uint32_t round;
     double work, least_pace;
-    double rehearsed_pace;  // the best that any rank has had on the device
+    double rehearsed_pace;      // the best that any rank has had on the device
     double share, even_shares;  // of both: the present one, and the sum of those that the open round has asked for
     Pace host, device, both;
   };
 
   std::array<Record, 2048> records;
   uint32_t rounds;
-  double debt;  // the seconds that trials have lost, beyond their allowance
+  double debt;  // the seconds that trials have lost, less their allowance and a tenth of the gains
 };
 
 // One rank's view of the evidence. A round is one call of a class by each rank that makes such calls, and ends when
@@ -72,6 +73,8 @@ public:
   // Whether what this rank could have gained so far pays for so many ranks' drivers. The second adds a coming call.
   [[nodiscard]] bool has_missed_a_start(int ranks) const;
   bool is_worth_a_start(const Demand& demand, int ranks);
+  // The same for the kernels of its kind, by that kind alone.
+  bool is_worth_kernels(const Demand& demand);
   Choice choose(const Demand& demand);
   void learn(const Demand& demand, double share, const CallTimes& times);
 
@@ -81,13 +84,18 @@ public:
   void expect_of_device(const Demand& demand, double seconds);
 
 private:
+  struct Missed {
+    double so_far = 0, foretold = 0;
+  };
+
+  double seconds_to_gain(const Demand& demand);
   Evidence::Record& record_of(const Demand& demand);
   void end_round(Evidence::Record& record);
   uint32_t& round_reported(const Evidence::Record& record) { return reported_[&record - evidence_.records.data()]; }
 
   Evidence& evidence_;
   std::array<uint32_t, std::tuple_size_v<decltype(Evidence::records)>> reported_{};
-  double seconds_missed_ = 0, seconds_foretold_ = 0;
+  std::map<std::string_view, Missed> missed_;  // by kind
 };
 
 }  // namespace clstream::core

@@ -31,7 +31,7 @@ struct Tally {
   std::atomic<unsigned> reasons;  // also of calls that come too fast to be counted
   std::atomic<double> host_seconds, device_seconds, saved_seconds, largest_difference;
   std::atomic<int> callers, most_callers;  // the processes that make such calls at the same time
-  std::atomic<bool> has_warned, is_given_up;
+  std::atomic<bool> are_kernels_wanted, has_warned, is_given_up;
 };
 
 // All its bytes start as 0. Its lock guards what is not atomic.

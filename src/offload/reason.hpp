@@ -11,6 +11,7 @@ enum class Reason {
   too_little_work,
   device_not_ready,
   host_is_faster,
+  untried,
   no_gpu,
   ranks_apart,
   too_large,

@@ -16,9 +16,10 @@ std::string explanation(Reason reason, const Part& part, std::string_view names)
     case Reason::in_parallel_region: return overruled("the calls came from an OpenMP parallel region");
     case Reason::being_checked: return "a first call showed how the program's own code works";
     case Reason::being_timed: return "the program's own code was being timed";
-    case Reason::too_little_work: return overruled("too little work to pay for starting a device");
+    case Reason::too_little_work: return overruled("too little work to pay for a device");
     case Reason::device_not_ready: return "the driver or the kernels were not ready yet";
     case Reason::host_is_faster: return overruled("the device had been slower when it was tried");
+    case Reason::untried: return overruled("not tried, since other calls had lost too much on the device");
     case Reason::no_gpu: return overruled("the device is the CPU itself");
     case Reason::ranks_apart:
       return overruled("not all ranks share this node, so they could not agree on the same bits");

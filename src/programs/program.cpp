@@ -77,12 +77,16 @@ bool describes_kernels(const cl::Program& program) {
 // A second process would take seconds to open a busy NVIDIA card, or be refused. Oclgrind's would wipe its log.
 bool can_compile_apart(const Hardware& hardware) { return hardware.nvidia_sm == 0 && !hardware.serves_one_thread(); }
 
+std::atomic<int> compiles_under_way = 0;
+
 // The ranks of a node want the same kernels at the same time. One takes the turn and compiles, and the others wait for
 // its end and then look in the cache again. The turn ends with the result.
 Descriptor take_compile_turn(const std::string& key) {
   constexpr double most_seconds = 10;  // the holder may be stopped, or have passed the lock on to a forked child
   if (!cache_takes_entries()) return Descriptor();
   const std::string name = digest({settings().cache_dir.string(), key});
+  // Other ranks may want this one too, and can build it side by side with ours.
+  if (compiles_under_way > 0 && world_rank()) std::this_thread::sleep_for(std::chrono::milliseconds(50));
   if (auto turn = try_node_lock(name)) return std::move(*turn);
   for (const Stopwatch watch; watch.seconds() < most_seconds && !try_node_lock(name);)
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -102,6 +106,8 @@ void store_binary_of(const cl::Program& program, const std::string& key) try {
 }
 
 cl::Program compile_and_store(Device& device, const Source& source, const std::string& key, Origin origin) {
+  ++compiles_under_way;
+  const AtEnd count_down([] { --compiles_under_way; });
   struct BinariesLackDescriptions : std::atomic_flag {};
   auto& lack_descriptions = state_of<BinariesLackDescriptions>(device);
   const bool must_describe_kernels = origin == Origin::source_only;

@@ -96,6 +96,13 @@ TEST_CASE("the trials of many classes on a slow device cost as little as those o
   }
 }
 
+TEST_CASE("a trial that has lost puts off the next class's at once") {
+  Node node(16, 0.1);
+  for (int size_class = 0; size_class < 2; ++size_class) node.round(list_of(size_class, 0.2));
+  CHECK(node.round(list_of(0, 0.2)) > 1);
+  CHECK(node.judges[0].choose(list_of(1, 0.2)).reason == Reason::untried);
+}
+
 TEST_CASE("a rehearsal spares a long call its trial on a slow device, and its timing on the host") {
   const Demand demand = list_of(1, 5);
   for (const double speed : {0.1, 10.0}) {
@@ -168,6 +175,8 @@ TEST_CASE("only work that could gain starts a driver") {
   CHECK_FALSE(judge.is_worth_a_start(repeated, 128));
   for (int call = 0; call < 13; ++call) judge.learn(product(2, 0.1), 0, {.whole = 0.1});
   CHECK(judge.has_missed_a_start(16));
+  CHECK(judge.is_worth_kernels(product(2, 0.1)));
+  CHECK_FALSE(judge.is_worth_kernels(list_of(1, 0.2)));
 }
 
 TEST_CASE("a rank follows the precedents of the calls that it repeats, however late and whatever it does between") {

@@ -23,6 +23,7 @@ std::string make_pw_calls(const std::optional<PwGrid>& new_grid, int count);
 struct MockMultiplication {
   int type = 3, threads = 1, layers = 1, ticks = 3;
   int stacks = 2, records = 10, side = 4, panel_elements = 1000;
+  bool counts_each_tick = false;  // as a call of the mock host, and not only the first
 
   // H if the host's code has made any of its products.
   char run() const;  // NOLINT(modernize-use-nodiscard)

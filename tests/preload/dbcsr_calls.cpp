@@ -112,7 +112,7 @@ char MockMultiplication::run() const {
       tick.arrive_and_wait();
       Share& share = shares[now % layers];
       for (int stack = 0; now != 1 && (thread + now) % 3 != 1 && stack < stacks; ++stack)
-        share.process_stack({&a}, {&b}, stack % 2 == 0, thread + now + stack == 0);
+        share.process_stack({&a}, {&b}, stack % 2 == 0, thread + stack == 0 && (now == 0 || counts_each_tick));
       DBCSR(mm_sched, mm_sched_barrier)();
       share.add_to_first_element();
     }

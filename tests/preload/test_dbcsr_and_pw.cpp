@@ -5,6 +5,7 @@
 
 #include "../driver/control.hpp"
 #include "calls.hpp"
+#include "mock_host.hpp"
 #include "preloaded.hpp"
 
 namespace {
@@ -43,6 +44,13 @@ CHILD_CASE("a multiplication that meets a fault") {
   CHECK(multiplication.run() != 'X');
 }
 
+// Each tick takes a tenth of a second on the host, so that all would take a minute.
+CHILD_CASE("one long multiplication") {
+  MockMultiplication{}.run();
+  CHECK(MockMultiplication{.ticks = 900, .counts_each_tick = true}.run() == 'H');
+  CHECK(mock_call_count() < 600);
+}
+
 CHILD_CASE("multiplications without end") {
   const auto run_many = [](int count) {
     for (int i = 0; i < count; ++i)
@@ -72,6 +80,11 @@ TEST_CASE("all types, threads, layers and sizes of block are served, and can be 
   check_mentions(verified, {"served by HHHHHHH.", "offloaded 7 of 11", "Verified 7 of", "was 0.0e+00"});
 }
 
+TEST_CASE("a long multiplication moves to the device once that is ready") {
+  check_mentions(Job{"dbcsr", "", "gpu", {"MOCK_HOST_SECONDS=0.1"}}.run("one long multiplication"),
+                 {"offloaded 1 of 2"});
+}
+
 TEST_CASE("what does not fit a rank's share of the device stays on the host, or goes on there") {
   const std::string output =
       Job{"dbcsr", "dbcsr", "small_gpu", {"CLSTREAM_VERBOSE=1"}}.run("multiplications that outgrow the device");
@@ -83,7 +96,7 @@ TEST_CASE("after any fault, a multiplication is right, or the job stops and says
   int stopped = 0;
   int recovered = 0;
   for (const layer::Fault fault : {layer::Fault::call, layer::Fault::command}) {
-    for (int percent = 0; percent < 100; percent += 7) {
+    for (int percent = 0; percent < 100; percent += 2) {
       const Job job{
           "dbcsr", "dbcsr", "gpu", {"FAULT=" + std::to_string(int(fault)), "PERCENT=" + std::to_string(percent)}};
       const Outcome outcome = run_child("a multiplication that meets a fault", job.environment());

@@ -21,7 +21,7 @@ TEST_IN_CHILD("a library that the host loads during a start in the background ke
     CHECK(dlopen(built_file("libhandler-plug-in.so").c_str(), RTLD_NOW) != nullptr);
     loaded.set_value();
   }
-  CHECK(signal(SIGBUS, SIG_DFL) != SIG_DFL);
+  CHECK((signal(SIGBUS, SIG_DFL) != SIG_DFL));
 }
 
 TEST_SUITE_END();

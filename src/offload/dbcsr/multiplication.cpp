@@ -3,6 +3,17 @@
 #include "runtime/timeline.hpp"
 
 namespace clstream::core::dbcsr {
+namespace {
+
+// A long multiplication moves to the device midway, once it has shown its length or the kernels are there.
+constexpr double seconds_between_decisions = 0.05;
+
+bool may_change_with_time(Reason why) {
+  return why == Reason::too_small || why == Reason::too_little_work || why == Reason::untried ||
+         why == Reason::device_not_ready;
+}
+
+}  // namespace
 
 Multiplication::Multiplication(Part& part, ElementType type, std::optional<Reason> why_kept)
     : part_(part), type_(type), why_kept_(why_kept), share_(why_kept ? 0 : -1) {}
@@ -50,6 +61,11 @@ void Multiplication::decide(const Stack& stack, const Effort& so_far) {
   if (so_far.host_flops > 0)
     request.rehearse = [&](Device* device) { return device != nullptr ? 0 : so_far.host_seconds; };
   Attempt& attempt = attempt_.emplace(part_, request);
+  if (attempt.share() == 0 && may_change_with_time(attempt.reason()) && attempt.is_timed()) {
+    why_kept_ = attempt.reason();
+    seconds_to_probe_ = so_far.host_seconds + seconds_between_decisions;
+    return attempt_.reset();
+  }
   if (attempt.share() > 0) {
     const Hardware& hardware = attempt.device().hardware();
     const size_t of_rank = hardware.memory_bytes / attempt.rank_count() / type_.bytes();

@@ -54,7 +54,7 @@ private:
 
   Part& part_;
   const ElementType type_;
-  const std::optional<Reason> why_kept_;
+  std::optional<Reason> why_kept_;  // while there is no attempt
   std::mutex mutex_;
   std::set<pthread_t> threads_;
   size_t sum_count_ = 0, sums_taken_ = 0;

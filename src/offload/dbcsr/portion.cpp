@@ -57,9 +57,7 @@ void Portion::end_tick() {
   if (!panels_) return;
   effort_.device_seconds += seconds_of([&] {
     launch();
-    Marker end;
-    whole_.survives([&] { end = sum_->end_of_products(); });
-    whole_.close(*panels_, end);
+    whole_.survives([&] { whole_.close(*panels_, sum_->end_of_products()); });
   });
   effort_.verifying_seconds += seconds_of([&] { verify_tick(); });
   panels_.reset();
