@@ -107,7 +107,7 @@ foreach name : built_ops
 endforeach
 
 as_stand_in = {'sources': 'preload/stand_in.c', 'dependencies': dl, 'link_args': '-Wl,-z,nodelete', 'install': true}
-libpreload = shared_library('clstream-preload', c_args: '-DSYMBOLS=CLSTREAM_SYMBOLS', kwargs: as_stand_in)
+libpreload = shared_library('clstream-preload', c_args: ['-DSYMBOLS=CLSTREAM_SYMBOLS', '-DSPEAKS_AT_EXIT'], kwargs: as_stand_in)
 if ops['gemm']
   libblas = shared_library('clstream-blas', c_args: '-DSYMBOLS=CLSTREAM_SYMBOLS_OF_BLAS', version: meson.project_version(), soversion: 1, kwargs: as_stand_in)
   host_blas = shared_library('clstream-host-blas', 'offload/gemm/host_blas.c', dependencies: blas, install: true)

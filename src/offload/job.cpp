@@ -34,7 +34,9 @@ Job::Job()
                   immortal<JobName>().command == getpid()),
       process_(getpid()),
       is_rank_(world_rank().has_value()),
-      announced_ranks_(world_size().value_or(1)) {}
+      announced_ranks_(world_size().value_or(1)) {
+  if (membership_.is_shared() && !immortal<JobName>().text) remove_deserted_ledgers();  // as `clstream run` does
+}
 
 void Job::set_name(const std::string& name, pid_t command) { immortal<JobName>() = {name, command}; }
 

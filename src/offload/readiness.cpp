@@ -35,7 +35,7 @@ bool is_done_in_background(const std::string& name, const std::function<void()>&
 }  // namespace
 
 Device& awaited_device(int ranks) {
-  if (ranks > 1) expect_shared_gpu();
+  if (ranks > 1) is_gpu_shared = true;
   return default_device();
 }
 

@@ -77,6 +77,8 @@ static void connect_symbol(Symbol* symbol, const char* name) {
 SYMBOLS(STAND_IN)
 
 static Symbol farewell;
+
+#ifdef SPEAKS_AT_EXIT
 static int exit_status;
 
 static void exit_now(int signal_number) {
@@ -101,6 +103,8 @@ void _exit(int status) { /* NOLINT(bugprone-reserved-identifier) */
   if (farewell.next != NULL) (__extension__(void (*)(int)) farewell.next)(status);
   for (;;) syscall(SYS_exit_group, status);
 }
+
+#endif
 
 /* Before the program can change its folder, its environment or its threads' cores. */
 __attribute__((constructor)) static void connect_all(void) {

@@ -55,8 +55,9 @@ public:
   bool is_at_hand() { return is_tried() || is_cached_.get(recipe_.is_cached); }
 
   // Call it after a general kernel has served, since drivers compile one program at a time. The call that completes
-  // the price has these built.
+  // the price has these built. Ranks that share a GPU have no idle core, so there a compile holds up the whole job.
   void note_missed(double share_of_price) {
+    if (is_gpu_shared) share_of_price /= 100;
     const double before = paid_.fetch_add(share_of_price);
     if (before < 1 && before + share_of_price >= 1) in_background([self = this->shared_from_this()] { self->works(); });
   }

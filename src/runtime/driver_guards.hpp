@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <filesystem>
 #include <functional>
@@ -14,8 +15,8 @@ namespace clstream::core {
 // Calls `work`, in which drivers may start. Throws if the address space has no room for one.
 void start_drivers(const std::function<void()>& work);
 
-// Before a start: other processes will use the GPU too.
-void expect_shared_gpu();
+// Set before a start, if other ranks will use the GPU too.
+inline std::atomic<bool> is_gpu_shared = false;
 
 // PoCL unpacks each binary into its cache folder, and aborts if a file is missing there at a launch: because the folder
 // was full, or another rank was replacing the file. So each process gives it a folder of its own, which PoCL makes when

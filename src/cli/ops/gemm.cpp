@@ -4,9 +4,12 @@
 
 #include <clstream/clstream.hpp>
 
+#include "base/stopwatch.hpp"
 #include "cli/ops/op.hpp"
 #include "cli/own_library.hpp"
 #include "offload/gemm/on_host.hpp"
+#include "offload/gemm/shared.hpp"
+#include "runtime/device.hpp"
 
 namespace clstream::cli {
 namespace {
@@ -93,7 +96,13 @@ BenchCase gemm_case(clstream_stream* stream, const Description& description) {
                     : clstream_gemm_host(type, 'N', 'N', s.m, s.n, s.k, {1, 0}, gemm.a, s.m, gemm.b, s.k, {1, 0},
                                          gemm.c, s.m));
   };
+  // The BLAS serves until the device has paid for its start, and the ways have been tried.
+  const bool waits_for_judge = !on_device && description.operation != "blas" && !is_too_small(gemm) &&
+                               core::default_device().hardware().is_gpu();
   const auto is_right = [=] {
+    if (waits_for_judge) {
+      for (const core::Stopwatch watch; watch.seconds() < 2.5;) queue();
+    }
     on_device ? held->on_c.zero(stream) : static_cast<void>(std::ranges::fill(held->c, 0));
     queue();
     if (on_device) held->on_c.download(held->c, stream);

@@ -70,11 +70,7 @@ void fit_workers(TemporaryVariables& variables, const Cores& of_rank) {
   for (const char* name : worker_variables) variables.set(name, std::to_string(workers));
 }
 
-std::atomic<bool> is_gpu_shared = false;
-
 }  // namespace
-
-void expect_shared_gpu() { is_gpu_shared = true; }
 
 bool is_address_space_capped() { return std::min(limit_of(RLIMIT_AS), limit_of(RLIMIT_DATA)) != RLIM_INFINITY; }
 
