@@ -115,6 +115,19 @@ TEST_CASE("a DBCSR that reads its stacks otherwise is left alone, even if it is 
   check_mentions(output, {"served by XXXX", "does not work as clstream knows it", "offloaded nothing"});
 }
 
+TEST_CASE("a DBCSR of an unknown version is left alone, unless it is forced") {
+  const TemporaryFolder folder;
+  const std::string library = folder.path() / "libdbcsr.so.2.99.0";
+  std::filesystem::copy(built_file("preload/libmock-host.so"), library);
+  const auto output_of = [&](const Job& job) {
+    Environment environment = job.environment();
+    environment.front() += ":" + library;
+    return run_passing_child("a job", environment);
+  };
+  check_mentions(output_of({"dbcsr", ""}), {"served by HHHH", "libdbcsr.so.2.99.0 is unknown", "version is not one"});
+  check_mentions(output_of({"dbcsr"}), {"served by DDDD"});
+}
+
 TEST_CASE("memory stays level") {
   check_mentions(Job{"dbcsr"}.run("multiplications without end"), {"of 10000 dbcsr calls"});
 }

@@ -1,4 +1,6 @@
 // The part `pw`: CP2K's transforms between a real grid and its plane waves, for grids that lie on one rank.
+#include <xxhash.h>
+
 #include <cmath>
 
 #include "api/boundary.hpp"
@@ -80,6 +82,15 @@ struct Transform {
             .is_ample = shape.point_count() >= 1 << 18};
   }
 
+  // A local grid may be one of which every rank has a copy.
+  [[nodiscard]] uint64_t fingerprint() const {
+    const size_t count = is_forward ? shape.point_count() : size_t{2} * shape.wave_count;
+    const double* const input = is_forward ? real : reinterpret_cast<const double*>(waves);
+    std::array<double, 32> samples{};
+    for (size_t i = 0; i < samples.size(); ++i) samples[i] = input[i * count / samples.size()];
+    return XXH64(samples.data(), sizeof samples, demand().class_key());
+  }
+
   [[nodiscard]] Preparation preparation() const {
     return {fmt::format("PW {}x{}x{}", shape.sizes[0], shape.sizes[1], shape.sizes[2]),
             [sizes = shape.sizes, count = shape.wave_count] {
@@ -121,8 +132,8 @@ void offer_transform(const Caught& caught, KnownGrid& grid, const RealField& rea
     require(!grid.map.empty(), "this CP2K does not gather and scatter as clstream knows it");
     return call.preparation();
   };
-  offer(pw_part,
-        {{call.demand(), needs}, on_host, [&](Device&) { call.run_on_device(); }, [&] { return call.results(); }});
+  const Request request{.demand = call.demand(), .needs = needs, .fingerprint = [&] { return call.fingerprint(); }};
+  offer(pw_part, {request, on_host, [&](Device&) { call.run_on_device(); }, [&] { return call.results(); }});
 }
 
 // The first transform on a grid is CP2K's own, and shows whether the grid is local. An estimate reads no field.
