@@ -53,6 +53,9 @@ bool close_if_deserted(Ledger& ledger, const std::string& path) {
   return ledger.is_closed = true;
 }
 
+// Before that, its only rank may have died while the others are still to come.
+bool is_launch_over(const Ledger& ledger) { return ledger.rank_count > 0 && ledger.age.seconds() > 2; }
+
 bool holds_rank(const Ledger::Seat& seat, int rank) {
   return seat.is_command && seat.rank == rank && seat.holder.is_alive();
 }
@@ -80,18 +83,27 @@ LedgerLock::LedgerLock(Ledger& ledger) : ledger_(ledger) {
 
 Membership::Membership(const std::string& name, bool is_command) : self_(Process::with_id(getpid())) {
   if (!name.empty() && self_.is_alive()) path_ = start_of_paths() + digest({name});
-  for (bool was_closed = true; was_closed && is_shared() && (ledger_ = open_ledger(path_, O_CREAT)) != nullptr;) {
-    const AtEnd unmap_unless_seated([&, opened = ledger_] { ledger_ == opened || munmap(opened, sizeof(Ledger)); });
-    const LedgerLock lock(*ledger_);
-    if (ledger_->rank_count > 0) close_if_deserted(*ledger_, path_);
-    was_closed = ledger_->is_closed;
-    if (!was_closed && take_seat(is_command)) return;
-    ledger_ = nullptr;
+  // It may be closed just as we come, or be one that a killed job has left.
+  for (int tries = 0; is_shared() && tries < 3; ++tries) {
+    if (join_shared(is_command)) return;
   }
   path_.clear();
   ledger_ = mapped(-1, MAP_PRIVATE | MAP_ANONYMOUS);
   if (ledger_ == nullptr) throw std::bad_alloc();
   take_seat(is_command);
+}
+
+bool Membership::join_shared(bool is_command) {
+  ledger_ = open_ledger(path_, O_CREAT);
+  if (ledger_ == nullptr) return false;
+  {
+    const LedgerLock lock(*ledger_);
+    const bool has_had_our_rank = ledger_->ranks[world_rank().value_or(0) % ledger_->ranks.size()];
+    if (has_had_our_rank || is_launch_over(*ledger_)) close_if_deserted(*ledger_, path_);
+    if (!ledger_->is_closed && take_seat(is_command)) return true;
+  }
+  munmap(ledger_, sizeof(Ledger));
+  return false;
 }
 
 // A process that has changed its program has its seat still.
@@ -126,8 +138,8 @@ void remove_deserted_ledgers() {
     Ledger* const ledger = path.starts_with(start) ? open_ledger(path, 0) : nullptr;
     if (ledger == nullptr) return;
     const AtEnd unmap([&] { munmap(ledger, sizeof(Ledger)); });
-    // Not its lock alone, so that nothing waits for another job.
-    if (ledger->rank_count == 0 || !ledger->is_deserted()) return;
+    // First without its lock, so that nothing waits for another job.
+    if (!is_launch_over(*ledger) || !ledger->is_deserted()) return;
     const LedgerLock lock(*ledger);
     close_if_deserted(*ledger, path);
   });

@@ -83,6 +83,7 @@ public:
   bool leave();
 
 private:
+  bool join_shared(bool is_command);
   bool take_seat(bool is_command);
 
   Process self_;
