@@ -5,8 +5,6 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-#include <csignal>
-#include <cstring>
 #include <numeric>
 #include <thread>
 

@@ -1,7 +1,6 @@
 #include "offload/verification.hpp"
 
 #include <cmath>
-#include <cstring>
 
 namespace clstream::core {
 namespace {
@@ -68,10 +67,7 @@ void Snapshot::restore() const {
 
 Difference Snapshot::difference() const {
   Difference all;
-  for (size_t at = 0; at < results_.size(); ++at) {
-    const Difference one = difference_between(results_[at], copies_[at]);
-    all = {std::max(all.relative, one.relative), all.is_tolerable && one.is_tolerable};
-  }
+  for (size_t at = 0; at < results_.size(); ++at) all.include(difference_between(results_[at], copies_[at]));
   return all;
 }
 

@@ -19,6 +19,11 @@ struct Result {
 struct Difference {
   double relative = 0;
   bool is_tolerable = true;
+
+  void include(const Difference& other) {
+    relative = std::max(relative, other.relative);
+    is_tolerable = is_tolerable && other.is_tolerable;
+  }
 };
 
 // Of its finite reals.

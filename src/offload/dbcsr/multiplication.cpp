@@ -112,8 +112,7 @@ bool Multiplication::survives(const std::function<void()>& work) {
 
 void Multiplication::note(const Difference& difference) {
   const std::lock_guard lock(mutex_);
-  largest_difference_ = {std::max(largest_difference_.relative, difference.relative),
-                         largest_difference_.is_tolerable && difference.is_tolerable};
+  largest_difference_.include(difference);
   if (!difference.is_tolerable) share_ = 0;
 }
 
