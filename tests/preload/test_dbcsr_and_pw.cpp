@@ -128,8 +128,10 @@ TEST_CASE("a DBCSR of an unknown version is left alone, unless it is forced") {
   check_mentions(output_of({"dbcsr"}), {"served by DDDD"});
 }
 
+// A shape's own kernel takes memory once, whenever its build in the background happens to end.
 TEST_CASE("memory stays level") {
-  check_mentions(Job{"dbcsr"}.run("multiplications without end"), {"of 10000 dbcsr calls"});
+  const Job job{"dbcsr", "dbcsr", "gpu", {"CLSTREAM_SPECIALIZE=never"}};
+  check_mentions(job.run("multiplications without end"), {"of 10000 dbcsr calls"});
 }
 
 TEST_CASE("each new grid is asked for its map, and a distributed one stays") {
