@@ -32,7 +32,7 @@ test_env = {'XDG_CACHE_HOME': meson.current_build_dir() / 'tests/cache'}
 have_fortran = add_languages('fortran', required: get_option('fortran'), native: false)
 if have_fortran
   modules = []
-  foreach name : ['clstream', 'arrays', 'vector', 'gemm', 'fft', 'grid']
+  foreach name : ['clstream', 'arrays', 'vector', 'gemm', 'dense', 'fft', 'grid']
     modules += 'include/clstream' / name + '.f90'
   endforeach
   fortran_module = static_library('clstream-fortran', modules, override_options: ['fortran_std=f2018'])

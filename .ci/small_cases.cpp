@@ -8,6 +8,7 @@
 #include <clstream/clstream.hpp>
 #include <numeric>
 
+#include "ops/dense/native_calls.hpp"
 #include "ops/grid/reference.hpp"
 #include "problem.hpp"
 
@@ -107,6 +108,15 @@ TEST_CASE("GRID: each way to find the Gaussian, with masks, forces and the viria
   check_against_reference(TestSystem({.max_l = 0, .tasks = 6, .most_steps = 3, .distributed = true}));
   check_against_reference(TestSystem({.shape = CellShape::skew, .max_l = 0, .tasks = 6, .most_steps = 3}));
   check_against_reference(TestSystem({.shape = CellShape::skew, .max_l = 0, .tasks = 3, .decay = 3000}), 100, 0);
+}
+
+// The self-test comes first, at an order past a group and two panels.
+TEST_CASE("dense: eigenvectors, a factor and its inverse") {
+  const bool is_complex = std::getenv("COMPLEX") != nullptr;
+  const NativeCalls calls{is_complex, is_complex ? 'L' : 'U'};
+  Maker make(is_complex, 1);
+  for (const std::string& kind : hermitian_kinds) calls.check_eigenvectors(make.hermitian(kind, 6));
+  calls.check_factor_and_inverse(make.positive_definite(9, 10));
 }
 
 TEST_CASE("racy: an add that is not atomic") {

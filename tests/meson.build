@@ -91,7 +91,8 @@ grid_test_support = static_library(
   include_directories: [public_includes, 'support'],
   override_options: ['unity=on'],
 )
-foreach name, layer : {'batch': 'ops', 'gemm': 'ops', 'fft': 'ops', 'grid': 'ops', 'pw': 'offload'}
+dense_test_support = static_library('dense_test_support', 'ops/dense/matrices.cpp')
+foreach name, layer : {'batch': 'ops', 'gemm': 'ops', 'dense': 'ops', 'fft': 'ops', 'grid': 'ops', 'pw': 'offload'}
   if ops[name]
     subdir(layer / name)
   endif
@@ -100,6 +101,6 @@ subdir('preload')
 subdir('api/bindings')
 
 # For .ci/compilers.
-if ops['gemm'] and ops['pw'] and ops['grid']
+if ops['dense'] and ops['pw'] and ops['grid']
   executable('gpu-sources', 'kernels/gpu_sources.cpp', dependencies: static_core_dep, override_options: ['optimization=0'], build_by_default: false)
 endif

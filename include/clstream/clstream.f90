@@ -87,6 +87,12 @@ contains
     if (number > -huge(narrow) .and. number <= huge(narrow)) narrow = int(number, c_int)
   end function
 
+  ! A byte, since compilers differ in how they pass a character by value.
+  integer(c_signed_char) function letter(op)
+    character, intent(in) :: op
+    letter = transfer(op, letter)
+  end function
+
   ! For sizes, which a program may well make that large.
   logical function fit_ints(call_name, sizes, stat)
     character(*), intent(in) :: call_name

@@ -48,12 +48,6 @@ module clstream_gemms
 
 contains
 
-  ! A byte, since compilers differ in how they pass a character by value.
-  integer(c_signed_char) function letter(op)
-    character, intent(in) :: op
-    letter = transfer(op, letter)
-  end function
-
   subroutine gemm_of_pointers(type, op_a, op_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, stream, stat)
     integer, intent(in) :: type, m, n, k, lda, ldb, ldc
     character, intent(in) :: op_a, op_b

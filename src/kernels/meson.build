@@ -3,6 +3,7 @@ kernels_of = {
   'batch': 'batch.h element.h cpu.cl cpu_panel.h fence.cl group_by_c.cl group_run.h mfma.cl mma.cl mma_large.cl mma_sums.h mma_tile.h norms.cl order_by_c.cl portable.cl portable_small.cl transpose.cl',
   'vectors': 'combine.cl factor.h reduce.cl reductions.h vectors.h',
   'gemm': 'gemm.cl tile_mfma.h tile_mma.h tile_plain.h',
+  'dense': 'copies.cl merges.cl number.h records.h reflectors.cl triangles.cl',
   'fft': 'access.cl any_length.cl chirp.cl',
   'grid': 'cpu_copies.cl cpu_points.cl gpu_collocate.cl gpu_integrate.cl join_words.cl pairs.cl points.h records.h sums.h',
   'pw': 'steps.cl',

@@ -1,6 +1,5 @@
 #include "offload/attempt.hpp"
 
-#include "base/log.hpp"
 #include "runtime/driver_guards.hpp"
 
 namespace clstream::core {
@@ -25,7 +24,7 @@ double patience_for_driver(double host_seconds) { return host_seconds >= 5 ? hos
 // The processes take turns on the device, and each change of turn takes its time.
 Demand among_callers(Demand demand, const Tally& tally) {
   constexpr double seconds_of_a_turn = 2e-4;
-  const int callers = tally.callers;
+  const int callers = tally.callers / demand.ranks;
   if (callers > 1) demand.least_seconds = callers * (demand.least_seconds + seconds_of_a_turn);
   return demand;
 }
@@ -61,7 +60,7 @@ Choice Attempt::choice_by_rule(const Request& request) {
 }
 
 Choice Attempt::on_awaited_device(const Request& request, double share) {
-  job_.want_device();
+  job_.want_device(demand_);
   device_ = &awaited_device(rank_count());
   const std::optional<Preparation> preparation = request.needs(*device_);
   if (!preparation) return {0, Reason::unservable};
@@ -97,8 +96,8 @@ std::optional<double> Attempt::expected_on_host(const Request& request) {
 
 bool Attempt::is_device_wanted(const Demand& demand) {
   const auto is_worth = [&](Judge& judge) { return judge.is_worth_a_start(demand, rank_count()); };
-  if (!job_.wants_device() && job_.with_judge(is_worth)) job_.want_device();
-  return job_.wants_device();
+  if (!job_.wants_device(demand) && job_.with_judge(is_worth)) job_.want_device(demand);
+  return job_.wants_device(demand);
 }
 
 Choice Attempt::choice_on_device(const Request& request, double host_seconds) {
@@ -128,6 +127,10 @@ bool Attempt::survives(const std::function<void()>& work) {
   try {
     work();
     return true;
+  } catch (const Declined& declined) {
+    keep(declined.reason);
+    is_timed_ = false;
+    return false;
   } catch (const std::exception&) {
     choice_.reason = Reason::failure;
     job_.note_failure(demand_);
@@ -138,12 +141,20 @@ bool Attempt::survives(const std::function<void()>& work) {
   }
 }
 
+// A failure tends to end a call early, so it is the first to be told.
+void Attempt::agree_on_outcome(const Request& request) {
+  if (!request.fingerprint || !job_.is_rank()) return;
+  survives([&] {
+    if (job_.agreed_share(~request.fingerprint(), share()) < share()) throw Declined(Reason::failed_elsewhere);
+  });
+}
+
 bool Attempt::is_to_be_verified() {
   return part_.verify_every > 0 && share() > 0 && job_.count_in_class(demand_) % part_.verify_every == 0;
 }
 
 bool Attempt::accepts(const Difference& difference) {
-  ++tally_.verified;
+  tally_.verified += demand_.ranks;
   raise_to(tally_.largest_difference, difference.relative);
   if (difference.is_tolerable) return true;
   choice_.reason = Reason::mismatch;
@@ -170,26 +181,8 @@ void Attempt::finish(const Demand& demand, double share, CallTimes times, double
     if (choice_.reason == Reason::too_little_work && demand.repeats > 1 && has_missed_enough) start_device_early();
   };
   if (is_timed_ && !has_failed() && demand.work > 0) survives(learn);
-  count(share, times, host_seconds, extra_seconds);
+  book(tally_, {share, choice_.reason, times, demand.ranks, host_seconds, deciding_seconds_ + extra_seconds, device_});
 }
-
-void Attempt::count(double share, const CallTimes& times, std::optional<double> host_seconds, double extra_seconds) {
-  tally_.saved_seconds -= deciding_seconds_ + extra_seconds;
-  if (share == 0) {
-    tally_.count_kept(choice_.reason);
-    tally_.host_seconds += times.whole;
-    return;
-  }
-  Ledger& ledger = job_.ledger();
-  if (!ledger.has_device_name.exchange(true))
-    device_->hardware().name.copy(ledger.device_name.data(), ledger.device_name.size() - 1);
-  ++tally_.offloaded;
-  tally_.device_seconds += times.whole;
-  if (share == 1) tally_.host_seconds += times.host;  // before the choice was made
-  if (host_seconds) ++tally_.compared, tally_.saved_seconds += *host_seconds - times.whole;
-}
-
-void count_kept(Part& part, Reason why, double seconds) { Attempt(part, {}, why).finish({}, 0, {.whole = seconds}); }
 
 std::optional<double> least_seconds_if_untimed(Part& part, const Demand& demand) try {
   if (part.mode != Mode::where_it_gains || is_reproducible()) return std::nullopt;
@@ -200,21 +193,10 @@ std::optional<double> least_seconds_if_untimed(Part& part, const Demand& demand)
   return std::nullopt;  // an attempt meets the cause
 }
 
-void warn_of(Part& part, Reason reason, std::string_view cause, bool is_common) {
-  constexpr size_t longest_cause = 500;  // a compiler's log may follow
-  Tally& tally = Job::get().ledger().tallies.at(part.place);
-  const bool is_news = reason == Reason::mismatch && !tally.has(reason);
-  tally.note(reason);
-  if ((is_common && !Job::get().ledger().has_first_rank) || (tally.has_warned.exchange(true) && !is_news)) return;
-  std::string line(cause.substr(0, longest_cause));
-  std::ranges::replace(line, '\n', ' ');
-  say("{} run on the CPU from here on, in the program's own code: {}", part.calls, line);
-}
-
 void start_device_early(const std::function<Preparation(Device&)>& foreseen) try {
   const CancellingDeferred deferred;
   Job& job = Job::get();
-  job.want_device();
+  job.want_device({});
   constexpr double longest_start = 60;
   Device* const device =
       is_reproducible() ? nullptr : started_device(job.ledger().rank_count, foreseen ? longest_start : 0);

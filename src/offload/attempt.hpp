@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/thread.hpp"
-#include "offload/job.hpp"
+#include "offload/account.hpp"
 #include "offload/readiness.hpp"
 #include "offload/verification.hpp"
 
@@ -20,6 +20,12 @@ struct Request {
   // For a call that is long enough. It times a small piece on the device, or without one in the program's own code,
   // and gives the seconds that the whole would take.
   std::function<double(Device*)> rehearse{};
+};
+
+// Thrown where the device cannot serve this one call, through no fault of its own.
+struct Declined : std::exception {
+  explicit Declined(Reason reason) : reason(reason) {}
+  Reason reason;
 };
 
 class Attempt : Immovable {
@@ -42,8 +48,11 @@ public:
   // The device has had no share after all.
   void keep(Reason why) { choice_ = {0, why}; }
 
-  // If `work` throws, this warns and leaves the kind to the host from now on.
+  // If `work` throws anything but Declined, this warns and leaves the kind to the host from now on.
   bool survives(const std::function<void()>& work);
+  // Before results are delivered that may differ from the host's by more than rounding. Of the ranks that repeat the
+  // call, none keeps the device's if the first to end has got none.
+  void agree_on_outcome(const Request& request);
 
   // Whether the program's own code is to compute this call as well. Ask once.
   bool is_to_be_verified();
@@ -62,7 +71,6 @@ private:
   bool is_device_wanted(const Demand& demand);
   Choice choice_on_device(const Request& request, double host_seconds);
   Choice on_awaited_device(const Request& request, double share);
-  void count(double share, const CallTimes& times, std::optional<double> host_seconds, double extra_seconds);
 
   Part& part_;
   Job& job_ = Job::get();
@@ -76,15 +84,8 @@ private:
   std::optional<long> compiles_before_;
 };
 
-// For a call from which there is nothing to learn.
-void count_kept(Part& part, Reason why, double seconds);
-
 // If times decide, and this class has none on the host yet: what the device would need at best.
 std::optional<double> least_seconds_if_untimed(Part& part, const Demand& demand);
-
-// Says once for the job why the part is left to the program's own code. What all ranks must have in common, only the
-// first rank's node says.
-void warn_of(Part& part, Reason reason, std::string_view cause, bool is_common);
 
 // For a sign that calls will come which pay for the device. If kernels are foreseen, it waits for the driver, and has
 // them built.

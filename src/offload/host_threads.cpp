@@ -4,6 +4,10 @@
 
 #include <algorithm>
 
+// Null in a program without OpenMP.
+extern "C" [[gnu::weak]] int omp_in_parallel();
+extern "C" [[gnu::weak]] int omp_get_max_threads();
+
 namespace clstream::core {
 namespace {
 
@@ -27,6 +31,12 @@ void for_each_in_openmp(size_t count, const Piecework& work) {
   if (count <= 4 || openmp.parallel == nullptr) return take_share(0, 1);
   auto in_team = [&] { take_share(openmp.own_number(), openmp.team_size()); };
   openmp.parallel([](void* each) { (*static_cast<decltype(in_team)*>(each))(); }, &in_team, 0, 0);
+}
+
+bool is_in_parallel_region() { return omp_in_parallel != nullptr && omp_in_parallel() != 0; }
+
+int threads_of_host(int ranks) {
+  return omp_get_max_threads != nullptr ? omp_get_max_threads() : std::max(count_of(cores_of_rank()) / ranks, 1);
 }
 
 CopyThreads::CopyThreads(double bytes_to_copy) {

@@ -15,6 +15,10 @@ using ForEach = std::function<void(size_t count, const Piecework& work)>;
 // awake. A host without OpenMP gets GCC's.
 void for_each_in_openmp(size_t count, const Piecework& work);
 
+bool is_in_parallel_region();
+// Those that the host's libraries compute with, if so many ranks share the node.
+int threads_of_host(int ranks);
+
 // For a caller beside which the host's threads are at work. They live for one call, so that none of ours outlasts it.
 class CopyThreads {
 public:

@@ -22,7 +22,7 @@ std::atomic<Job*> own_job = nullptr;
   Job& job = Job::get();
   job.leave();
   // One process's teardown is short, and a GPU in exclusive mode must be free for the next.
-  if (job.ledger().rank_count > 1 && job.wants_device()) hand_over_teardown();
+  if (job.ledger().rank_count > 1 && job.has_wanted_device()) hand_over_teardown();
 } catch (const std::exception&) {
   return;  // a later job removes the ledger
 }

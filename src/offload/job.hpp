@@ -21,9 +21,15 @@ public:
   // Whether every rank that the launcher has announced is here.
   [[nodiscard]] bool has_all_ranks() const { return ledger().rank_count >= announced_ranks_; }
 
-  // The ranks of a launcher start their drivers together. A script's programs each pay for their own.
-  void want_device() { (is_rank_ ? ledger().is_device_wanted : is_device_wanted_) = true; }
-  [[nodiscard]] bool wants_device() const { return is_rank_ ? ledger().is_device_wanted : is_device_wanted_; }
+  // The ranks of a launcher start their drivers together, unless one drives the device for a call that they all make.
+  // A script's programs each pay for their own.
+  void want_device(const Demand& demand) {
+    (is_common_wish(demand) ? ledger().is_device_wanted : is_device_wanted_) = true;
+  }
+  [[nodiscard]] bool wants_device(const Demand& demand) const {
+    return (is_rank_ && ledger().is_device_wanted) || (!is_common_wish(demand) && is_device_wanted_);
+  }
+  [[nodiscard]] bool has_wanted_device() const { return is_device_wanted_ || wants_device({}); }
 
   // Counts this process among its callers.
   Tally& tally_of(const Part& part);
@@ -46,6 +52,7 @@ public:
 
 private:
   Job();
+  [[nodiscard]] bool is_common_wish(const Demand& demand) const { return is_rank_ && demand.ranks == 1; }
 
   Membership membership_;
   Judge judge_{ledger().evidence};

@@ -142,11 +142,14 @@ std::optional<double> Judge::host_seconds(const Demand& demand) {
   return host.timings > 0 ? std::optional(host.measured * demand.work) : std::nullopt;
 }
 
-bool Judge::has_missed_a_start(int ranks) const {
+double Judge::seconds_missed(bool with_joint) const {
   double seconds = 0;
-  for (const auto& [kind, missed] : missed_) seconds += missed.so_far + missed.foretold;
-  return seconds >= price_of_a_start(ranks);
+  for (const auto& [kind, missed] : missed_)
+    seconds += with_joint || !missed.is_joint ? missed.so_far + missed.foretold : 0;
+  return seconds;
 }
+
+bool Judge::has_missed_a_start(int ranks) const { return seconds_missed(false) >= price_of_a_start(ranks); }
 
 double Judge::seconds_to_gain(const Demand& demand) {
   const Missed& missed = missed_[demand.kind];
@@ -154,7 +157,8 @@ double Judge::seconds_to_gain(const Demand& demand) {
 }
 
 bool Judge::is_worth_a_start(const Demand& demand, int ranks) {
-  return seconds_to_gain(demand) >= price_of_a_start(ranks) || has_missed_a_start(ranks);
+  const bool is_joint = demand.ranks > 1;
+  return std::max(seconds_to_gain(demand), seconds_missed(is_joint)) >= price_of_a_start(is_joint ? 1 : ranks);
 }
 
 bool Judge::is_worth_kernels(const Demand& demand) { return seconds_to_gain(demand) >= price_of_kernels; }
@@ -178,7 +182,7 @@ void Judge::learn(const Demand& demand, double share, const CallTimes& times) {
   record.least_pace = demand.least_seconds / demand.work;
   const double missed = share <= 0 ? std::max(times.whole - demand.least_seconds, 0.0) : 0;
   Missed& of_kind = missed_[demand.kind];
-  of_kind = {of_kind.so_far + missed, (demand.repeats - 1) * missed};
+  of_kind = {of_kind.so_far + missed, (demand.repeats - 1) * missed, demand.ranks > 1};
   // Such a time is only an upper bound, so it counts only as good news.
   const Pace& rival = way.timings > 0 ? way : record.host;
   if (times.is_disturbed && rival.timings > 0 && pace > rival.measured) return;

@@ -20,6 +20,7 @@ struct Demand {
   int repeats = 1;                // how many such calls one of them foretells
   bool is_ample = false;          // it surely gains, which decides where no time may
   bool is_divisible = false;      // the host and the device can each take a share
+  int ranks = 1;                  // of this node that make it together, of which only one needs a driver
 
   [[nodiscard]] uint64_t class_key() const;
 };
@@ -71,6 +72,7 @@ public:
   // Nothing until calls of its class have been timed there.
   std::optional<double> host_seconds(const Demand& demand);
   // Whether what this rank could have gained so far pays for so many ranks' drivers. The second adds a coming call.
+  // Calls that ranks make together count only for each other, and for one driver.
   [[nodiscard]] bool has_missed_a_start(int ranks) const;
   bool is_worth_a_start(const Demand& demand, int ranks);
   // The same for the kernels of its kind, by that kind alone.
@@ -86,8 +88,10 @@ public:
 private:
   struct Missed {
     double so_far = 0, foretold = 0;
+    bool is_joint = false;
   };
 
+  [[nodiscard]] double seconds_missed(bool with_joint) const;
   double seconds_to_gain(const Demand& demand);
   Evidence::Record& record_of(const Demand& demand);
   void end_round(Evidence::Record& record);

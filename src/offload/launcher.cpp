@@ -72,6 +72,13 @@ bool Process::is_alive() const {
 
 std::optional<int> world_size() { return world_rank() ? first_number_among(size_variables) : std::nullopt; }
 
+bool spans_nodes() {
+  constexpr std::array ranks_on_node{"OMPI_COMM_WORLD_LOCAL_SIZE", "MVP_COMM_WORLD_LOCAL_SIZE",
+                                     "MV2_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "JSM_NAMESPACE_LOCAL_SIZE"};
+  if (const auto here = first_number_among(ranks_on_node)) return here < world_size();
+  return first_number_among(std::array{"FLUX_JOB_NNODES", "SLURM_STEP_NUM_NODES"}) > 1;
+}
+
 std::string identity_of_job() {
   if (!world_rank()) return "";
   const auto [id, start] = launcher();

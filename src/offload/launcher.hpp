@@ -22,6 +22,9 @@ struct Process {
 // How many ranks the job has on all its nodes, if a launcher announces that.
 std::optional<int> world_size();
 
+// Whether it also says that some of them are on other nodes.
+bool spans_nodes();
+
 // A text that the ranks of one job on this node have in common with no other process. Empty if this is no rank.
 std::string identity_of_job();
 

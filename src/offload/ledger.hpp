@@ -21,7 +21,7 @@ void raise_to(std::atomic<Number>& most, Number value) {
 // Of one part's calls, in all processes. It needs no lock.
 struct Tally {
   void note(Reason why) { reasons |= 1U << static_cast<int>(why); }
-  void count_kept(Reason why) { note(why), ++kept[static_cast<int>(why)]; }
+  void count_kept(Reason why, int calls) { note(why), kept[static_cast<int>(why)] += calls; }
   [[nodiscard]] bool has(Reason why) const { return (reasons >> static_cast<int>(why) & 1) != 0; }
   [[nodiscard]] long calls() const;
 

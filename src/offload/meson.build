@@ -1,4 +1,5 @@
 sources = files(
+  'account.cpp',
   'attempt.cpp',
   'host_threads.cpp',
   'job.cpp',
@@ -18,6 +19,9 @@ if ops['gemm']
   sources += files('gemm/pipeline.cpp', 'gemm/request.cpp', 'gemm/shared.cpp')
   # Its loops over C must be vectorised.
   engine += static_library('offload-loops', 'gemm/on_host.cpp', cpp_args: '-ftree-vectorize', kwargs: in_layer)
+endif
+if ops['dense']
+  sources += files('dense/commons.cpp', 'dense/exchange.cpp', 'dense/ranks.cpp', 'dense/request.cpp', 'dense/serve.cpp')
 endif
 if ops['grid']
   sources += files('grid/calls.cpp', 'grid/cp2k_list.cpp')

@@ -26,12 +26,34 @@ std::optional<Snapshot> results_of_host(Attempt& attempt, const Offer& call) {
   return after;
 }
 
+// It gives the seconds that have gone to verifying.
+double run_aside(Attempt& attempt, const Offer& call) {
+  const bool is_verified = attempt.is_to_be_verified();
+  attempt.survives([&] { call.on_device(attempt.device()); });
+  const double verifying_seconds = seconds_of([&] {
+    if (is_verified && attempt.share() > 0) attempt.survives([&] { attempt.accepts(call.verify()); });
+  });
+  attempt.agree_on_outcome(call.request);
+  if (attempt.share() > 0) return call.deliver(), verifying_seconds;
+  call.on_host();
+  return 0;
+}
+
+double offer_aside(Attempt& attempt, const Offer& call) {
+  const Stopwatch watch;
+  const double verifying_seconds = attempt.share() > 0 ? run_aside(attempt, call) : (call.on_host(), 0);
+  attempt.finish(call.request.demand, attempt.share(), {.whole = watch.seconds() - verifying_seconds},
+                 verifying_seconds);
+  return attempt.share();
+}
+
 }  // namespace
 
 double offer(Part& part, const Offer& call) {
   if (part.mode == Mode::off) return call.on_host(), 0;
   const InsideCall inside;
   Attempt attempt(part, call.request);
+  if (call.deliver) return offer_aside(attempt, call);
   const Stopwatch watch;
   const std::optional<Snapshot> expected = attempt.is_to_be_verified() ? results_of_host(attempt, call) : std::nullopt;
   double share = attempt.share();

@@ -14,6 +14,8 @@ enum class Reason {
   untried,
   no_gpu,
   ranks_apart,
+  ranks_unknown,
+  failed_elsewhere,
   too_large,
   unservable,
   setting,

@@ -23,7 +23,10 @@ std::string explanation(Reason reason, const Part& part, std::string_view names)
     case Reason::no_gpu: return overruled("the device is the CPU itself");
     case Reason::ranks_apart:
       return overruled("not all ranks share this node, so they could not agree on the same bits");
-    case Reason::too_large: return "the data did not fit a rank's share of the device";
+    case Reason::ranks_unknown:
+      return "not every rank is known to run under clstream (put `clstream run` after mpiexec)";
+    case Reason::failed_elsewhere: return "another rank that made the same call got no result from the device";
+    case Reason::too_large: return "the data did not fit a rank's share of the memory";
     case Reason::unservable: return part.why_unservable;
     case Reason::setting: return "a setting gives the device no share";
     case Reason::estimate: return "this was an estimate";

@@ -22,6 +22,11 @@ struct Route {
   size_t parcel_rows;      // in all parcels but the last
   bool is_direct = false;  // the driver takes the host's array as it is, in one parcel
 
+  // Large arrays go in several, so that the host fills one while another is on the bus.
+  static Route in_parcels(const Rows& host) {
+    const size_t bytes = std::clamp<size_t>(host.bytes() / 2, 2 << 20, 32 << 20);
+    return {host, std::clamp<size_t>(bytes / host.width, 1, host.count)};
+  }
   [[nodiscard]] size_t parcels() const { return (host.count + parcel_rows - 1) / parcel_rows; }
   [[nodiscard]] Parcel parcel(size_t i) const {
     return {i * parcel_rows, std::min(parcel_rows, host.count - i * parcel_rows)};

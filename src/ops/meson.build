@@ -19,6 +19,16 @@ if ops['gemm']
   engine += static_library('ops-gemm', 'gemm/kernels.cpp', 'gemm/on_device.cpp', 'gemm/self_test.cpp', kwargs: in_layer)
 endif
 
+if ops['dense']
+  engine += static_library(
+    'ops-dense',
+    'dense/deflation.cpp', 'dense/kernels.cpp', 'dense/on_device.cpp', 'dense/problem.cpp', 'dense/reduction.cpp',
+    'dense/residual.cpp', 'dense/sample.cpp', 'dense/self_test.cpp', 'dense/steps.cpp', 'dense/triangular.cpp',
+    'dense/tridiagonal.cpp',
+    kwargs: in_layer,
+  )
+endif
+
 if ops['fft']
   # Not optimised: vkFFT.h takes minutes to optimise, and only prints text, once per plan.
   unoptimised += static_library('ops-vkfft', 'fft/generator.cpp', kwargs: in_layer + {'override_options': cpp_options + 'optimization=0'})

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <cstring>
 #include <memory>
 #include <utility>
 
@@ -82,20 +83,15 @@ std::optional<bool> NextGemm::has_wide_integers(ElementType type) const {
   return answer;
 }
 
-// The loader takes a microsecond to answer, so each thread remembers some answers by the place of the call.
+bool fits_32_bits(const void* integer) {
+  int64_t value = 0;
+  std::memcpy(&value, integer, sizeof value);
+  return value == static_cast<int>(value);
+}
+
 NextGemm next_gemm(const Caught& caught, ElementType type, BlasInterface interface) {
   if (caught.next != nullptr) return {caught.next, interface};
-  struct Answer {
-    const void* caller;
-    int entry;
-    NextGemm next;
-  };
-  thread_local std::array<Answer, 61> answers{};
-  const int entry = 2 * type.index() + static_cast<int>(interface);
-  Answer& answer = answers[(reinterpret_cast<uintptr_t>(caught.caller) + entry) % answers.size()];
-  if (answer.caller != caught.caller || answer.entry != entry)
-    answer = {caught.caller, entry, search(caught, type, interface)};
-  return answer.next;
+  return remembered<NextGemm>(caught, [&] { return search(caught, type, interface); });
 }
 
 }  // namespace clstream::core::gemm

@@ -26,6 +26,9 @@ struct NextGemm {
   [[nodiscard]] std::optional<bool> has_wide_integers(ElementType type) const;
 };
 
+// Of an integer that is 64 bits wide.
+bool fits_32_bits(const void* integer);
+
 // Only if no library has the caller's interface is it the other one. Stops the program if there is neither.
 NextGemm next_gemm(const Caught& caught, ElementType type, BlasInterface interface);
 

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "api/boundary.hpp"
 #include "base/imports.hpp"
 #include "base/text.hpp"
 
@@ -33,6 +34,13 @@ void* next_symbol(const Caught& caught, const std::string& name) {
     if (void* const any = symbol_in(library.c_str(), caught, name)) return any;
   }
   return nullptr;
+}
+
+void* next_of(const Caught& caught) {
+  if (caught.next != nullptr) return caught.next;
+  void* const next = remembered<void*>(caught, [&] { return next_symbol(caught, caught.name); });
+  if (next == nullptr) or_abort(caught.name, [] { fail(CLSTREAM_UNSUPPORTED, "no library of the program has it"); });
+  return next;
 }
 
 }  // namespace clstream::core

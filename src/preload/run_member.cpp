@@ -121,6 +121,12 @@ void enter_run(Parts parts) {
   if (is_launched_by_command && world_size() > 1) Job::get();
 }
 
+// On one node the ledger shows who is there. A launcher that we have started may not pass us on to other nodes.
+bool are_all_ranks_in_run(int ranks) {
+  if (member == nullptr || world_size() < ranks) return false;
+  return spans_nodes() ? !member->orders.is_launcher : Job::get().has_all_ranks();
+}
+
 bool must_leave_run() { return Job::is_joined() || (member != nullptr && member->orders.command == getpid()); }
 
 void leave_run() noexcept try {

@@ -5,6 +5,7 @@
 #include <clstream/cp2k_grid.h>
 #include <clstream/cp2k_pw.h>
 #include <clstream/dbcsr.h>
+#include <clstream/dense.h>
 #include <clstream/extend.h>
 #include <clstream/fft.h>
 #include <clstream/gemm.h>

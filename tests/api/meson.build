@@ -2,7 +2,7 @@ test('c99_headers', executable('c99_headers', 'c99_headers.c', c_args: '-pedanti
 
 headers = meson.project_source_root() / 'include/clstream'
 public_headers = files(headers / 'clstream.h', headers / 'cp2k.h', headers / 'dbcsr.h', headers / 'extend.h', headers / 'vector.h', '../../compat/libxstream/libxstream.h')
-foreach op, names : {'gemm': ['gemm.h'], 'fft': ['fft.h'], 'grid': ['grid.h', 'cp2k_grid.h'], 'pw': ['cp2k_pw.h']}
+foreach op, names : {'gemm': ['gemm.h'], 'dense': ['dense.h'], 'fft': ['fft.h'], 'grid': ['grid.h', 'cp2k_grid.h'], 'pw': ['cp2k_pw.h']}
   foreach name : ops[op] ? names : []
     public_headers += files(headers / name)
   endforeach

@@ -14,6 +14,7 @@
 #include "ops/batch/fence.hpp"
 #include "ops/batch/grouping.hpp"
 #include "ops/batch/tuning.hpp"
+#include "ops/dense/kernels.hpp"
 #include "ops/fft/sweep.hpp"
 #include "ops/grid/programs.hpp"
 #include "ops/vectors/vectors.hpp"
@@ -128,6 +129,8 @@ int main() try {
   ask_for_small_kernels(device);
   ask_for_vector_kernels(device);
   ask_for_gemms();
+  for (const core::ElementType type : {real_double, other_types[0]})
+    ask_for([&] { core::dense::kernels_for(device, type); });
   ask_for_ffts(device);
   ask_for_grid_kernels(device);
   return 0;

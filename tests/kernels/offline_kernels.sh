@@ -89,7 +89,14 @@ for components in 1 2; do
   expect "v_fmac\\?_f64"
 done
 
-# So are GRID's.
+# So are the dense op's.
+for type in "-DCOMPONENTS=1 -DBLOCK=64" "-DCOMPONENTS=2 -DBLOCK=32"; do
+  dense="-include records.h -include number.h -include copies.cl -include triangles.cl -include reflectors.cl -DLANES=32 $type"
+  folder=dense build merges.cl "$nvptx $dense"
+  expect "fma.rn.f64"
+done
+
+# And GRID's.
 grid() { folder=grid build "$1" "-include records.h $2"; }
 for variant in "-DMETHOD=0 -DDEGREE=2" "-DMETHOD=1 -DDEGREE=4" "-DMETHOD=2 -DDEGREE=20"; do
   gpu="-include sums.h -include points.h -include gpu_collocate.cl -DLANES=double $variant"

@@ -16,6 +16,16 @@ char server_of_grid_call(const TestSystem& system, const std::vector<Values>& ex
   return server_of([&] { return call(), error_of(results.values[0], mock_answer.arrays[0]) < tolerance; });
 }
 
+// Just large enough to be offered without being forced.
+char make_cholesky_call() {
+  const int order = 540;
+  Values a(size_t{order} * order);
+  Values factor = a;
+  for (size_t at = 0; at < a.size(); at += order + 1) a[at] = 4, factor[at] = 2;
+  int info = -1;
+  return server_of([&] { return dpotrf_("L", &order, a.data(), &order, &info), info == 0 && a == factor; });
+}
+
 }  // namespace
 
 char server_of(const std::function<bool()>& is_right) {
@@ -71,6 +81,7 @@ std::string make_calls(const std::string& part) {
     if (is_first) each.run();
     return {each.run(), each.run(), each.run(), each.run()};
   }
+  if (part == "dense") return {make_cholesky_call(), make_cholesky_call(), make_cholesky_call(), make_cholesky_call()};
   REQUIRE_MESSAGE(part == "blas", "the part ", part, " has no mock calls yet");
   std::string servers;
   for (const int order : {256, 257, 258, 259}) servers += make_gemm_call(order);

@@ -36,6 +36,10 @@ if not ops['gemm']
   subdir_done()
 endif
 
+if ops['dense'] and is_variable('command')
+  subdir('dense')
+endif
+
 # These take long, or need programs that are large to install.
 foreach share : ['1', '0.5']
   test('netlib_' + share, find_program('netlib.sh'), args: [libblas, share], suite: 'long', env: test_env, timeout: 600)

@@ -1,8 +1,10 @@
-// Stands for a BLAS, and a libcp2k without GPU support. Its GRID code copies the answer that the test has given it.
+// Stands for a BLAS, a LAPACK, and a libcp2k without GPU support. Its GRID code copies the answer that the test has
+// given it.
 #include "mock_host.hpp"
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
@@ -49,6 +51,13 @@ void dgemm_(const char*, const char*, const int* m, const int* n, const int* k, 
     c[i] = *beta * c[i] + *alpha * *k * *a * *b;
   }
   if (*m > 1) note_mock_call(c);  // otherwise it is a question about the width of its integers
+}
+
+// For a diagonal matrix.
+void dpotrf_(const char*, const int* n, double* a, const int* lda, int* info) {
+  for (int i = 0; i < *n; ++i) a[i * *lda + i] = std::sqrt(a[i * *lda + i]);
+  *info = 0;
+  note_mock_call(a);
 }
 
 void grid_cpu_create_task_list(bool, int task_count, int, int, int, int, const int*, const double*, const int*,

@@ -56,5 +56,6 @@ FortranArray<rank> descriptor_of(void* data, long element_bytes, const std::arra
   return array;
 }
 
+extern "C" void dpotrf_(const char*, const int*, double*, const int*, int*);
 extern "C" void dgemm_(const char*, const char*, const int*, const int*, const int*, const double*, const double*,
                        const int*, const double*, const int*, const double*, double*, const int*);

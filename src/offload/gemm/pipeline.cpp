@@ -16,12 +16,7 @@ constexpr int64_t least_slice_bytes = 16 << 20;
 constexpr int64_t least_slice_depth = 1024;  // or updating C takes as long as the product
 constexpr int64_t most_kept_bytes = 256 << 20;
 
-// Large matrices go in several parcels, so that the host fills one while another is on the bus.
-Route route_of(const Matrix& matrix) {
-  const Rows columns = matrix.as_rows();
-  const size_t bytes = std::clamp<size_t>(columns.bytes() / 2, 2 << 20, 32 << 20);
-  return {columns, std::clamp<size_t>(bytes / columns.width, 1, columns.count)};
-}
+Route route_of(const Matrix& matrix) { return Route::in_parcels(matrix.as_rows()); }
 
 class Pipeline {
 public:

@@ -1,16 +1,12 @@
 // The part `blas`, which is also the drop-in: the GEMMs of BLAS and CBLAS, in front of the caller's own.
 #include <dlfcn.h>
 
-#include <cstring>
-
 #include "offload/attempt.hpp"
 #include "offload/gemm/shared.hpp"
+#include "offload/host_threads.hpp"
 #include "preload/next_blas.hpp"
 #include "preload/parts.hpp"
 #include "runtime/summary.hpp"
-
-// Null in a program without OpenMP.
-extern "C" [[gnu::weak]] int omp_in_parallel();
 
 namespace clstream::core {
 
@@ -51,19 +47,13 @@ bool is_left_alone(const Gemm& gemm) {
     note_reason(blas_part, Reason::too_small);
     return !blas_settings().reports_all;
   }
-  if (is_forced || !blas_part.is_in_a_run() || omp_in_parallel == nullptr || omp_in_parallel() == 0) return false;
+  if (is_forced || !blas_part.is_in_a_run() || !is_in_parallel_region()) return false;
   note_reason(blas_part, Reason::in_parallel_region);
   return true;
 }
 
 // Where a call's sizes lie. They are read as 32 bits wide, which matters only if the device takes part.
 using Integers = std::array<const void*, 6>;
-
-bool fits_32_bits(const void* integer) {
-  int64_t value = 0;
-  std::memcpy(&value, integer, sizeof value);
-  return value == static_cast<int>(value);
-}
 
 // A BLAS whose layers call each other comes back here, and is passed on, as is DBCSR's host driver. So are bad
 // arguments, which then reach xerbla in just the way that the program expects.

@@ -1,12 +1,14 @@
 program test_libraries
   use checks
   use clstream_arrays
+  use clstream_dense
   use clstream_ffts
   use clstream_gemms
   use clstream_grids
   implicit none
   real(dp), parameter :: pi = acos(-1d0)
   call gemms()
+  call solvers()
   call lines()
   call real_grid_in_place()
   call gaussians()
@@ -34,6 +36,34 @@ contains
     if (huge(0) == huge(0_int32)) return
     call clstream_gemm(z%type(), "N", "N", huge(0), 1, 1, 1, x%pointer(), 4, y%pointer(), 5, 0, z%pointer(), 3, stat=stat)
     call expect_refusal("exceed 32 bits")
+  end subroutine
+
+  subroutine solvers()
+    complex(dp) :: a(4, 4), s(4, 4), b(4, 2), z(4, 4), found(4, 2)
+    real(dp) :: values(4)
+    type(clstream_array) :: on_a, on_s, on_b, on_c, on_z, on_values
+    integer :: minor
+    a = noise(4, 4); a = a + conjg(transpose(a)); s = matmul(a, a); b = noise(4, 2)
+    call on_a%allocate_from(a); call on_s%allocate_from(s); call on_b%allocate_from(b); call on_c%allocate_from(b)
+    call on_z%allocate_from(a); call on_values%allocate(clstream_double, [4])
+    call clstream_heev("U", on_a, on_b, stat=stat); call expect_refusal("values is complex double(4, 2)")
+    call clstream_heev("U", on_a, on_values, on_z)
+    call on_z%download(z); call on_values%download(values)
+    call expect(maxval(abs(matmul(a, z(:, 1)) - values(1)*z(:, 1))) < 1d-13, "heev")
+    call clstream_hegv("L", on_a, on_s, on_values, on_z, minor)
+    call on_z%download(z); call on_values%download(values)
+    call expect(minor == 0 .and. maxval(abs(matmul(a - values(4)*s, z(:, 4)))) < 1d-9, "hegv")
+    call clstream_trsm("R", "L", "N", "N", 1, on_s, on_b, stat=stat); call expect_refusal("A is complex double(4, 4)")
+    call clstream_trmm("L", "L", "C", "N", (0, 2), on_s, on_b)
+    call clstream_trsm("L", "L", "C", "N", 0.5, on_s, on_b)
+    call on_b%download(found)
+    call expect(maxval(abs(found - (0, 1)*b)) < 1d-11, "trmm and trsm")
+    call on_s%upload(s); call clstream_potrf("U", on_s); call clstream_potri("U", on_s)
+    call clstream_hemm("L", "U", 1, on_s, on_b, 0, on_c)
+    call on_c%download(found)
+    call expect(maxval(abs(matmul(s, found) - (0, 1)*b)) < 1d-9, "potri and hemm")
+    call on_s%upload(-s); call clstream_potrf("U", on_s, minor, stat=stat); call expect_refusal("positive definite")
+    call expect(minor == 1, "the minor")
   end subroutine
 
   function waves(n)

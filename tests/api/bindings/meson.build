@@ -1,4 +1,4 @@
-have_all = ops['gemm'] and ops['fft'] and ops['grid']
+have_all = ops['dense'] and ops['fft'] and ops['grid']
 if have_all
   cpp_bindings = executable(
     'cpp-bindings',
@@ -21,6 +21,6 @@ if have_all
   fortran_sections = executable('fortran_sections', 'sections.f90', dependencies: [checks])
   test('fortran_sections', fortran_sections, suite: 'long', env: test_env, timeout: 300)
 endif
-foreach name : ['vector', 'gemm', 'fft', 'grid']
+foreach name : ['vector', 'gemm', 'dense', 'fft', 'grid']
   test('fortran_bindings_of_' + name, fortran_bindings, args: [headers / name + '.h', headers / name + '.f90'])
 endforeach
