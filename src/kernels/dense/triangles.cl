@@ -1,7 +1,7 @@
 // The small triangles at the bottom of a blocked Cholesky factorisation or solve. Each lies in local memory, by rows.
 // Defines: BLOCK, their largest order, which is at most DENSE_GROUP and a multiple of CHUNK.
 
-#define CHUNK 8  // unknowns that a work-item keeps in registers
+#define CHUNK (8 / COMPONENTS)  // unknowns that a work-item keeps in registers
 
 INLINE int packed(int row, int column) { return row * (row + 1) / 2 + column; }
 
@@ -43,8 +43,8 @@ INLINE void stage_triangle(local number* triangle, global const number* t, struc
 
 // Solves by substitution, which keeps its digits where the inverse of the triangle would lose them.
 // Launch: a work-item for each right-hand side.
-kernel WHOLE_GROUP void substitute(global const number* t, long t_offset, global number* b, long b_offset,
-                                   struct Substitution s) {
+kernel WHOLE_GROUP MANY_REGISTERS void substitute(global const number* t, long t_offset, global number* b,
+                                                  long b_offset, struct Substitution s) {
   local number triangle[BLOCK * (BLOCK + 1) / 2];
   stage_triangle(triangle, t + t_offset, s);
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -53,11 +53,10 @@ kernel WHOLE_GROUP void substitute(global const number* t, long t_offset, global
   ROLLED(int first = 0; first < s.order; first += CHUNK) {
     number x[CHUNK];
     UNROLLED(i, CHUNK) x[i] = first + i < s.order ? b[(first + i) * s.unknown_step] : from_real(0);
-    ROLLED(int earlier = 0; earlier < first; earlier += CHUNK) {
-      UNROLLED(k, CHUNK) {
-        const number known = b[(earlier + k) * s.unknown_step];
-        UNROLLED(i, CHUNK) x[i] -= times(triangle[packed(first + i, earlier + k)], known);
-      }
+#pragma unroll 4
+    for (int k = 0; k < first; ++k) {
+      const number known = b[k * s.unknown_step];
+      UNROLLED(i, CHUNK) x[i] -= times(triangle[packed(first + i, k)], known);
     }
     UNROLLED(i, CHUNK) {
       UNROLLED(k, CHUNK)

@@ -92,7 +92,7 @@ private:
   // Scaling by a power of two rounds nothing, and keeps all squares in range.
   void diagonalise(const Matrix& work, const Matrix& from, Picks picks, const char* role) const {
     int exponent = 0;
-    std::frexp(steps_.require_finite(from, picks, role), &exponent);
+    std::frexp(steps_.largest_magnitude(from, picks, role), &exponent);
     exponent = std::clamp(exponent, -1020, 1020);
     steps_.copy(work, from, picks, std::ldexp(1.0, -exponent));
     if (work.data == from.data) steps_.copy(work, work, {PICK_NOTHING, PICK_NOTHING, PICK_MIRRORED});

@@ -61,7 +61,7 @@ void Steps::multiply(const Matrix& c, std::complex<double> alpha, const Factor& 
   if (product.changes_c()) multiply_on_device(stream, product);
 }
 
-double Steps::require_finite(const Matrix& matrix, Picks picks, std::string_view role) const {
+double Steps::largest_magnitude(const Matrix& matrix, Picks picks, std::string_view role) const {
   const auto on_device = new_span<double>(matrix.columns);
   kernels.find_largest.launch(stream, one_item_each(matrix.columns * kernels.lanes), on_device, array_at(matrix.data),
                               matrix.ld, int(matrix.rows), int(matrix.columns), picks);

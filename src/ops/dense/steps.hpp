@@ -50,8 +50,11 @@ public:
   // C = alpha op(A) op(B) + beta C, in C's own type.
   void multiply(const Matrix& c, std::complex<double> alpha, const Factor& a, const Factor& b,
                 std::complex<double> beta, Half half = Half::both) const;
-  // The largest magnitude of a real. It waits, and throws BadNumbers if one is not finite.
-  double require_finite(const Matrix& matrix, Picks picks, std::string_view role) const;
+  // Of any real. It waits, and throws BadNumbers if one is not finite.
+  [[nodiscard]] double largest_magnitude(const Matrix& matrix, Picks picks, std::string_view role) const;
+  void require_finite(const Matrix& matrix, Picks picks, std::string_view role) const {
+    static_cast<void>(largest_magnitude(matrix, picks, role));
+  }
 
   Stream& stream;
   const Kernels& kernels;

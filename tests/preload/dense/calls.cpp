@@ -226,6 +226,22 @@ CHILD_CASE("all entries until the first rank's device fails") {
   calls.check_all();
 }
 
+// A chain, whose eigenvalues are known.
+CHILD_CASE("long eigenproblems") {
+  const Library library;
+  for (const auto& [is_complex, length] : {std::pair(false, 1030), {true, 650}}) {
+    Calls calls{library, is_complex};
+    Dense chain{length, length};
+    for (int i = 1; i < length; ++i) chain(i, i - 1) = chain(i - 1, i) = 1;
+    Held held = calls.whole(chain);
+    calls.work = {.own = std::vector<double>(size_t{6} * length * length), .size = 3 * length * length};
+    std::vector<double> values(length);
+    CHECK(calls.info_of(calls.with_three_workspaces(Fortran()('V', 'L', length, held, values)),
+                        calls.name("syevd", "heevd")) == 0);
+    CHECK(values.back() == doctest::Approx(2 * std::cos(M_PI / (length + 1))).epsilon(1e-13));
+  }
+}
+
 CHILD_CASE("calls that only the original can answer") { in_both_types(Library(), &Calls::make_unservable_calls); }
 
 // Every rank has the same matrix. The last is held up until the first one's device has failed.

@@ -48,6 +48,11 @@ TEST_CASE("LAPACK's entries are served, and can be verified") {
   check_one_line(output_of({forced, {"--verify=1"}, child("all entries")}, lapack), {all_offloaded(22), "Verified 22"});
 }
 
+TEST_CASE("by default, a long call is rehearsed without harm") {
+  check_one_line(output_of({{forced[0], forced[1]}, child("long eigenproblems")}, lapack),
+                 {"offloaded nothing. dense: "});
+}
+
 TEST_CASE("bad arguments and bad numbers get just what the original gives") {
   const Words program = child("calls that only the original can answer");
   const auto alone = outcomes_in(output_of({program}, lapack));
