@@ -50,7 +50,7 @@ for shape in "${shapes[@]}"; do
   for components in 1 2; do
     for real in float:f32:ps:8 double:f64:pd:4; do
       IFS=: read -r name bits packed width <<<"$real"
-      type="-DREAL=$name -DCOMPONENTS=$components $shape -DTILE_M=2 -DTILE_N=3 -DDEPTH=4"
+      type="-DREAL=$name -DCOMPONENTS=$components $shape -DTILE_M=2 -DTILE_N=4 -DDEPTH=4"
       portable="$type -DITEMS_M=8 -DITEMS_N=8"
       build portable.cl "$nvptx $portable $(atomics PTX)"
       expect "red.global.add.$bits"

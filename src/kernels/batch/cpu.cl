@@ -37,15 +37,24 @@ INLINE void multiply_stretch(Stretch* stretch) {
 #endif
 }
 #else
+// Panels have an even number of columns from this on, which keeps the kernel small.
+#define LEAST_LINES (4 / COMPONENTS)
+
+// The last two parts are about equal, since a narrow panel has too few sums to keep the arithmetic busy.
+INLINE int next_part(int left, int most) { return left >= 2 * most ? most : (left > most ? (left + 1) / 2 : left); }
+
 INLINE void multiply_stretch(Stretch* stretch) {
   const Product p = product_of(stretch->batch, stretch->first);
   const int vectors_down = CEIL_DIV((long)p.m * COMPONENTS, WIDTH);
-  int index = 0;
-  for (int i = 0; i < vectors_down; i += TILE_M) {
-    for (int j = 0; j < p.n; j += TILE_N, ++index) {
-      UNROLLED(fewer, TILE_M) {
-        const Panel panel = {false, TILE_M - fewer, TILE_N, (long)i * WIDTH, j, index};
-        if (panel.vectors == min(vectors_down - i, TILE_M)) multiply_panel(stretch, panel);
+  const long panels = (long)CEIL_DIV(vectors_down, TILE_M) * CEIL_DIV(p.n, TILE_N);
+  UNROLLED(i, 2) stretch->shares[i] = min((float)(i == 0 ? p.m : p.n) * COMPONENTS / panels + 0.99f, (float)LINE_REALS);
+  for (int i = 0, index = 0, vectors; i < vectors_down; i += vectors) {
+    vectors = next_part(vectors_down - i, TILE_M);
+    for (int j = 0, lines; j < p.n; j += lines, ++index) {
+      lines = max((next_part(p.n - j, TILE_N) + 1) & ~1, LEAST_LINES);
+      UNROLLED(kind, TILE_M * ((TILE_N - LEAST_LINES) / 2 + 1)) {
+        const Panel panel = {false, kind % TILE_M + 1, kind / TILE_M * 2 + LEAST_LINES, (long)i * WIDTH, j, index};
+        if (panel.vectors == vectors && panel.lines == lines) multiply_panel(stretch, panel);
       }
     }
   }
@@ -57,7 +66,7 @@ INLINE void multiply_piece(const Batch* batch, int begin, int end) {
   const Record last_stop = record_at(batch, end);
   for (Record first = record_at(batch, begin); first != last_stop;) {
     const long left = last_stop - first, length = min(longest, left);
-    Stretch stretch = {batch, first, first + length, min(farthest, left - length), 1, 0};
+    Stretch stretch = {batch, first, first + length, min(farthest, left - length), 1, {0, 0}, 0};
     multiply_stretch(&stretch);
     first = stretch.stop;
   }

@@ -45,6 +45,7 @@ typedef struct {
   Record first, stop;
   long ahead;  // from a record to the one that is prefetched meanwhile, in ints
   int panels;
+  int shares[2];  // of any shape: the reals of A and of B that a step prefetches
   vector* strip;  // if PACKED
 } Stretch;
 
@@ -60,9 +61,10 @@ typedef struct {
 // For complex numbers, sums[j][r] is the vector operand times component r of the other one.
 typedef vector Sums[MOST_LINES][COMPONENTS][MOST_VECTORS];
 
-// Counted from the panel's first. One that hangs over the last line repeats it, and the repeats are never stored.
+// Counted from the panel's first. Lines past the last are never stored. In a transposed B they lie within a vector's
+// reach, and otherwise they repeat the last.
 INLINE int line_of(const Product* p, Panel panel, int j) {
-  return FIXED_SHAPE ? j : min(j, p->n - 1 - panel.first_line);
+  return FIXED_SHAPE || B_TRANSPOSED ? j : min(j, p->n - 1 - panel.first_line);
 }
 
 INLINE void pack_strip(const Product* p, Panel panel, vector* strip) {
@@ -93,12 +95,14 @@ INLINE void multiply_step(Sums sums, const Product* p, Panel panel, const vector
   }
 }
 
-// Each of a block's `turns` fetches its share, so that memory is busy all the time and never in bursts.
-INLINE void prefetch_share(global const real* block, long reals, long turn, int turns) {
-  const int share = FIXED_SHAPE ? min(CEIL_DIV(reals, turns), 8L * LINE_REALS) : LINE_REALS;
+// Each of a block's `turns` fetches its share, so that memory is busy all the time and never in bursts. For any shape
+// that is `any_share`, of at most a line.
+INLINE void prefetch_share(global const real* block, long reals, long turn, int turns, int any_share) {
+  const int share = FIXED_SHAPE ? min(CEIL_DIV(reals, turns), 8L * LINE_REALS) : any_share;
   // OpenCL's own prefetch() does nothing on PoCL.
-  UNROLLED(i, 8) {
-    if (i * LINE_REALS < share) __builtin_prefetch((const void*)(size_t)(block + turn * share + i * LINE_REALS));
+  UNROLLED(i, FIXED_SHAPE ? 8 : 1) {
+    if (i == 0 || i * LINE_REALS < share)
+      __builtin_prefetch((const void*)(size_t)(block + turn * share + i * LINE_REALS));
   }
 }
 
@@ -109,8 +113,8 @@ INLINE void multiply_product(Sums sums, const Stretch* stretch, Record record, P
   const int groups = p.k / DEPTH;
   ROLLED(int g = 0; g < groups; ++g) {
     const long turn = (long)panel.index * groups + g;
-    prefetch_share(coming.a, (long)p.m * p.k * COMPONENTS, turn, stretch->panels * groups);
-    prefetch_share(coming.b, (long)p.n * p.k * COMPONENTS, turn, stretch->panels * groups);
+    prefetch_share(coming.a, (long)p.m * p.k * COMPONENTS, turn, stretch->panels * groups, stretch->shares[0]);
+    prefetch_share(coming.b, (long)p.n * p.k * COMPONENTS, turn, stretch->panels * groups, stretch->shares[1]);
     UNROLLED(l, DEPTH) multiply_step(sums, &p, panel, stretch->strip, g * DEPTH + l);
   }
   for (int l = groups * DEPTH; l < p.k; ++l) multiply_step(sums, &p, panel, stretch->strip, l);
@@ -132,11 +136,12 @@ INLINE vector result_of(Sums sums, const Batch* batch, int j, int i) {
 #endif
 }
 
-// Adds a vector whose lane 0 is real number `start` of the line. No other work-item has this C.
-INLINE void add_vector(const Product* p, Panel panel, long line, long start, real factor, vector value) {
+// Adds the panel's vector i of a line. No other work-item has this C.
+INLINE void add_vector(const Product* p, Panel panel, long line, int i, real factor, vector value) {
+  const long start = panel.first_real + i * WIDTH;
   const long reals = (long)(panel.across ? p->n : p->m - EDGE) * COMPONENTS;
   global real* c = p->c + (panel.across ? line : line * p->m) * COMPONENTS;
-  if (!panel.across && (start + WIDTH <= reals || (FIXED_SHAPE && reals % WIDTH == 0))) {
+  if (!panel.across && (i + 1 < panel.vectors || start + WIDTH <= reals || (FIXED_SHAPE && reals % WIDTH == 0))) {
     *(global unaligned_vector*)(c + start) += factor * value;
     return;
   }
@@ -169,7 +174,6 @@ INLINE void multiply_panel(Stretch* stretch, Panel panel) {
   UNROLLED(j, MOST_LINES)
     UNROLLED(i, MOST_VECTORS) {
       if (j >= panel.lines || i >= panel.vectors || (!FIXED_SHAPE && panel.first_line + j >= p.n)) continue;
-      add_vector(&p, panel, panel.first_line + j, panel.first_real + i * WIDTH, factor,
-                 result_of(sums, stretch->batch, j, i));
+      add_vector(&p, panel, panel.first_line + j, i, factor, result_of(sums, stretch->batch, j, i));
     }
 }

@@ -10,6 +10,7 @@ namespace clstream::core {
 namespace cpu {
 
 constexpr std::array headers{"batch.h", "cpu_panel.h"};
+constexpr int longest_stretch = 64;
 
 // The widest vector, unless half of it holds a whole column.
 int vector_width(const Hardware& hardware, const Variant& variant) {
@@ -24,18 +25,20 @@ int edge_rows(const Variant& variant, int width) {
   const Shape shape = variant.shape;
   const int per_vector = width / variant.type.components;
   const int rest = shape.m % per_vector;
-  const bool saves_a_quarter = 4 * int64_t{rest} * parts_in(shape.n, per_vector) <= 3 * int64_t{shape.n};
-  if (!variant.b_transposed || shape.n <= 2 * per_vector || !saves_a_quarter) return 0;
+  const int64_t across = int64_t{rest} * parts_in(shape.n, per_vector);
+  if (!variant.b_transposed) return 0;
+  if (rest == shape.m && across < shape.n - 1) return rest;
+  if (shape.n <= 2 * per_vector || 4 * across > 3 * int64_t{shape.n}) return 0;
   // A panel of one vector down needs a load for each multiply, so a few more rows had better run across as well.
   return rest > 0 && shape.m * variant.type.components <= 6 ? shape.m : rest;
 }
 
 // A stretch of products is read once for each panel, while the next one arrives. Both should fit in the L1 cache.
 int stretch_length(const Variant& variant) {
-  constexpr int64_t stretch_bytes = 8192;
+  constexpr int64_t stretch_bytes = 16384;
   const Shape shape = variant.shape;
   const auto product_bytes = static_cast<int64_t>(variant.type.bytes()) * shape.k * (int64_t{shape.m} + shape.n);
-  return static_cast<int>(std::clamp<int64_t>(stretch_bytes / product_bytes, 1, 64));
+  return static_cast<int>(std::clamp<int64_t>(stretch_bytes / product_bytes, 1, longest_stretch));
 }
 
 // The reals of B that a panel can multiply its vectors by. Beside the sums, the registers hold the shorter side of the
@@ -50,20 +53,28 @@ Tiling rule(const Hardware& hardware, const Variant& variant) {
   const Shape shape = variant.shape;
   const int components = variant.type.components;
   const int width = vector_width(hardware, variant);
-  if (!variant.fixed_shape) return {.tile_m = 3, .tile_n = 4 / components, .depth = 1, .run = 4, .width = width};
-  Tiling tiling{.run = stretch_length(variant), .width = width, .edge = edge_rows(variant, width)};
   const int registers = hardware.vector_bytes >= 64 ? 32 : 16;
+  // Each column of a B that is not transposed takes a register for its address.
+  const int most_lines = (registers == 32 && variant.b_transposed ? 8 : 4) / components;
+  if (!variant.fixed_shape) return {.tile_m = 3, .tile_n = most_lines, .depth = 1, .run = 4, .width = width};
+  Tiling tiling{.run = stretch_length(variant), .width = width, .edge = edge_rows(variant, width)};
   const int vectors = std::max(parts_in(int64_t{shape.m - tiling.edge} * components, width), 1);
   tiling.tile_m = even_part(vectors, registers == 32 || (vectors % 4 == 0 && components == 1) ? 4 : 3);
   tiling.tile_n = even_part(shape.n, most_factors(tiling.tile_m, registers) / components);
   tiling.depth = std::min(shape.k, shape.k < 8 || tiling.tile_m * tiling.tile_n * components < 8 ? 8 : 4);
+  // A single panel reads its stretch only once.
+  if (tiling.edge == shape.m || (tiling.edge == 0 && tiling.tile_m == vectors && tiling.tile_n == shape.n))
+    tiling.run = longest_stretch;
   return tiling;
 }
 
 constexpr std::array knobs{
-    Knob{"run", &Tiling::run, 1, 64, "RUN"},       Knob{"depth", &Tiling::depth, 1, 16},
-    Knob{"tile_m", &Tiling::tile_m, 1, 8},         Knob{"tile_n", &Tiling::tile_n, 1, 32},
-    Knob{"width", &Tiling::width, 2, 16, "WIDTH"}, Knob{"edge", &Tiling::edge, 0, 15, "EDGE"},
+    Knob{"run", &Tiling::run, 1, longest_stretch, "RUN"},
+    Knob{"depth", &Tiling::depth, 1, 16},
+    Knob{"tile_m", &Tiling::tile_m, 1, 8},
+    Knob{"tile_n", &Tiling::tile_n, 1, 32},
+    Knob{"width", &Tiling::width, 2, 16, "WIDTH"},
+    Knob{"edge", &Tiling::edge, 0, 15, "EDGE"},
 };
 
 const char* objection_to(const Hardware& /*hardware*/, const Variant& variant, const Tiling& tiling) {
