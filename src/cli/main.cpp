@@ -109,13 +109,17 @@ void add_bench(CLI::App& app) {
                                         "  clstream bench --sizes 5,13 --sizes 1-32\n"
                                         "  clstream bench --gemm 2048 64x64x1000000 --against-blas\n"
                                         "  clstream bench --grid 128 --skew\n"
+                                        "  clstream bench --ranks 16\n"
                                         "  clstream bench --against /opt/dbcsr/lib/libdbcsr.so",
                                         bench);
   add_batch_options(*verb, *options);
   for (const Op* op : ops()) {
     for (const Flag& flag : op->flags) add_op_flag(*verb, flag, *options);
   }
-  verb->add_option("--against", options->against, "Another shared library with DBCSR's entry points, to compare with");
+  CLI::Option* against = verb->add_option("--against", options->against, "Another shared library with DBCSR's entry points, to compare with");
+  verb->add_option("--ranks", options->ranks, "Compare with so many processes that share the device")
+      ->check(CLI::Range(1, 256))->default_str("")
+      ->excludes(against);
   verb->add_option("--seconds", options->seconds, "Spent timing each row")->check(CLI::Range(0.001, 3600.0));
   verb->add_flag("--json", options->json, "Print JSON and not a table");
 }

@@ -130,6 +130,15 @@ TEST_CASE("bench --against-blas compares the GEMMs on host arrays, and no others
   }
 }
 
+TEST_CASE("bench --ranks times each case in several processes too") {
+  const auto report = json_from(command({"bench", "--ranks", "3", "--count=50", "--seconds=0.001", "--json"}));
+  CHECK((report["ranks"] == 3 && report["start_seconds"] > 0 && report["results"].size() == 5));
+  CHECK(report["results"][0]["operation"] == "launch-and-wait");
+  for (const auto& row : report["results"]) CHECK((row["ratio"] > 0 && row["peer"]["microseconds"] > 0));
+  check_refused({"bench", "--ranks=0"}, {"--ranks", "0"});
+  check_refused({"bench", "--ranks=2", "--vectors=5"}, {"--ranks", "not the op vectors"});
+}
+
 TEST_CASE("info tells of each device, why it is not chosen, and the settings") {
   const auto report = json_from(
       command({"info", "--json"}, posing_as("fpga,cpu", {"CLSTREAM_SPECIALIZE=Never", "CLSTREAM_DEVICE=auto"})));

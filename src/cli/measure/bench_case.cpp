@@ -145,6 +145,11 @@ BenchCase copy_case(const Backend& backend, const std::string& operation) {
   return {queue, is_right, 0, copy_bytes};
 }
 
+BenchCase waited_for(const Backend& backend, BenchCase bench_case) {
+  bench_case.queue = [&backend, queue = bench_case.queue] { queue(), backend.sync(); };
+  return bench_case;
+}
+
 BenchCase allocation_case(const Backend& backend) {
   constexpr size_t bytes = 16 << 20;
   const auto is_right = [&backend] {
@@ -159,6 +164,7 @@ BenchCase allocation_case(const Backend& backend) {
 BenchCase dbcsr_case(const Backend& backend, const Description& description) {
   const std::string& operation = description.operation;
   if (operation == "dbm") return dbm_case(backend, description);
+  if (operation == "launch-and-wait") return waited_for(backend, stack_case(backend, description));
   if (description.order != "-") return stack_case(backend, description);
   if (operation == "transpose") return transpose_case(backend, description);
   return operation == "allocate" ? allocation_case(backend) : copy_case(backend, operation);

@@ -8,6 +8,8 @@
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "base/thread.hpp"
+#include "cli/own_library.hpp"
 #include "cli/spawn.hpp"
 #include "programs/background.hpp"
 #include "runtime/device.hpp"
@@ -51,8 +53,9 @@ void Peer::start() {
   process_ = spawn({program, library_}, {{ends[1], 3}, {STDERR_FILENO, STDOUT_FILENO}});
   close(ends[1]);
   channel_ = fdopen(ends[0], "r");
-  ask(fmt::format("load {}", default_device().index()));
 }
+
+void Peer::load() { ask(fmt::format("load {}", default_device().index())); }
 
 void Peer::stop() {
   if (channel_ == nullptr) return;
@@ -78,11 +81,31 @@ std::string Peer::ask(const std::string& command) {
 }
 
 Trial Peer::prepare(const Description& description) {
-  if (channel_ == nullptr) start();
+  if (channel_ == nullptr) start(), load();
   ask(fmt::format("prepare {} {} {} {} {}", description.operation, description.order, description.sizes,
                   static_cast<int>(description.type), description.count));
   return {[this] { return ask("check") == "1"; },
           [this](double budget) { return std::stod(ask(fmt::format("time {}", budget))); }};
+}
+
+// A peer ends with the thread that has started it, so only their questions are asked side by side.
+Crowd::Crowd(int ranks) {
+  std::vector<std::function<void()>> loads(ranks);
+  for (auto& load : loads) load = std::bind_front(&Peer::load, &ranks_.emplace_back(own_library("libclstream.so.1")));
+  start_seconds_ = seconds_of([&] { side_by_side(loads); });
+}
+
+Trial Crowd::prepare(const Description& description) {
+  std::vector<Trial> trials;
+  for (Peer& rank : ranks_) trials.push_back(rank.prepare(description));
+  const auto seconds = [trials](double budget) {
+    std::vector<double> times(trials.size());
+    std::vector<std::function<void()>> timings;
+    for (size_t i = 0; i < trials.size(); ++i) timings.emplace_back([&, i] { times[i] = trials[i].seconds(budget); });
+    side_by_side(timings);
+    return *std::ranges::max_element(times);
+  };
+  return {[trials] { return std::ranges::all_of(trials, [](const Trial& trial) { return trial.is_right(); }); }, seconds};
 }
 
 }  // namespace clstream::cli

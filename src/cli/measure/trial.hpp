@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdio>
+#include <deque>
 
 #include "cli/measure/bench_case.hpp"
 
@@ -21,6 +22,8 @@ Trial our_trial(const BenchCase& bench_case);
 class Peer {
 public:
   explicit Peer(std::string library);
+  // Has it load the library and open the device. It may be called on any thread.
+  void load();
   Peer(const Peer&) = delete;
   Peer& operator=(const Peer&) = delete;
   ~Peer() { stop(); }
@@ -36,6 +39,21 @@ private:
   std::string library_;
   pid_t process_ = 0;
   std::FILE* channel_ = nullptr;
+};
+
+// Processes of our own library that share the device, as the ranks of a job do.
+class Crowd {
+public:
+  explicit Crowd(int ranks);
+
+  // Until all had opened the device.
+  [[nodiscard]] double start_seconds() const { return start_seconds_; }
+  // All run it at once, and the slowest counts.
+  Trial prepare(const Description& description);
+
+private:
+  std::deque<Peer> ranks_;
+  double start_seconds_;
 };
 
 }  // namespace clstream::cli

@@ -35,10 +35,20 @@ Descriptions batches(const Request& request, const std::vector<Shape>& shapes, c
   return cases;
 }
 
+// Few, since every rank holds their data.
+Descriptions cases_of_a_rank(const Request& request) {
+  return {{"launch-and-wait", "product", "4x4x4", request.type, 64},
+          {"stack", "product", "5x5x5", request.type, request.count},
+          {"stack", "product", "23x23x23", request.type, request.count},
+          {"upload"},
+          {"download"}};
+}
+
 Descriptions cases_for(const Request& request) {
   const bool has_order = request.values.contains("--order");
   if (request.choices() > (has_order ? 1 : 0))
     return batches(request, parse_shapes(request.shapes), request.words_of("--sizes"));
+  if (request.ranks > 0 && !has_order) return cases_of_a_rank(request);
   Descriptions cases = batches(request, request.shapes_or_usual(), {"4", "5,13", "23", "1-32", "1-128"});
   if (has_order) return cases;
   cases.push_back({"launch", "product", "4x4x4", request.type, 64});

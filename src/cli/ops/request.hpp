@@ -36,6 +36,7 @@ struct Request : BatchOptions {
   std::map<std::string, std::vector<std::string>> values;
   std::map<std::string, int> numbers;
   std::set<std::string> switches;
+  int ranks = 0;  // that are to share the device, if any
 
   // Where nothing is chosen, each op gives its usual cases.
   [[nodiscard]] size_t choices() const { return shapes.size() + values.size() + numbers.size(); }

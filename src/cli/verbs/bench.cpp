@@ -68,7 +68,8 @@ double geometric_mean(const std::vector<Json>& results, const char* key) {
 class Bench {
 public:
   explicit Bench(const BenchOptions& options) : options_(options) {
-    if (!options.against.empty()) peer_.emplace(options.against);
+    if (!options.against.empty()) peer_.emplace(options.against).load();
+    if (options.ranks > 0) crowd_.emplace(options.ranks);
   }
 
   Json heading() {
@@ -87,6 +88,7 @@ public:
                   {"results", Json::array()},
                   {"geomeans", Json::array()}};
     if (peer_) document["against"] = options_.against;
+    if (crowd_) document.update({{"ranks", options_.ranks}, {"start_seconds", crowd_->start_seconds()}});
     return document;
   }
 
@@ -95,6 +97,7 @@ public:
     std::vector<Contender> contenders;
     contenders.emplace_back([&] { return our_trial(ours = op.make(our_backend(), what)); });
     if (peer_ && op.has_peers) contenders.emplace_back([&] { return peer_->prepare(what); });
+    if (crowd_) contenders.emplace_back([&] { return crowd_->prepare(what); });
     if (what.rival != nullptr) {
       const Description rival{what.rival, what.order, what.sizes, what.type, what.count};
       contenders.emplace_back([&] { return our_trial(op.make(our_backend(), rival)); });
@@ -125,6 +128,7 @@ private:
   ElementType type_ = element_type(options_.type);
   Ceilings ceilings_{default_device(), type_};
   std::optional<Peer> peer_;
+  std::optional<Crowd> crowd_;
 };
 
 // Cases that differ only in their sizes.
@@ -136,7 +140,10 @@ struct Series {
 std::vector<Series> series_for(const Request& request) {
   std::vector<Series> all;
   for (const Op* op : ops()) {
+    const bool can_serve = op->has_peers || request.ranks == 0;
+    if (!can_serve && request.choices() == 0) continue;
     for (const Description& what : op->cases_for(request)) {
+      require(can_serve, "--ranks times batches and copies, and not the op {}", op->name);
       const Description* last = all.empty() ? nullptr : &all.back().cases.back();
       if (last == nullptr || last->operation != what.operation || last->order != what.order) all.push_back({op, {}});
       all.back().cases.push_back(what);
@@ -168,7 +175,7 @@ int bench(const BenchOptions& options) {
   const auto has_rival = [](const Series& series) { return series.cases[0].rival != nullptr; };
   Bench bench(options);
   Json document = bench.heading();
-  if (!options.json) print_heading(document, !options.against.empty() || std::ranges::any_of(all, has_rival));
+  if (!options.json) print_heading(document, !options.against.empty() || options.ranks > 0 || std::ranges::any_of(all, has_rival));
   for (const Series& series : all) add_series(document, bench, series, !options.json);
   if (options.json) fmt::print("{}\n", indented(document));
   const auto has_failed = [](const Json& result) { return result.contains("failure"); };

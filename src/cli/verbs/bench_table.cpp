@@ -31,15 +31,19 @@ void print_heading(const Json& document, bool has_rivals) {
   const auto ceiling = [&](const char* key) { return document["ceilings"][key].get<double>(); };
   fmt::print("{} ({}), {} kernels, {}, batches of {}\n", text("device"), text("platform"), text("family"), text("type"),
              document["count"].get<int>());
-  fmt::print("Ceilings: {:.2f} us a bare launch, {:.0f} GB/s from memory, {:.0f} GFLOP/s\n\n",
+  fmt::print("Ceilings: {:.2f} us a bare launch, {:.0f} GB/s from memory, {:.0f} GFLOP/s\n",
              ceiling("launch_microseconds"), ceiling("memory_gigabytes_per_second"), ceiling("gflops"));
-  print_cells("operation", "order", "sizes", "us", "clstream", "share of bound", has_rivals ? "the other" : "",
+  const int ranks = document.value("ranks", 0);
+  if (ranks > 0) fmt::print("{} ranks took {:.1f} s to start\n", ranks, document["start_seconds"].get<double>());
+  const std::string other = ranks > 0 ? fmt::format("one of {} ranks", ranks) : "the other";
+  fmt::print("\n");
+  print_cells("operation", "order", "sizes", "us", "clstream", "share of bound", has_rivals ? other : "",
               has_rivals ? "ratio" : "");
 }
 
 void print_result(const Json& result) {
   const auto text = [&](const char* key) { return result.value(key, "-"); };
-  const bool is_latency = result["operation"] == "launch";
+  const bool is_latency = text("operation").starts_with("launch");
   const std::string share = fmt::format("{:3.0f}% {}", 100 * result.value("share_of_bound", 0.0), text("bound"));
   print_cells(text("operation"), text("order"), text("sizes"), cell(result, "microseconds", "{:.1f}"),
               rate(result, is_latency), result.contains("bound") ? share : "",

@@ -12,7 +12,7 @@ constexpr clstream_type real = CLSTREAM_DOUBLE;
 const NativeCalls lower{false, 'L'};
 
 Verdict verdict_of_a_small_pair() try {
-  constexpr int order = 5;
+  constexpr int order = 3;
   Maker make(false, 1);
   const Dense a = make.hermitian("random", order);
   const Dense b = make.positive_definite(order, 2);
@@ -159,8 +159,8 @@ TEST_CASE("C++ takes matrices, and compares their shapes") {
 TEST_CASE("the summary and the timeline name a call") {
   const TemporaryFolder folder;
   const std::string trace = folder.path() / "trace.json";
-  check_mentions(run_passing_child("a small pair", {"CLSTREAM_VERBOSE=1", "CLSTREAM_TRACE=" + trace}), {"DSYGV 5"});
-  check_mentions(read_file(trace), {"DSYGV 5", "find_roots"});
+  check_mentions(run_passing_child("a small pair", {"CLSTREAM_VERBOSE=1", "CLSTREAM_TRACE=" + trace}), {"DSYGV 3"});
+  check_mentions(read_file(trace), {"DSYGV 3", "find_roots"});
 }
 
 TEST_SUITE_END();
