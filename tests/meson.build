@@ -41,6 +41,7 @@ suite = executable(
   'ops/batch/test_choice.cpp',
   'ops/batch/test_families.cpp',
   'ops/batch/test_grouping.cpp',
+  'ops/batch/test_order_of_records.cpp',
   'ops/batch/test_reproducible.cpp',
   'ops/batch/test_same_bits.cpp',
   'ops/batch/test_tuning.cpp',

@@ -1,5 +1,6 @@
 // A batch of any type on a CPU device.
 // The batch is cut into pieces that share no C, so C needs neither atomics nor locks, and results are reproducible.
+// Spin locks would stall whenever their holder loses its core, which is common when ranks share cores.
 // Work-items draw pieces by ticket, because PoCL deals work-groups out unevenly.
 // Defines: those of cpu_panel.h.
 // Launch:  work-groups of one item, about as many as there are cores. `teams` is the number of pieces.
@@ -62,7 +63,10 @@ INLINE void multiply_stretch(Stretch* stretch) {
 #endif
 
 INLINE void multiply_piece(const Batch* batch, int begin, int end) {
-  const long longest = batch->is.run * batch->is.stride, farthest = min(batch->is.run, 8) * batch->is.stride;
+  // What is prefetched must not push the present products out of the first-level cache.
+  const long product_bytes = ((long)batch->is.m + batch->is.n) * batch->is.k * COMPONENTS * sizeof(real);
+  const long ahead = batch->is.stride > 3 && !FIXED_SHAPE ? min(batch->is.run, 8) : clamp(8192 / product_bytes, 1L, 8L);
+  const long longest = batch->is.run * batch->is.stride, farthest = ahead * batch->is.stride;
   const Record last_stop = record_at(batch, end);
   for (Record first = record_at(batch, begin); first != last_stop;) {
     const long left = last_stop - first, length = min(longest, left);
@@ -83,12 +87,29 @@ INLINE bool rises(Record first, int count, int stride) {
   return !falls;
 }
 
+typedef int16 __attribute__((aligned(4))) unaligned_ints;
+
+// The same for records of three ints. Sixteen of them fill three vectors, in each of which C has its own lanes.
+INLINE bool rises_in_threes(Record first, int count) {
+  const int16 lanes = (int16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  int16 falls = 0;
+  int t = 0;
+  ROLLED(; t + 16 <= count; t += 16) {
+    UNROLLED(i, 3) {
+      global const int* at = first + 3 * t + 16 * i;
+      falls |=
+          (*(global const unaligned_ints*)(at + 3) < *(global const unaligned_ints*)at) & ((lanes + 16 * i) % 3 == 2);
+    }
+  }
+  return !any(falls) && rises(first + 3 * t, count - t, 3);
+}
+
+// Every work-item reads all records for this, which for small blocks would otherwise take a quarter of the time.
 INLINE bool is_sorted_by_c(const Batch* batch) {
   for (int first = 0; first < batch->is.count - 1; first += 1024) {
     const Record record = record_at(batch, first);
     const int count = min(1024, batch->is.count - 1 - first), stride = batch->is.stride;
-    // With a constant stride the compiler uses vectors.
-    if (!(stride == 3 ? rises(record, count, 3) : rises(record, count, stride))) return false;
+    if (!(stride == 3 ? rises_in_threes(record, count) : rises(record, count, stride))) return false;
   }
   return true;
 }

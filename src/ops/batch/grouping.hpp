@@ -1,4 +1,7 @@
 // Brings records with one C together on the device, so that a GPU kernel adds to that C once and not for each.
+// A GPU adds about one 32-byte sector per clock and cache slice atomically, so a batch whose neighbours never share a
+// C, as DBM's, is limited by that. For records that only the device has, a sample speaks for later batches of its
+// shape.
 #pragma once
 
 #include "ops/batch/products.hpp"

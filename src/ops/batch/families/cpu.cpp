@@ -35,7 +35,7 @@ int edge_rows(const Variant& variant, int width) {
 
 // A stretch of products is read once for each panel, while the next one arrives. Both should fit in the L1 cache.
 int stretch_length(const Variant& variant) {
-  constexpr int64_t stretch_bytes = 16384;
+  constexpr int64_t stretch_bytes = 8192;
   const Shape shape = variant.shape;
   const auto product_bytes = static_cast<int64_t>(variant.type.bytes()) * shape.k * (int64_t{shape.m} + shape.n);
   return static_cast<int>(std::clamp<int64_t>(stretch_bytes / product_bytes, 1, longest_stretch));
