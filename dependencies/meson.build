@@ -45,8 +45,9 @@ if not cpp.has_header('CL/opencl.hpp', dependencies: opencl)
   missing += 'CL/opencl.hpp 2023.02'
 endif
 
-have_fft = get_option('fft').allowed() and cpp.has_header('vkFFT.h')
-if get_option('fft').enabled() and not have_fft
+have_fft = get_option('fft').allowed()
+have_vkfft = have_fft and get_option('vkfft').allowed() and cpp.has_header('vkFFT.h')
+if get_option('vkfft').enabled() and have_fft and not have_vkfft
   missing += 'vkFFT.h 1.2.26'
 endif
 

@@ -47,6 +47,7 @@ foreach name, part : parts
     tables.set('CLSTREAM_SYMBOLS_OF_@0@(ROW)'.format(name.to_upper()), 'ROW(' + ') ROW('.join(part[1].split()) + ')')
   endif
 endforeach
+tables.set('CLSTREAM_HAS_VKFFT', have_vkfft.to_string())
 tables.set('CLSTREAM_FAMILIES(ROW)', family_rows)
 foreach table, names : {'OPS': built_ops, 'PARTS': built_parts, 'SYMBOLS': symbols}
   tables.set('CLSTREAM_@0@(ROW)'.format(table), names.length() == 0 ? '' : 'ROW(' + ') ROW('.join(names) + ')')

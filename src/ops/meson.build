@@ -29,14 +29,17 @@ if ops['dense']
   )
 endif
 
-if ops['fft']
+if have_vkfft
   # Not optimised: vkFFT.h takes minutes to optimise, and only prints text, once per plan.
   unoptimised += static_library('ops-vkfft', 'fft/generator.cpp', kwargs: in_layer + {'override_options': cpp_options + 'optimization=0'})
+endif
+
+if ops['fft']
   engine += static_library(
     'ops-fft',
     'fft/plan.cpp', 'fft/on_host.cpp', 'fft/self_test.cpp', 'fft/sphere.cpp', 'fft/sphere_complex.cpp',
-    'fft/sphere_real.cpp', 'fft/sticks.cpp', 'fft/sweep.cpp', 'fft/sweep_any_length.cpp', 'fft/sweep_chirp.cpp',
-    'fft/sweep_choice.cpp', 'fft/sweep_generated.cpp', 'fft/transform.cpp',
+    'fft/sphere_real.cpp', 'fft/sticks.cpp', 'fft/sweep.cpp', 'fft/sweep_any_length.cpp',
+    'fft/sweep_choice.cpp', 'fft/sweep_chirp.cpp', 'fft/transform.cpp', have_vkfft ? 'fft/sweep_generated.cpp' : [],
     kwargs: in_layer,
   )
 endif

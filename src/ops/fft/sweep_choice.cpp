@@ -2,6 +2,7 @@
 #include "ops/fft/sweep.hpp"
 #include "programs/cache.hpp"
 #include "programs/candidate.hpp"
+#include "tables.h"
 
 namespace clstream::core::fft {
 namespace {
@@ -13,10 +14,16 @@ std::string key_of_own_kernels(const Device& device, const LineSet& set, Access 
   return cache_key(device.hardware(), {"built", key_of(set, from, to), embedded_file("fft/access.cl")});
 }
 
+std::unique_ptr<const Sweep> generated_or_refused(Device& device, const LineSet& set, Access from, Access to) {
+  if constexpr (CLSTREAM_HAS_VKFFT) return generated_sweep(device, set, from, to);
+  fail(CLSTREAM_UNSUPPORTED, "a line of {} points does not fit the local memory of {}, and this build has no VkFFT",
+       set.length, device.hardware().name);
+}
+
 // By kernels that are written for one set and its forms.
 std::shared_ptr<const Sweep> own_sweep(Device& device, const LineSet& set, Access from, Access to) {
   const TrapsSuspended quiet;  // VkFFT's arithmetic would set them off
-  auto sweep = tested_sweep(set.is_generated() ? generated_sweep : chirp_sweep, device, set, from, to);
+  auto sweep = tested_sweep(set.is_generated() ? generated_or_refused : chirp_sweep, device, set, from, to);
   const std::string key = key_of_own_kernels(device, set, from, to);
   if (!cache_load(key)) cache_store(key, "");
   return sweep;
@@ -54,8 +61,9 @@ private:
 
 std::shared_ptr<const Sweep> sweep_for(Device& device, LineSet set, Access from, Access to) {
   if (set.lines == 1 || set.length == 1) set.interleaved = false;
-  if (settings().specialize == "always" || !fits_any_length_sweep(device, set)) return own_sweep(device, set, from, to);
-  if (settings().specialize == "never") return tested_sweep(any_length_sweep, device, set, from, to);
+  const std::string_view specialize = CLSTREAM_HAS_VKFFT ? settings().specialize.c_str() : "never";
+  if (specialize == "always" || !fits_any_length_sweep(device, set)) return own_sweep(device, set, from, to);
+  if (specialize == "never") return tested_sweep(any_length_sweep, device, set, from, to);
   std::shared_ptr<const Sweep> interim;
   if (!is_reproducible() && !cache_load(key_of_own_kernels(device, set, from, to)))
     kernel_failure_in([&] { interim = std::make_shared<InterimSweep>(device, set, from, to); });
