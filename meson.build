@@ -1,13 +1,14 @@
 project(
   'clstream',
   ['cpp', 'c'],
-  version: '1.0.0',
+  version: run_command('tools/version', check: true).stdout().strip(),
   license: 'BSD-3-Clause',
   meson_version: '>=1.0',
   default_options: ['cpp_std=c++20', 'c_std=c99', 'debug=false', 'optimization=2', 'warning_level=3'],
 )
 
 fs = import('fs')
+fs.read('include/clstream/clstream.h')  # so that a new version configures anew
 subdir('dependencies')
 public_includes = include_directories('include')
 compat_includes = include_directories('compat')

@@ -9,6 +9,13 @@
 
 #include <stddef.h>
 
+/* The version of these headers, which have told it since 1.1.0. */
+#define CLSTREAM_VERSION_MAJOR 1
+#define CLSTREAM_VERSION_MINOR 1
+#define CLSTREAM_VERSION_PATCH 0
+/* For #if. 1.1.0 is 10100. */
+#define CLSTREAM_VERSION (CLSTREAM_VERSION_MAJOR * 10000 + CLSTREAM_VERSION_MINOR * 100 + CLSTREAM_VERSION_PATCH)
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -1,15 +1,15 @@
-# For rattler-build. The FFT and PW are left out, as conda-forge has no VkFFT.
+# For ./build.sh package conda. conda-forge has no VkFFT, so the any-length kernel serves all FFTs.
 package:
   name: clstream
-  version: 1.0.0
+  version: ${{ env.get("CLSTREAM_VERSION") }}
 
 source:
   path: ../..
 
 build:
   script:
-    - meson setup build-conda --prefix="$PREFIX" --libdir=lib -Dgemm=enabled -Dblas=openblas -Dcommand=enabled
-      -Dfft=disabled -Dsamples=disabled -Dtests=disabled -Dfortran=disabled
+    - meson setup build-conda --prefix="$PREFIX" --libdir=lib -Dauto_features=enabled -Dblas=openblas
+      -Dvkfft=disabled -Dsamples=disabled -Dtests=disabled -Dfortran=disabled
     - meson install -C build-conda
 
 requirements:

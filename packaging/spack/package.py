@@ -1,4 +1,4 @@
-"""A recipe for Spack, which has not been run. Build a checkout with `spack dev-build clstream@1.0.0`."""
+"""A recipe for Spack, which has not been run. Build a checkout with `spack dev-build clstream@develop`."""
 
 from spack.package import MesonPackage, conflicts, depends_on, license, variant, version
 
@@ -9,7 +9,7 @@ class Clstream(MesonPackage):
     """OpenCL stream runtime for CP2K, DBCSR and other host codes."""
 
     license("BSD-3-Clause")
-    version("1.0.0")
+    version("develop")
 
     variant("gemm", default=True, description="The GEMM and the drop-in BLAS")
 

@@ -1,4 +1,4 @@
-// The LAMMPS EAM benchmark on an OpenCL device. See docs/eam.md.
+// The LAMMPS EAM benchmark on an OpenCL device. See README.md.
 #include <CLI/CLI.hpp>
 #include <chrono>
 #include <cstdio>

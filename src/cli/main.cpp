@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/self_description.hpp"
 #include "cli/verbs/verbs.hpp"
 #include "runtime/opencl.hpp"
 
@@ -116,9 +117,11 @@ void add_bench(CLI::App& app) {
   for (const Op* op : ops()) {
     for (const Flag& flag : op->flags) add_op_flag(*verb, flag, *options);
   }
-  CLI::Option* against = verb->add_option("--against", options->against, "Another shared library with DBCSR's entry points, to compare with");
+  CLI::Option* against = verb->add_option("--against", options->against,
+                                          "Another shared library with DBCSR's entry points, to compare with");
   verb->add_option("--ranks", options->ranks, "Compare with so many processes that share the device")
-      ->check(CLI::Range(1, 256))->default_str("")
+      ->check(CLI::Range(1, 256))
+      ->default_str("")
       ->excludes(against);
   verb->add_option("--seconds", options->seconds, "Spent timing each row")->check(CLI::Range(0.001, 3600.0));
   verb->add_flag("--json", options->json, "Print JSON and not a table");
@@ -171,6 +174,12 @@ void add_tune(CLI::App& app) {
   verb->add_flag("--b-untransposed", options->b_untransposed, "Tune for B stored k x n, and not as DBCSR stores it");
 }
 
+// For the build, which installs what they print.
+void add_hidden_verbs(CLI::App& app) {
+  app.add_subcommand("manual-page")->group("")->callback([&] { fmt::print("{}", manual_page(app)); });
+  app.add_subcommand("bash-completion")->group("")->callback([&] { fmt::print("{}", bash_completion(app)); });
+}
+
 // The flags of an op that is not built are unknown to the parser.
 std::string failure_message(const CLI::App* app, const CLI::Error& error) {
   const bool may_lack_op = app->got_subcommand("bench") && dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr;
@@ -191,6 +200,7 @@ int main(int argc, char** argv) try {
   add_compile(app);
   add_bench(app);
   add_tune(app);
+  add_hidden_verbs(app);
   CLI11_PARSE(app, argc, argv);
   return 0;
 } catch (...) {

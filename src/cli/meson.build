@@ -19,6 +19,7 @@ op_cases = static_library('op-cases', op_sources, cpp_args: to_libdir, dependenc
 command = executable(
   'clstream',
   'main.cpp',
+  'self_description.cpp',
   'measure/ceilings.cpp',
   'measure/trial.cpp',
   'offline/clang.cpp',
@@ -41,6 +42,12 @@ command = executable(
   override_options: cpp_options + ['optimization=1', 'unity_size=6'],
   install: true,
 )
+
+if meson.can_run_host_binaries()
+  as_printed = {'capture': true, 'install': true}
+  custom_target(output: 'clstream.1', command: [command, 'manual-page'], install_dir: get_option('mandir') / 'man1', kwargs: as_printed)
+  subdir('completion')
+endif
 
 peer = executable(
   'clstream-peer',

@@ -11,6 +11,17 @@
 #include <clstream/gemm.h>
 #include <clstream/grid.h>
 #include <clstream/vector.h>
+#include <stdio.h>
 #include <string.h>
 
-int main(void) { return strcmp(clstream_status_name(CLSTREAM_NO_DEVICE), "CLSTREAM_NO_DEVICE") != 0; }
+#if CLSTREAM_VERSION < 10100
+#error "the version is not offered to #if"
+#endif
+
+int main(void) {
+  char version[40];
+  snprintf(version, sizeof version, "%d.%d.%d", CLSTREAM_VERSION / 10000, CLSTREAM_VERSION / 100 % 100,
+           CLSTREAM_VERSION % 100);
+  return strcmp(clstream_version(), version) != 0 ||
+         strcmp(clstream_status_name(CLSTREAM_NO_DEVICE), "CLSTREAM_NO_DEVICE") != 0;
+}

@@ -105,7 +105,8 @@ Trial Crowd::prepare(const Description& description) {
     side_by_side(timings);
     return *std::ranges::max_element(times);
   };
-  return {[trials] { return std::ranges::all_of(trials, [](const Trial& trial) { return trial.is_right(); }); }, seconds};
+  return {[trials] { return std::ranges::all_of(trials, [](const Trial& trial) { return trial.is_right(); }); },
+          seconds};
 }
 
 }  // namespace clstream::cli

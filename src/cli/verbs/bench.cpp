@@ -175,7 +175,8 @@ int bench(const BenchOptions& options) {
   const auto has_rival = [](const Series& series) { return series.cases[0].rival != nullptr; };
   Bench bench(options);
   Json document = bench.heading();
-  if (!options.json) print_heading(document, !options.against.empty() || options.ranks > 0 || std::ranges::any_of(all, has_rival));
+  if (!options.json)
+    print_heading(document, !options.against.empty() || options.ranks > 0 || std::ranges::any_of(all, has_rival));
   for (const Series& series : all) add_series(document, bench, series, !options.json);
   if (options.json) fmt::print("{}\n", indented(document));
   const auto has_failed = [](const Json& result) { return result.contains("failure"); };

@@ -21,8 +21,8 @@ compare() {
 }
 
 # Two orders, and one set of block sizes.
-for input in sep.in "${type}sg.in"; do
-  awk '/of values of N$/ { $0 = 2 } /Values of N \(/ { $0 = "64 67" } /of values of NB/ { $0 = 1 } { print }' "$testers/$input" >input
+for given in sep.in "${type}sg.in"; do
+  awk '/of values of N$/ { $0 = 2 } /Values of N \(/ { $0 = "64 67" } /of values of NB/ { $0 = 1 } { print }' "$testers/$given" >input
   compare "xeigtst$type" input
 done
 awk -v path="${type^^}PO" '/of values of [MN]$/ { $0 = 2 } /Values of [MN] \(/ { $0 = "64 131" } /of values of NB/ { $0 = 1 }
