@@ -10,7 +10,6 @@
 namespace clstream::core::dense {
 namespace {
 
-constexpr int64_t least_order = 64;
 // A few milliseconds of one core's, which a trip to the device takes at least.
 constexpr double least_flops_unless_forced = 5e7;
 

@@ -7,6 +7,8 @@
 
 namespace clstream::core::dense {
 
+constexpr int64_t least_order = 64;
+
 class Arguments {
 public:
   // The caught call's own. Its name says the type, and whether the matrices are distributed.

@@ -132,7 +132,10 @@ TEST_CASE("a job of many processes or ranks has one line") {
 }
 
 TEST_CASE("a static binary is named as the reason") {
-  const Outcome outcome = under_run({built_file("preload/static-program")});
+  const TemporaryFolder folder;
+  const std::string report = folder.path() / "report.json";
+  const Outcome outcome = under_run({"--report", report, built_file("preload/static-program")});
+  check_mentions(read_file(report), {"\"offloaded\": 0"});
   CHECK(outcome.exit_code == 3);
   check_one_line(outcome.output, {"offloaded nothing", "static"});
 }

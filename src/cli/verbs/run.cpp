@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <set>
 
 #include "base/error.hpp"
@@ -14,6 +15,7 @@
 #include "cli/verbs/run_checks.hpp"
 #include "cli/verbs/verbs.hpp"
 #include "offload/ledger.hpp"
+#include "offload/report.hpp"
 #include "preload/orders.hpp"
 #include "preload/parts.hpp"
 #include "programs/cache.hpp"
@@ -106,9 +108,11 @@ Membership take_seat(Orders& orders) {
 }
 
 // Such a command cannot speak at its end.
-void speak_in_advance(const std::string& command, const char* obstacle, Membership& membership) {
-  if (world_rank().value_or(0) == 0)
+void speak_in_advance(const std::string& command, const char* obstacle, const Orders& orders, Membership& membership) {
+  if (world_rank().value_or(0) == 0) {
     fmt::print(stderr, "clstream: offloaded nothing from {}: no library can be preloaded into {}\n", command, obstacle);
+    if (!orders.report.empty()) std::ofstream(orders.report) << Report(membership.ledger(), parts()).json();
+  }
   membership.leave();
 }
 
@@ -126,7 +130,7 @@ int run(const RunOptions& options) {
   if (options.requires_device && !has_usable_gpu()) return 1;
   Membership membership = take_seat(orders);
   if (const char* obstacle = obstacle_to_preloading(options.command[0]))
-    speak_in_advance(options.command[0], obstacle, membership);
+    speak_in_advance(options.command[0], obstacle, orders, membership);
   orders.pass_on();
   append_to_variable("LD_PRELOAD", library);
   // Or a program with the address sanitizer would refuse any library before that one's.

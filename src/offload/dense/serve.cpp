@@ -47,6 +47,7 @@ void require_room_on_host(const Call& call, int copies) {
 
 // What the original makes of such numbers, only it knows.
 void solve_aside(Device& device, const Call& call, Exchange& exchange) try {
+  device.require_alive();  // a forked child would gather into its parent's memory
   require_room_on_host(call, 1);
   refuse_wait_in_host_function();
   const Problem& whole = exchange.gather_inputs();

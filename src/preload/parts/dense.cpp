@@ -140,9 +140,17 @@ bool is_read(const auto& read) try { return read(), true; } catch (const Failure
 // What an original calls while it is being timed is its own affair.
 bool is_left_alone() { return dense_part.mode == Mode::off || InsideCall::is_open(); }
 
-template <void (*read)(Arguments&)>
+// Some entries are called by the million on tiny matrices, which a glance at the sizes in these places shows.
+template <size_t... places>
+bool is_tiny(const Words& words) {
+  const bool is_so = sizeof...(places) > 0 && ((*std::bit_cast<const int*>(words[places]) < least_order) && ...);
+  if (is_so) note_reason(dense_part, Reason::too_small);
+  return is_so;
+}
+
+template <void (*read)(Arguments&), size_t... places_of_sizes>
 void serve_as(const Caught& caught, const Words& words) {
-  if (is_left_alone()) return pass_on(next_of(caught), words);
+  if (is_left_alone() || is_tiny<places_of_sizes...>(words)) return pass_on(next_of(caught), words);
   Arguments in(dense_part, caught, words);
   is_read([&] { read(in); }) ? in.finish() : in.pass_on();
 }
@@ -190,8 +198,8 @@ void serve_elpa(const Caught& caught, const Words& words) {
   ask_for_matrices(caught, words, in) ? in.finish() : in.pass_on();
 }
 
-template <void (*read)(Arguments&)>
-constexpr auto handler = with_words<serve_as<read>>;
+template <void (*read)(Arguments&), size_t... places_of_sizes>
+constexpr auto handler = with_words<serve_as<read, places_of_sizes...>>;
 
 }  // namespace
 }  // namespace dense
@@ -199,10 +207,10 @@ constexpr auto handler = with_words<serve_as<read>>;
 #define REAL_AND_COMPLEX(real, complex, ...)          \
   HANDLER(real) = dense::handler<dense::__VA_ARGS__>; \
   HANDLER(complex) = dense::handler<dense::__VA_ARGS__>
-REAL_AND_COMPLEX(dpotrf_, zpotrf_, read_factorisation<dense::Routine::potrf>);
+REAL_AND_COMPLEX(dpotrf_, zpotrf_, read_factorisation<dense::Routine::potrf>, 1);
 REAL_AND_COMPLEX(dpotri_, zpotri_, read_factorisation<dense::Routine::potri>);
-REAL_AND_COMPLEX(dtrsm_, ztrsm_, read_product<dense::Routine::trsm>);
-REAL_AND_COMPLEX(dsyev_, zheev_, read_heev);
+REAL_AND_COMPLEX(dtrsm_, ztrsm_, read_product<dense::Routine::trsm>, 4, 5);
+REAL_AND_COMPLEX(dsyev_, zheev_, read_heev, 2);
 REAL_AND_COMPLEX(dsyevd_, zheevd_, read_divide_and_conquer<dense::Routine::heev>);
 REAL_AND_COMPLEX(dsygvd_, zhegvd_, read_divide_and_conquer<dense::Routine::hegv>);
 REAL_AND_COMPLEX(dsygvx_, zhegvx_, read_hegvx);
