@@ -23,7 +23,8 @@ parts = {
             __dbcsr_mm_sched_MOD_dbcsr_mm_sched_finalize'''],
   'pw': ['pw', '''__pw_methods_MOD_fft_wrap_pw1pw2_r3d_c1d_rs_gs __pw_methods_MOD_fft_wrap_pw1pw2_c1d_r3d_gs_rs
          __fft_tools_MOD_fft3d_s __pw_grids_MOD_pw_grid_create_local __pw_grids_MOD_pw_grid_create_extended'''],
-  'dense': ['dense', '''dsyev_ zheev_ dsyevd_ zheevd_ dsygvd_ zhegvd_ dsygvx_ zhegvx_ dpotrf_ zpotrf_ dpotri_ zpotri_ dtrsm_ ztrsm_
+  'dense': ['dense', '''dsyev_ zheev_ dsyev_2stage_ zheev_2stage_ dsyevd_ zheevd_ dsygvd_ zhegvd_ dsygvx_ zhegvx_
+            dpotrf_ zpotrf_ dpotri_ zpotri_ dtrsm_ ztrsm_
             pdsyevd_ pzheevd_ pdpotrf_ pzpotrf_ pdpotri_ pzpotri_ pdtrsm_ pztrsm_ pdtrmm_ pztrmm_ pdsymm_ pzhemm_
             __cp_fm_elpa_MOD_cp_fm_diag_elpa'''],
   'blas': ['gemm', 'sgemm_ dgemm_ cgemm_ zgemm_ cblas_sgemm cblas_dgemm cblas_cgemm cblas_zgemm'],

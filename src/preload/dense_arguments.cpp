@@ -82,6 +82,16 @@ void Arguments::workspace(int64_t least, Kind kind) {
   is_valid_here_ = integer() >= least && is_valid_here_;
 }
 
+int64_t Arguments::queried_workspace() {
+  require(is_valid_here_ && learn_width(), "the original would complain twice");
+  std::complex<double> answer;
+  const int64_t query = -1;
+  Words words = *words_;
+  words[next_] = std::bit_cast<Word>(&answer), words[next_ + 1] = std::bit_cast<Word>(&query);
+  core::pass_on(call_.find(call_.entry), words);
+  return static_cast<int64_t>(answer.real());
+}
+
 // A LAPACK has the integers of the BLAS that it calls.
 bool Arguments::learn_width() {
   void* const dgemm = call_.find("dgemm_");

@@ -38,6 +38,8 @@ public:
   void real_workspace(int64_t least) { workspace(least, Kind::real); }
   void own_workspace(int64_t least) { workspace(least, type_.is_real() ? Kind::real : Kind::complex); }
   void integer_workspace(int64_t least) { workspace(least, Kind::integer); }
+  // The size that the original asks for the next one, where no formula is documented.
+  int64_t queried_workspace();
   // Integers that have this value afterwards.
   void output(int value, int64_t count = 1) { outputs_.push_back({pointer(), Kind::integer, 1.0 * value, count}); }
 

@@ -141,6 +141,7 @@ void solve_on_device(Stream& stream, const Problem& problem) {
 
 void solve_on_device(Stream& stream, const Kernels& kernels, const Problem& problem) {
   with_pooled<Workspace>(stream.device(), [&](Workspace& workspace) {
+    const AtEnd also_after_a_failure([&] { stream.drain(); });
     Solver(Steps(stream, kernels, workspace), problem).run();
     stream.sync();
     workspace.end_call();

@@ -61,11 +61,15 @@ bool read_matrices(Arguments& in, Routine routine, int form, bool with_vectors) 
   return true;
 }
 
+// ?heev and ?heev_2stage. The second gives only values, which programs expect to agree with the first's.
+template <bool has_two_stages>
 void read_heev(Arguments& in) {
-  if (!read_matrices(in, Routine::heev, 1, wants_vectors(in.letter()))) return;
+  const bool with_vectors = wants_vectors(in.letter());
+  require(!(has_two_stages && with_vectors), "the original knows no such job");
+  if (!read_matrices(in, Routine::heev, 1, with_vectors)) return;
   in.vectors_replace_a();
   in.values();
-  in.own_workspace((in.type().is_real() ? 3 : 2) * in.problem().order() - 1);
+  in.own_workspace(has_two_stages ? in.queried_workspace() : (in.type().is_real() ? 3 : 2) * in.problem().order() - 1);
   in.skip(in.type().is_real() ? 0 : 1);
   in.output(0);
 }
@@ -210,7 +214,8 @@ constexpr auto handler = with_words<serve_as<read, places_of_sizes...>>;
 REAL_AND_COMPLEX(dpotrf_, zpotrf_, read_factorisation<dense::Routine::potrf>, 1);
 REAL_AND_COMPLEX(dpotri_, zpotri_, read_factorisation<dense::Routine::potri>);
 REAL_AND_COMPLEX(dtrsm_, ztrsm_, read_product<dense::Routine::trsm>, 4, 5);
-REAL_AND_COMPLEX(dsyev_, zheev_, read_heev, 2);
+REAL_AND_COMPLEX(dsyev_, zheev_, read_heev<false>, 2);
+REAL_AND_COMPLEX(dsyev_2stage_, zheev_2stage_, read_heev<true>);
 REAL_AND_COMPLEX(dsyevd_, zheevd_, read_divide_and_conquer<dense::Routine::heev>);
 REAL_AND_COMPLEX(dsygvd_, zhegvd_, read_divide_and_conquer<dense::Routine::hegv>);
 REAL_AND_COMPLEX(dsygvx_, zhegvx_, read_hegvx);
