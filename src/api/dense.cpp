@@ -97,10 +97,10 @@ void apply_triangle(Routine routine, clstream_stream* stream, clstream_type type
 }
 
 void diagonalise(Routine routine, clstream_stream* stream, clstream_type type, char triangle, int n, Given a, Given b,
-                 Given values, Given vectors) {
+                 void* values, Given vectors) {
   Problem problem = square_problem(routine, type, triangle, n);
   problem.select_eigenvalues(0, n, vectors.data != nullptr);
-  solve_checked(stream, problem, {a, b, vectors, values});
+  solve_checked(stream, problem, {a, b, vectors, {values, n}});
 }
 
 }  // namespace
@@ -154,7 +154,7 @@ clstream_status clstream_hemm(clstream_stream* stream, clstream_type type, char 
 clstream_status clstream_heev(clstream_stream* stream, clstream_type type, char triangle, int n, const void* a, int lda,
                               double* values, void* vectors, int ldv) {
   return guarded(__func__, [&] {
-    dense::diagonalise(Routine::heev, stream, type, triangle, n, {a, lda}, {}, {values, n}, {vectors, ldv});
+    dense::diagonalise(Routine::heev, stream, type, triangle, n, {a, lda}, {}, values, {vectors, ldv});
   });
 }
 
@@ -162,7 +162,7 @@ clstream_status clstream_hegv(clstream_stream* stream, clstream_type type, char 
                               void* b, int ldb, double* values, void* vectors, int ldv, int* out_minor) {
   return guarded(__func__, [&] {
     dense::noting_minor(out_minor, [&] {
-      dense::diagonalise(Routine::hegv, stream, type, triangle, n, {a, lda}, {b, ldb}, {values, n}, {vectors, ldv});
+      dense::diagonalise(Routine::hegv, stream, type, triangle, n, {a, lda}, {b, ldb}, values, {vectors, ldv});
     });
   });
 }
