@@ -142,10 +142,9 @@ bool Attempt::survives(const std::function<void()>& work) {
 }
 
 // A failure tends to end a call early, so it is the first to be told.
-void Attempt::agree_on_outcome(const Request& request) {
-  if (!request.fingerprint || !job_.is_rank()) return;
+void Attempt::agree_on_outcome(uint64_t fingerprint) {
   survives([&] {
-    if (job_.agreed_share(~request.fingerprint(), share()) < share()) throw Declined(Reason::failed_elsewhere);
+    if (job_.agreed_share(~fingerprint, share()) < share()) throw Declined(Reason::failed_elsewhere);
   });
 }
 

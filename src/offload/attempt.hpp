@@ -52,7 +52,7 @@ public:
   bool survives(const std::function<void()>& work);
   // Before results are delivered that may differ from the host's by more than rounding. Of the ranks that repeat the
   // call, none keeps the device's if the first to end has got none.
-  void agree_on_outcome(const Request& request);
+  void agree_on_outcome(uint64_t fingerprint);
 
   // Whether the program's own code is to compute this call as well. Ask once.
   bool is_to_be_verified();

@@ -29,11 +29,13 @@ std::optional<Snapshot> results_of_host(Attempt& attempt, const Offer& call) {
 // It gives the seconds that have gone to verifying.
 double run_aside(Attempt& attempt, const Offer& call) {
   const bool is_verified = attempt.is_to_be_verified();
+  const bool may_be_repeated = call.request.fingerprint && Job::get().is_rank();
+  const uint64_t fingerprint = may_be_repeated ? call.request.fingerprint() : 0;  // verifying replaces the inputs
   attempt.survives([&] { call.on_device(attempt.device()); });
   const double verifying_seconds = seconds_of([&] {
     if (is_verified && attempt.share() > 0) attempt.survives([&] { attempt.accepts(call.verify()); });
   });
-  attempt.agree_on_outcome(call.request);
+  if (may_be_repeated) attempt.agree_on_outcome(fingerprint);
   if (attempt.share() > 0) return call.deliver(), verifying_seconds;
   call.on_host();
   return 0;
