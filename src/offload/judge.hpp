@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -24,6 +25,9 @@ struct Demand {
 
   [[nodiscard]] uint64_t class_key() const;
 };
+
+// For a class of sizes.
+inline int half_octave(double length) { return static_cast<int>(std::lround(2 * std::log2(length))); }
 
 struct CallTimes {
   double host = 0, device = 0, whole = 0;

@@ -17,7 +17,6 @@ public:
   void borrow(const Words& words);
 
   [[nodiscard]] ElementType type() const { return type_; }
-  [[nodiscard]] bool is_distributed() const { return is_distributed_; }
   [[nodiscard]] const Call& call() const { return call_; }
 
   void skip(int count) { next_ += count; }

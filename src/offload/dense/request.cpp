@@ -23,7 +23,6 @@ Demand demand_of(const Call& call) {
   const Matrix& b = problem.matrices[Problem::b];
   const int64_t width =
       problem.is_eigenproblem() ? problem.matrices[Problem::c].columns : b.rows * b.columns / problem.order();
-  const auto half_octave = [](int64_t length) { return static_cast<int>(std::lround(2 * std::log2(length))); };
   const double of_launches = 2e-4 + static_cast<double>(problem.order()) * (problem.is_eigenproblem() ? 6e-6 : 2e-7);
   return {.kind = call.entry,
           .size_class = {half_octave(problem.order()), half_octave(width + 1), call.ranks.count()},

@@ -15,7 +15,6 @@ namespace {
 Demand demand_of(const Gemm& gemm) {
   constexpr double device_latency = 1e-4;
   constexpr double bus_bytes_per_second = 3e10;
-  const auto half_octave = [](int64_t length) { return static_cast<int>(std::lround(2 * std::log2(length))); };
   return {.kind = std::array{"SGEMM", "DGEMM", "CGEMM", "ZGEMM"}.at(gemm.type.index()),
           .size_class = {half_octave(gemm.m), half_octave(gemm.n), half_octave(gemm.k)},
           .work = gemm.flops(),

@@ -139,13 +139,15 @@ void solve_on_device(Stream& stream, const Problem& problem) {
   as_operation(stream, name, problem.flops(), [&] { solve_on_device(stream, kernels, problem); });
 }
 
-void solve_on_device(Stream& stream, const Kernels& kernels, const Problem& problem) {
+void solve_on_device(Stream& stream, const Kernels& kernels, const Problem& problem) try {
   with_pooled<Workspace>(stream.device(), [&](Workspace& workspace) {
-    const AtEnd also_after_a_failure([&] { stream.drain(); });
     Solver(Steps(stream, kernels, workspace), problem).run();
     stream.sync();
     workspace.end_call();
   });
+} catch (...) {
+  stream.drain();  // a call that fails waits for its work too
+  throw;
 }
 
 size_t workspace_bytes(const Problem& problem) {

@@ -13,6 +13,8 @@ using gemm::Matrix;
 // LAPACK's, whose real twins are symm, syev and sygv.
 enum class Routine { potrf, potri, trsm, trmm, hemm, heev, hegv };
 
+constexpr Picks as_it_is{PICK_SAME, PICK_SAME, PICK_SAME};
+
 enum class Half { both, lower, upper };
 
 // What a call does with one of its matrices.

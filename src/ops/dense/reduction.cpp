@@ -8,8 +8,6 @@ namespace {
 
 constexpr int64_t pair_columns = int64_t{2} * DENSE_PANEL;
 
-cl_mem whole(const Matrix& matrix) { return buffer_starting_at(matrix.data); }
-
 }  // namespace
 
 // The products begin in the panel's last two columns, and may need both.

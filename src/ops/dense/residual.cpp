@@ -16,7 +16,7 @@ struct Probe {
 
 struct Operator {
   const Matrix& matrix;
-  Picks picks{PICK_SAME, PICK_SAME, PICK_SAME};
+  Picks picks = as_it_is;
   char op = 'N';
 
   [[nodiscard]] Operator with(char other_op) const { return {matrix, picks, other_op}; }

@@ -7,8 +7,6 @@
 
 namespace clstream::core::dense {
 
-constexpr Picks as_it_is{PICK_SAME, PICK_SAME, PICK_SAME};
-
 // Device memory that serves one call after another, since each allocation is a wait.
 class Workspace {
 public:
@@ -62,6 +60,9 @@ public:
 private:
   Workspace& workspace_;
 };
+
+// One of new_matrix, for a kernel that takes no offset.
+inline cl_mem whole(const Matrix& matrix) { return buffer_starting_at(matrix.data); }
 
 inline Range one_item_each(int64_t count) { return Range::covering(count, DENSE_GROUP); }
 inline Range one_item_each(int64_t rows, int64_t columns) {

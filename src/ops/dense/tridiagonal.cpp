@@ -32,10 +32,10 @@ public:
     slots_.upload(planned(merges).data(), steps_.stream);
     kernels.find_roots.launch(steps_.stream, each, slots_, roots_, int(order_));
     kernels.fit_weights.launch(steps_.stream, each, slots_, roots_, weights_, int(order_));
-    kernels.form_mixing.launch(steps_.stream, each, slots_, roots_, weights_, buffer_starting_at(mixing_.data), order_);
+    kernels.form_mixing.launch(steps_.stream, each, slots_, roots_, weights_, whole(mixing_), order_);
     mix(merges);
     std::swap(vectors_, merged_);
-    kernels.read_ends.launch(steps_.stream, each, slots_, roots_, buffer_starting_at(vectors_.data), new_ends_, order_);
+    kernels.read_ends.launch(steps_.stream, each, slots_, roots_, whole(vectors_), new_ends_, order_);
     new_ends_.download(ends_.data(), steps_.stream);
   }
 
@@ -45,7 +45,7 @@ public:
       const auto chosen = steps_.new_span<int>(to.columns);
       chosen.upload(&columns[first], steps_.stream);
       steps_.kernels.place_vectors.launch(steps_.stream, one_item_each(order_, to.columns), steps_.array_at(to.data),
-                                          to.ld, buffer_starting_at(vectors_.data), chosen, order_, int(to.columns));
+                                          to.ld, whole(vectors_), chosen, order_, int(to.columns));
     }
     std::vector<double> values(order_);
     std::ranges::transform(columns, values.begin(), [&](int column) { return ends_[column].value; });
@@ -65,9 +65,8 @@ private:
   void mix(const std::vector<Merge>& merges) const {
     constexpr int64_t widest_without_gemm = 128;
     if (const int64_t widest = ceil_div(order_, std::ssize(merges)); widest <= widest_without_gemm) {
-      return steps_.kernels.mix_small.launch(steps_.stream, one_item_each(widest, order_), slots_,
-                                             buffer_starting_at(vectors_.data), buffer_starting_at(mixing_.data),
-                                             buffer_starting_at(merged_.data), order_);
+      return steps_.kernels.mix_small.launch(steps_.stream, one_item_each(widest, order_), slots_, whole(vectors_),
+                                             whole(mixing_), whole(merged_), order_);
     }
     for (const auto [begin, middle, end] : merges) {
       for (const auto& [first, size] : {std::pair(begin, middle - begin), std::pair(middle, end - middle)}) {

@@ -74,7 +74,7 @@ struct Transform {
     constexpr double bus_bytes_per_second = 4e10;
     const auto bytes = static_cast<double>(shape.point_count() * sizeof(double) + shape.wave_count * sizeof(Complex));
     return {.kind = "PW transform",
-            .size_class = {static_cast<int>(std::lround(2 * std::log2(shape.point_count()))), is_forward ? 1 : 0,
+            .size_class = {half_octave(shape.point_count()), is_forward ? 1 : 0,
                            static_cast<int>(4 * size_t{1} * shape.wave_count / shape.point_count())},
             .work = flops(),
             .least_seconds = device_latency + bytes / bus_bytes_per_second,
