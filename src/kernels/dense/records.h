@@ -2,8 +2,10 @@
 #ifndef CLSTREAM_DENSE_RECORDS_H
 #define CLSTREAM_DENSE_RECORDS_H
 
-// The work-items of every group in one dimension.
+// The work-items of a group in one dimension.
 #define DENSE_GROUP 64
+// The side of the square of work-items that takes a small triangle.
+#define DENSE_SQUARE 16
 // The reflectors that are gathered before the rest of the matrix is updated. Twice as many fit a group.
 #define DENSE_PANEL 32
 

@@ -1,68 +1,87 @@
-// The small triangles at the bottom of a blocked Cholesky factorisation or solve. Each lies in local memory, by rows.
-// Defines: BLOCK, their largest order, which is at most DENSE_GROUP and a multiple of CHUNK.
+// The small triangles at the bottom of a blocked Cholesky factorisation or solve. A group is a square of work-items,
+// among whose registers the elements are dealt out in turn, so that all have work at every step. Each step's column or
+// row passes through local memory, in two copies by turns, which saves a barrier.
+// Defines: BLOCK, the triangles' largest order, which is a multiple of DENSE_SQUARE.
 
-#define CHUNK (8 / COMPONENTS)  // unknowns that a work-item keeps in registers
+#define TILE (BLOCK / DENSE_SQUARE)
+#define SQUARE_GROUP __attribute__((reqd_work_group_size(DENSE_SQUARE * DENSE_SQUARE, 1, 1)))
 
-INLINE int packed(int row, int column) { return row * (row + 1) / 2 + column; }
+// The row or column that a work-item at that place in the square holds in that place of its tile.
+INLINE int line_of(int in_tile, int in_square) { return in_tile * DENSE_SQUARE + in_square; }
 
 // Replaces a lower triangle by its Cholesky factor. `flaw` gets the first pivot that is not positive and the order of
 // its minor, which counts from `first_row`, unless it has one already.
-// Launch: one group. Each work-item owns a row, and works out every pivot for itself, which saves a barrier.
-kernel WHOLE_GROUP void factor_block(global number* a, long offset, long ld, int order, int first_row,
-                                     global double* flaw) {
-  local number triangle[BLOCK * (BLOCK + 1) / 2];
-  const int row = get_local_id(0);
-  const bool has_row = row < order;
-  for (int k = 0; has_row && k <= row; ++k) triangle[packed(row, k)] = a[offset + k * ld + row];
-  for (int k = 0; k < order; ++k) {
+// Launch: one group.
+kernel SQUARE_GROUP void factor_block(global number* a, long offset, long ld, int order, int first_row,
+                                      global double* flaw) {
+  local number columns[2][BLOCK];
+  const int down = get_local_id(0) % DENSE_SQUARE, across = get_local_id(0) / DENSE_SQUARE;
+  a += offset;
+  number own[TILE][TILE];
+  UNROLLED(j, TILE)
+    UNROLLED(i, TILE) {
+      const int row = line_of(i, down), column = line_of(j, across);
+      own[j][i] = i >= j && row >= column && row < order ? a[column * ld + row] : from_real(0);
+    }
+  ROLLED(int k = 0; k < order; ++k) {
+    local number* column = columns[k % 2];
+    UNROLLED(j, TILE)
+      if (line_of(j, across) == k) UNROLLED(i, TILE) column[line_of(i, down)] = own[j][i];
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (has_row && row >= k) {
-      double pivot = real_part(triangle[packed(k, k)]);
-      number rest = triangle[packed(row, k)];
-      for (int l = 0; l < k; ++l) {
-        pivot -= squared(triangle[packed(k, l)]);
-        rest -= times(triangle[packed(row, l)], conjugated(triangle[packed(k, l)]));
-      }
-      const double root = sqrt(pivot);
-      a[offset + k * ld + row] = row == k ? from_real(root) : (triangle[packed(row, k)] = rest / root);
-      if (row == order - 1 && !(pivot > 0) && flaw[1] == 0) flaw[0] = pivot, flaw[1] = first_row + k + 1;
+    const double pivot = real_part(column[k]), root = sqrt(pivot), scale = 1 / root;
+    if (get_local_id(0) == 0 && !(pivot > 0) && flaw[1] == 0) flaw[0] = pivot, flaw[1] = first_row + k + 1;
+    UNROLLED(i, TILE) {
+      const int row = line_of(i, down);
+      const number factor = column[row] * scale;
+      if (across == k % DENSE_SQUARE && row >= k && row < order) a[k * ld + row] = row == k ? from_real(root) : factor;
+      // This spoils the finished columns and the other triangle, which nothing needs.
+      UNROLLED(j, TILE)
+        if (j <= i) own[j][i] -= times(factor, conjugated(column[line_of(j, across)] * scale));
     }
   }
 }
 
+// Of a lower triangle that lies by columns.
+INLINE int packed(int row, int column) { return column * (2 * BLOCK - 1 - column) / 2 + row; }
+
 // With the reciprocals of its diagonal, and zeros past its order.
-INLINE void stage_triangle(local number* triangle, global const number* t, struct Substitution s) {
-  const int row = get_local_id(0);
-  for (int k = 0; row < BLOCK && k <= row; ++k) {
-    const bool is_stored = row < s.order && !(k == row && s.is_unit);
-    const number stored = is_stored ? t[row * s.row_step + k * s.column_step] : from_real(k == row ? 1 : 0);
-    triangle[packed(row, k)] = s.is_conjugate ? conjugated(stored) : stored;
-  }
-  if (row < BLOCK) triangle[packed(row, row)] = reciprocal(triangle[packed(row, row)]);
+INLINE void stage_triangle(local number* triangle, global const number* t, struct Substitution s, int down,
+                           int across) {
+  UNROLLED(j, TILE)
+    UNROLLED(i, TILE) {
+      const int row = line_of(i, down), column = line_of(j, across);
+      if (i < j || row < column) continue;
+      const bool is_stored = row < s.order && !(row == column && s.is_unit);
+      const number stored = is_stored ? t[row * s.row_step + column * s.column_step] : from_real(row == column ? 1 : 0);
+      triangle[packed(row, column)] = s.is_conjugate ? conjugated(stored) : stored;
+    }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const int k = get_local_id(0);
+  if (k < BLOCK) triangle[packed(k, k)] = reciprocal(triangle[packed(k, k)]);
+  barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 // Solves by substitution, which keeps its digits where the inverse of the triangle would lose them.
-// Launch: a work-item for each right-hand side.
-kernel WHOLE_GROUP MANY_REGISTERS void substitute(global const number* t, long t_offset, global number* b,
-                                                  long b_offset, struct Substitution s) {
-  local number triangle[BLOCK * (BLOCK + 1) / 2];
-  stage_triangle(triangle, t + t_offset, s);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (get_global_id(0) >= s.sides) return;
-  b += b_offset + (long)get_global_id(0) * s.side_step;
-  ROLLED(int first = 0; first < s.order; first += CHUNK) {
-    number x[CHUNK];
-    UNROLLED(i, CHUNK) x[i] = first + i < s.order ? b[(first + i) * s.unknown_step] : from_real(0);
-#pragma unroll 4
-    for (int k = 0; k < first; ++k) {
-      const number known = b[k * s.unknown_step];
-      UNROLLED(i, CHUNK) x[i] -= times(triangle[packed(first + i, k)], known);
-    }
-    UNROLLED(i, CHUNK) {
-      UNROLLED(k, CHUNK)
-        if (k < i) x[i] -= times(triangle[packed(first + i, first + k)], x[k]);
-      x[i] = times(x[i], triangle[packed(first + i, first + i)]);
-      if (first + i < s.order) b[(first + i) * s.unknown_step] = x[i];
-    }
+// Launch: a group for each DENSE_SQUARE right-hand sides.
+kernel SQUARE_GROUP void substitute(global const number* t, long t_offset, global number* b, long b_offset,
+                                    struct Substitution s) {
+  local number triangle[BLOCK * (BLOCK + 1) / 2], known[2][DENSE_SQUARE];
+  // Neighbouring work-items read neighbouring elements of B.
+  const int near = get_local_id(0) % DENSE_SQUARE, far = get_local_id(0) / DENSE_SQUARE;
+  const int down = s.side_step == 1 ? far : near, across = s.side_step == 1 ? near : far;
+  const long side = get_group_id(0) * DENSE_SQUARE + across;
+  const int rows = side < s.sides ? s.order : 0;
+  b += b_offset + side * s.side_step;
+  number own[TILE];
+  UNROLLED(i, TILE) own[i] = line_of(i, down) < rows ? b[line_of(i, down) * s.unknown_step] : from_real(0);
+  stage_triangle(triangle, t + t_offset, s, near, far);
+  ROLLED(int k = 0; k < s.order; ++k) {
+    UNROLLED(i, TILE)
+      if (line_of(i, down) == k) known[k % 2][across] = own[i] = times(own[i], triangle[packed(k, k)]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED(i, TILE)
+      if (line_of(i, down) > k) own[i] -= times(triangle[packed(line_of(i, down), k)], known[k % 2][across]);
   }
+  UNROLLED(i, TILE)
+    if (line_of(i, down) < rows) b[line_of(i, down) * s.unknown_step] = own[i];
 }

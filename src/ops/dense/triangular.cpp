@@ -8,6 +8,11 @@ bool runs_forward(const Triangular& t) { return (t.is_lower == (t.op == 'N')) ==
 
 int64_t first_half_of(int64_t order, const Steps& steps) { return round_up(ceil_div(order, 2), steps.kernels.block); }
 
+Range squares(int64_t count) {
+  constexpr size_t items = size_t{DENSE_SQUARE} * DENSE_SQUARE;
+  return Range::covering(count * items, items);
+}
+
 // The kernel knows only a lower triangle on the left. One on the right is transposed, and an upper one read backwards.
 void substitute(const Steps& steps, const Triangular& t, const Matrix& b) {
   const int64_t order = t.matrix.rows;
@@ -22,7 +27,7 @@ void substitute(const Steps& steps, const Triangular& t, const Matrix& b) {
                          .sides = int(t.is_left ? b.columns : b.rows),
                          .is_conjugate = int(t.op == 'C'),
                          .is_unit = int(t.is_unit)};
-  steps.kernels.substitute.launch(steps.stream, one_item_each(how.sides), steps.array_at(t.matrix.at(start, start)),
+  steps.kernels.substitute.launch(steps.stream, squares(ceil_div(how.sides, DENSE_SQUARE)), steps.array_at(t.matrix.at(start, start)),
                                   steps.array_at(t.is_left ? b.at(start, 0) : b.at(0, start)), how);
 }
 
@@ -30,7 +35,7 @@ void substitute(const Steps& steps, const Triangular& t, const Matrix& b) {
 void factor_columns(const Steps& steps, const Matrix& a, int64_t first_row, Span<double> flaw) {
   const int64_t width = a.columns;
   if (width <= steps.kernels.block) {
-    steps.kernels.factor_block.launch(steps.stream, one_item_each(1), steps.array_at(a.data), a.ld, int(width),
+    steps.kernels.factor_block.launch(steps.stream, squares(1), steps.array_at(a.data), a.ld, int(width),
                                       int(first_row), flaw);
     const Triangular top{.matrix = block_of(a, 0, 0, width, width), .is_left = false, .op = 'C'};
     if (a.rows > width) substitute(steps, top, block_of(a, width, 0, a.rows - width, width));
