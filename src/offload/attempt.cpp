@@ -1,5 +1,6 @@
 #include "offload/attempt.hpp"
 
+#include "programs/cache.hpp"
 #include "runtime/driver_guards.hpp"
 
 namespace clstream::core {
@@ -22,8 +23,9 @@ double patience_for_kernels(double host_seconds) { return host_seconds / 2; }
 double patience_for_driver(double host_seconds) { return host_seconds >= 5 ? host_seconds / 2 : 0; }
 
 // The processes take turns on the device, and each change of turn takes its time.
-Demand among_callers(Demand demand, const Tally& tally) {
+Demand as_judged(Demand demand, const Part& part, const Tally& tally) {
   constexpr double seconds_of_a_turn = 2e-4;
+  demand.part = part.name;
   const int callers = tally.callers / demand.ranks;
   if (callers > 1) demand.least_seconds = callers * (demand.least_seconds + seconds_of_a_turn);
   return demand;
@@ -31,7 +33,7 @@ Demand among_callers(Demand demand, const Tally& tally) {
 
 }  // namespace
 
-Attempt::Attempt(Part& part, const Request& request) : part_(part), demand_(among_callers(request.demand, tally_)) {
+Attempt::Attempt(Part& part, const Request& request) : part_(part), demand_(as_judged(request.demand, part, tally_)) {
   deciding_seconds_ = seconds_of([&] { survives([&] { choice_ = decide(request); }); });
   compiles_before_ = finished_compiler_uses();
 }
@@ -100,12 +102,23 @@ bool Attempt::is_device_wanted(const Demand& demand) {
   return job_.wants_device(demand);
 }
 
+// Once a job has wanted them, later ones will find them in the cache.
+bool Attempt::are_kernels_wanted() {
+  if (tally_.are_kernels_wanted) return true;
+  struct WereWanted : Once<bool> {};
+  const std::string key = cache_key(device_->hardware(), {"kernels of the part", part_.name});
+  const bool are_cached =
+      state_of<GrowingMap<std::string, WereWanted>>(*device_)[key].get([&] { return cache_load(key).has_value(); });
+  if (!job_.with_judge([&](Judge& judge) { return judge.is_worth_kernels(demand_, are_cached); })) return false;
+  if (!are_cached) cache_store(key, "");
+  return tally_.are_kernels_wanted = true;
+}
+
 Choice Attempt::choice_on_device(const Request& request, double host_seconds) {
   const auto choose = [&] { return job_.with_judge([&](Judge& judge) { return judge.choose(demand_); }); };
   const Choice choice = choose();
   if (choice.share == 0) return choice;
-  if (job_.with_judge([&](Judge& judge) { return judge.is_worth_kernels(demand_); })) tally_.are_kernels_wanted = true;
-  if (!tally_.are_kernels_wanted) return {0, Reason::too_little_work};
+  if (!are_kernels_wanted()) return {0, Reason::too_little_work};
   std::optional<Preparation> preparation;
   layout_seconds_ = seconds_of([&] { preparation = request.needs(*device_); });
   if (!preparation) return {0, Reason::unservable};
@@ -173,7 +186,7 @@ void Attempt::finish(const Demand& demand, double share, CallTimes times, double
     times.is_disturbed = !compiles_before_ || finished_compiler_uses() != compiles_before_;
     const bool has_missed_enough = job_.with_judge([&](Judge& judge) {
       host_seconds = judge.host_seconds(demand);
-      judge.learn(among_callers(demand, tally_), share, times);
+      judge.learn(as_judged(demand, part_, tally_), share, times);
       return judge.has_missed_a_start(rank_count());
     });
     // The next call may be far off, and the driver can start meanwhile.
@@ -187,7 +200,7 @@ std::optional<double> least_seconds_if_untimed(Part& part, const Demand& demand)
   if (part.mode != Mode::where_it_gains || is_reproducible()) return std::nullopt;
   Job& job = Job::get();
   if (job.with_judge([&](Judge& judge) { return judge.host_seconds(demand); })) return std::nullopt;
-  return among_callers(demand, job.tally_of(part)).least_seconds;
+  return as_judged(demand, part, job.tally_of(part)).least_seconds;
 } catch (const std::exception&) {
   return std::nullopt;  // an attempt meets the cause
 }

@@ -69,6 +69,7 @@ private:
   Choice choice_by_times(const Request& request);
   std::optional<double> expected_on_host(const Request& request);
   bool is_device_wanted(const Demand& demand);
+  bool are_kernels_wanted();
   Choice choice_on_device(const Request& request, double host_seconds);
   Choice on_awaited_device(const Request& request, double share);
 

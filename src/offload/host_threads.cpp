@@ -39,11 +39,12 @@ int threads_of_host(int ranks) {
   return omp_get_max_threads != nullptr ? omp_get_max_threads() : std::max(count_of(cores_of_rank()) / ranks, 1);
 }
 
-CopyThreads::CopyThreads(double bytes_to_copy) {
+CopyThreads::CopyThreads(double bytes_to_copy, int most) {
   constexpr double bytes_worth_a_thread = 3 << 20;
   constexpr int most_threads = 12;
   const Cores cores = cores_of_rank();
-  const double wanted = std::min<double>(bytes_to_copy / bytes_worth_a_thread, std::min(count_of(cores), most_threads));
+  const double wanted =
+      std::min<double>(bytes_to_copy / bytes_worth_a_thread, std::min({count_of(cores), most_threads, most}));
   helpers_.reserve(most_threads);
   try {
     for (int i = 2; i <= wanted; ++i) helpers_.emplace_back([this] { help(); }, cores);

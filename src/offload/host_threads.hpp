@@ -1,6 +1,7 @@
 // Threads that share a pass over host memory. One core manages a tenth to a fifth of the bus's rate.
 #pragma once
 
+#include <climits>
 #include <condition_variable>
 
 #include "base/thread.hpp"
@@ -22,7 +23,7 @@ int threads_of_host(int ranks);
 // For a caller beside which the host's threads are at work. They live for one call, so that none of ours outlasts it.
 class CopyThreads {
 public:
-  explicit CopyThreads(double bytes_to_copy);
+  explicit CopyThreads(double bytes_to_copy, int most = INT_MAX);
   ~CopyThreads();
 
   void for_each(size_t count, const Piecework& work);

@@ -27,7 +27,8 @@ constexpr int least_rounds_between_tries = 16;
 double price_of_a_start(int ranks) { return 1 + ranks / 64.0; }
 
 // With a rank on every core, a compile holds up the whole job.
-constexpr double price_of_kernels = 0.7;
+constexpr double price_of_building_kernels = 0.7;
+constexpr double price_of_loading_kernels = 0.1;
 
 double cost_of(const Record& record, const Pace& way) {
   if (way.timings == 0) return INFINITY;
@@ -137,9 +138,11 @@ void Judge::end_round(Record& record) {
   record.round = ++evidence_.rounds;
 }
 
+// One rank's rehearsal of a joint call leaves out the messages, so any true time is better.
 std::optional<double> Judge::host_seconds(const Demand& demand) {
-  const Pace& host = record_of(demand).host;
-  return host.timings > 0 ? std::optional(host.measured * demand.work) : std::nullopt;
+  const Record& record = record_of(demand);
+  if (record.host.timings == 0) return std::nullopt;
+  return demand.work * (demand.ranks > 1 && record.least_on_host > 0 ? record.least_on_host : record.host.measured);
 }
 
 double Judge::seconds_missed(bool with_joint) const {
@@ -161,7 +164,12 @@ bool Judge::is_worth_a_start(const Demand& demand, int ranks) {
   return std::max(seconds_to_gain(demand), seconds_missed(is_joint)) >= price_of_a_start(is_joint ? 1 : ranks);
 }
 
-bool Judge::is_worth_kernels(const Demand& demand) { return seconds_to_gain(demand) >= price_of_kernels; }
+bool Judge::is_worth_kernels(const Demand& demand, bool are_cached) {
+  double seconds = seconds_to_gain(demand);
+  for (const auto& [kind, missed] : missed_)
+    seconds += kind != demand.kind && missed.part == demand.part ? missed.so_far : 0;
+  return seconds >= (are_cached ? price_of_loading_kernels : price_of_building_kernels);
+}
 
 Choice Judge::choose(const Demand& demand) {
   const Record& record = record_of(demand);
@@ -182,7 +190,8 @@ void Judge::learn(const Demand& demand, double share, const CallTimes& times) {
   record.least_pace = demand.least_seconds / demand.work;
   const double missed = share <= 0 ? std::max(times.whole - demand.least_seconds, 0.0) : 0;
   Missed& of_kind = missed_[demand.kind];
-  of_kind = {of_kind.so_far + missed, (demand.repeats - 1) * missed, demand.ranks > 1};
+  of_kind = {of_kind.so_far + missed, (demand.repeats - 1) * missed, demand.ranks > 1, demand.part};
+  if (share <= 0 && (record.least_on_host == 0 || pace < record.least_on_host)) record.least_on_host = pace;
   // Such a time is only an upper bound, so it counts only as good news.
   const Pace& rival = way.timings > 0 ? way : record.host;
   if (times.is_disturbed && rival.timings > 0 && pace > rival.measured) return;

@@ -22,6 +22,7 @@ struct Demand {
   bool is_ample = false;          // it surely gains, which decides where no time may
   bool is_divisible = false;      // the host and the device can each take a share
   int ranks = 1;                  // of this node that make it together, of which only one needs a driver
+  std::string_view part{};        // whose kinds share their kernels
 
   [[nodiscard]] uint64_t class_key() const;
 };
@@ -56,6 +57,7 @@ struct Evidence {
     uint64_t key;
     uint32_t round;
     double work, least_pace;
+    double least_on_host;       // of the whole calls that have been timed there
     double rehearsed_pace;      // the best that any rank has had on the device
     double share, even_shares;  // of both: the present one, and the sum of those that the open round has asked for
     Pace host, device, both;
@@ -79,8 +81,8 @@ public:
   // Calls that ranks make together count only for each other, and for one driver.
   [[nodiscard]] bool has_missed_a_start(int ranks) const;
   bool is_worth_a_start(const Demand& demand, int ranks);
-  // The same for the kernels of its kind, by that kind alone.
-  bool is_worth_kernels(const Demand& demand);
+  // The same for the kernels of its part, by that part alone.
+  bool is_worth_kernels(const Demand& demand, bool are_cached);
   Choice choose(const Demand& demand);
   void learn(const Demand& demand, double share, const CallTimes& times);
 
@@ -93,6 +95,7 @@ private:
   struct Missed {
     double so_far = 0, foretold = 0;
     bool is_joint = false;
+    std::string_view part;
   };
 
   [[nodiscard]] double seconds_missed(bool with_joint) const;

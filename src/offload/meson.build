@@ -21,7 +21,7 @@ if ops['gemm']
   engine += static_library('offload-loops', 'gemm/on_host.cpp', cpp_args: '-ftree-vectorize', kwargs: in_layer)
 endif
 if ops['dense']
-  sources += files('dense/commons.cpp', 'dense/exchange.cpp', 'dense/ranks.cpp', 'dense/request.cpp', 'dense/serve.cpp')
+  sources += files('dense/commons.cpp', 'dense/exchange.cpp', 'dense/ranks.cpp', 'dense/request.cpp', 'dense/serve.cpp', 'dense/window.cpp')
 endif
 if ops['grid']
   sources += files('grid/calls.cpp', 'grid/cp2k_list.cpp')

@@ -51,6 +51,16 @@ void download(Stream& stream, void* to_host, const Region& from, size_t bytes) {
   read_buffer(stream, to_host, from, bytes, later);
 }
 
+void upload_later(Stream& stream, void* to_device, const void* from_host, size_t bytes) {
+  add_to_total(Total::bytes_uploaded, bytes);
+  write_buffer(stream, locate(stream.device(), to_device, bytes, "the destination"), from_host, bytes, true);
+}
+
+void download_later(Stream& stream, void* to_host, const void* from_device, size_t bytes) {
+  add_to_total(Total::bytes_downloaded, bytes);
+  read_buffer(stream, to_host, locate(stream.device(), from_device, bytes, "the source"), bytes, true);
+}
+
 void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes) {
   const Region to = locate(stream.device(), to_device, bytes, "the destination");
   const Region from = locate(stream.device(), from_device, bytes, "the source");

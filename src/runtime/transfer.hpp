@@ -10,6 +10,10 @@ void download(Stream& stream, void* to_host, const void* from_device, size_t byt
 void download(Stream& stream, void* to_host, const Region& from, size_t bytes);
 void copy(Stream& stream, void* to_device, const void* from_device, size_t bytes);
 
+// For memory that a PinnedBuffer of the caller's holds. It is in use until the stream is done.
+void upload_later(Stream& stream, void* to_device, const void* from_host, size_t bytes);
+void download_later(Stream& stream, void* to_host, const void* from_device, size_t bytes);
+
 // Pageable memory is done with when the call returns, also if that fails.
 void transfer(Stream& stream, const char* name, size_t bytes, bool later, const auto& enqueue) {
   if (later) return stream.submit_transfer(labelled(name, "copy", bytes), enqueue);

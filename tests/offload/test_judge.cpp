@@ -15,7 +15,7 @@ namespace {
 
 // A unit of work takes a core one second.
 Demand product(int size_class, double seconds) {
-  return {.kind = "product", .size_class = {size_class}, .work = seconds, .is_divisible = true};
+  return {.kind = "product", .size_class = {size_class}, .work = seconds, .is_divisible = true, .part = "blas"};
 }
 Demand list_of(int size_class, double seconds) { return {.kind = "list", .size_class = {size_class}, .work = seconds}; }
 
@@ -175,8 +175,23 @@ TEST_CASE("only work that could gain starts a driver") {
   CHECK_FALSE(judge.is_worth_a_start(repeated, 128));
   for (int call = 0; call < 13; ++call) judge.learn(product(2, 0.1), 0, {.whole = 0.1});
   CHECK(judge.has_missed_a_start(16));
-  CHECK(judge.is_worth_kernels(product(2, 0.1)));
-  CHECK_FALSE(judge.is_worth_kernels(list_of(1, 0.2)));
+  CHECK(judge.is_worth_kernels(product(2, 0.1), false));
+  CHECK_FALSE(judge.is_worth_kernels(list_of(1, 0.2), false));
+  CHECK(judge.is_worth_kernels(list_of(1, 0.2), true));
+  Demand of_same_part = list_of(1, 0.2);
+  of_same_part.part = product(2, 0.1).part;
+  CHECK(judge.is_worth_kernels(of_same_part, false));
+}
+
+TEST_CASE("a joint call's true time on the host replaces its rehearsal, also if a start has disturbed it") {
+  Node node(1, 10);
+  Judge& judge = node.judges[0];
+  Demand joint = list_of(1, 1);
+  joint.ranks = 16;
+  judge.expect_of_host(joint, 0.1);
+  CHECK(judge.host_seconds(joint) == 0.1);
+  for (const double seconds : {0.5, 0.4, 0.6}) judge.learn(joint, 0, {.whole = seconds, .is_disturbed = true});
+  CHECK(judge.host_seconds(joint) == 0.4);
 }
 
 TEST_CASE("a rank follows the precedents of the calls that it repeats, however late and whatever it does between") {

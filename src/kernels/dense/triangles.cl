@@ -26,7 +26,8 @@ kernel SQUARE_GROUP void factor_block(global number* a, long offset, long ld, in
   ROLLED(int k = 0; k < order; ++k) {
     local number* column = columns[k % 2];
     UNROLLED(j, TILE)
-      if (line_of(j, across) == k) UNROLLED(i, TILE) column[line_of(i, down)] = own[j][i];
+      if (line_of(j, across) == k)
+        UNROLLED(i, TILE) column[line_of(i, down)] = own[j][i];
     barrier(CLK_LOCAL_MEM_FENCE);
     const double pivot = real_part(column[k]), root = sqrt(pivot), scale = 1 / root;
     if (get_local_id(0) == 0 && !(pivot > 0) && flaw[1] == 0) flaw[0] = pivot, flaw[1] = first_row + k + 1;

@@ -41,7 +41,9 @@ void Commons::Unmap::operator()(std::byte* memory) const { munmap(memory, bytes)
 void Commons::map(size_t bytes, int file) {
   void* const memory =
       mmap(nullptr, bytes, PROT_READ | PROT_WRITE, file >= 0 ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS, file, 0);
-  if (memory != MAP_FAILED) memory_ = {static_cast<std::byte*>(memory), {bytes}};
+  if (memory == MAP_FAILED) return;
+  madvise(memory, bytes, MADV_HUGEPAGE);  // fewer faults
+  memory_ = {static_cast<std::byte*>(memory), {bytes}};
 }
 
 // A file's pages are allotted now, since a lack of them would be a signal later, as would a size past `ulimit -f`.
@@ -58,7 +60,7 @@ Commons Commons::create(size_t bytes, bool is_for_others) {
     }
   }
   commons.map(bytes, commons.file_.get());
-  if (commons.data() == nullptr) fail(CLSTREAM_OUT_OF_MEMORY, "the host has no {} bytes for whole matrices", bytes);
+  if (commons.data() == nullptr) fail(CLSTREAM_OUT_OF_MEMORY, "the host has no {} bytes for matrices", bytes);
   return commons;
 }
 

@@ -2,104 +2,151 @@
 
 #include <cstring>
 
-#include "offload/host_threads.hpp"
+#include "offload/job.hpp"
 
 namespace clstream::core::dense {
 namespace {
 
 // They serve call after call, since fresh pages cost more than the copies.
-thread_local Commons own_commons, first_ranks_commons;
+thread_local Commons results_aside, first_ranks_window;
+
+Distribution without_gaps(Distribution at, const Matrix& shape, const Ranks& ranks) {
+  at.rows = static_cast<int>(shape.rows);
+  at.columns = static_cast<int>(shape.columns);
+  at.ld = std::max(static_cast<int>(ranks.rows.count(at.rows, at.row_block, at.first_row_rank)), 1);
+  return at;
+}
 
 }  // namespace
 
 Exchange::~Exchange() {
-  constexpr size_t most_kept_for_a_rank = 64 << 20;
-  if (commons_ != nullptr && commons_->bytes() > most_kept_for_a_rank * call_.ranks.count()) *commons_ = {};
-}
-
-const Problem& Exchange::gather_inputs() {
-  const size_t bytes = call_.problem.bytes();
-  const bool has_others = call_.ranks.count() > 1;
-  if (own_commons.bytes() < bytes || (has_others && !own_commons.is_for_others())) {
-    own_commons = {};
-    own_commons = Commons::create(bytes, has_others);
-  }
-  commons_ = &own_commons;
-  lead(Step::gather_inputs);
-  return whole_;
+  constexpr size_t most_kept = 64 << 20;
+  if (has_room_aside_ && results_aside.bytes() > most_kept) results_aside = {};
 }
 
 void Exchange::run_original() {
-  if (!has_original_run_) take(announced(Step::original));
+  if (!has_original_run_) take(announced({Step::original}));
 }
 
 // A rank that left a step half done would have the others wait for good.
-void Exchange::lead(Step step) noexcept { take(announced(step)); }
+void Exchange::lead(const Order& order, const Commons* window) noexcept {
+  if (window != nullptr) window_ = window->data();
+  take(announced(order));
+}
 
 void Exchange::follow() {
-  for (Step step = announced({}); step != Step::end; step = announced({})) take(step);
+  for (Order order = announced({}); order.step != Step::end; order = announced({})) take(order);
 }
 
-Exchange::Step Exchange::announced(Step step) {
-  const auto [process, file, token, bytes] = commons_ != nullptr ? commons_->address() : Commons::Address{};
-  std::array words{static_cast<double>(step), process, file, token, bytes};
+Exchange::Order Exchange::announced(const Order& order) const {
+  const auto& [step, window, strip] = order;
+  std::array words{double(step),
+                   window.process,
+                   window.file,
+                   window.token,
+                   window.bytes,
+                   double(strip.operand),
+                   double(strip.first_column),
+                   double(strip.columns),
+                   double(strip.offset)};
   call_.ranks.spread(words);
-  step = static_cast<Step>(words[0]);
-  if (step == Step::gather_inputs) lay_out({words[1], words[2], words[3], words[4]});
-  return step;
+  return {static_cast<Step>(words[0]),
+          {words[1], words[2], words[3], words[4]},
+          {int(words[5]), int64_t(words[6]), int64_t(words[7]), int64_t(words[8])}};
 }
 
-void Exchange::lay_out(const Commons::Address& address) {
-  if (!call_.ranks.is_first()) {
-    commons_ = &first_ranks_commons;
-    if (commons_->address() != address) *commons_ = Commons::open(address);
-  }
-  is_on_one_node_ = call_.ranks.all_agree(commons_->data() != nullptr);
-  whole_ = call_.problem;
-  if (commons_->data() == nullptr) return;
-  std::byte* next = commons_->data();
-  for (Matrix& matrix : whole_.matrices) matrix.data = std::exchange(next, next + packed_bytes(matrix));
-}
-
-void Exchange::take(Step step) {
-  switch (step) {
+void Exchange::take(const Order& order) {
+  switch (order.step) {
     case Step::original: return has_original_run_ = true, call_.original();
-    case Step::gather_inputs: return move(&Use::is_read, true);
-    case Step::gather_results: return move(&Use::is_written, true);
-    case Step::scatter_results: return has_scattered_ = true, move(&Use::is_written, false);
+    case Step::open_window: return reach_window(order.window);
+    case Step::make_room_aside: has_room_aside_ = call_.ranks.all_agree(lay_out_aside()); return;
+    case Step::gather: return move(order.strip, call_.shares, true);
+    case Step::gather_aside: return move(order.strip, aside_, true);
+    case Step::set_aside: return move(order.strip, aside_, false);
+    case Step::deliver: return deliver_own();
     case Step::end: return;
   }
 }
 
-// Across nodes the other triangle travels too, and comes back with the bits that it had.
-void Exchange::move(bool Use::*is_moved, bool gathers) const {
-  for (const int i : whole_.operands()) {
-    if (!(whole_.use_of(i).*is_moved)) continue;
-    if (i == Problem::values) {
-      move_values(gathers);
-    } else {
-      is_on_one_node_ ? copy_own_blocks(i, gathers)
-                      : call_.ranks.redistribute(call_.shares[i], whole_.matrices[i], gathers);
+void Exchange::reach_window(const Commons::Address& address) {
+  if (!call_.ranks.is_first()) {
+    if (first_ranks_window.address() != address) first_ranks_window = Commons::open(address);
+    window_ = first_ranks_window.data();
+  }
+  is_on_one_node_ = call_.ranks.all_agree(window_ != nullptr);
+}
+
+bool Exchange::lay_out_aside() try {
+  std::array<size_t, Problem::operand_count + 1> starts{};
+  for (int i = 0; i < Problem::operand_count; ++i) {
+    const Matrix& shape = problem().matrices[i];
+    size_t bytes = problem().use_of(i).is_written ? packed_bytes(shape) : 0;
+    if (bytes > 0 && i != Problem::values) {
+      const Distribution& at = aside_[i].distribution = without_gaps(call_.shares[i].distribution, shape, call_.ranks);
+      bytes =
+          at.ld * call_.ranks.columns.count(at.columns, at.column_block, at.first_column_rank) * shape.element_bytes;
     }
+    starts[i + 1] = starts[i] + bytes;
+  }
+  if (results_aside.bytes() < starts.back()) {
+    results_aside = {};
+    results_aside = Commons::create(starts.back(), false);
+  }
+  for (int i = 0; i < Problem::operand_count; ++i) aside_[i].data = results_aside.data() + starts[i];
+  return true;
+} catch (const std::exception&) {
+  return false;
+}
+
+// Calls visit(column within the strip, stretch).
+void Exchange::for_each_stretch(const Strip& strip, const auto& visit) {
+  if (!threads_)
+    threads_.emplace(1.0 * problem().bytes() / call_.ranks.count(), threads_of_host(Job::get().ledger().rank_count));
+  threads_->for_each(strip.columns, [&](int64_t column) {
+    call_.for_each_stretch(strip.operand, strip.first_column + column,
+                           [&](const Stretch& stretch) { visit(column, stretch); });
+  });
+}
+
+void Exchange::move(const Strip& strip, const Call::Shares& shares, bool gathers) {
+  const Share& share = shares[strip.operand];
+  Matrix in_window = problem().matrices[strip.operand];
+  in_window.data = window_ != nullptr ? window_ + strip.offset : nullptr;
+  in_window.columns = strip.columns;
+  if (strip.operand == Problem::values) {
+    move_values(in_window, share.data, gathers);
+  } else if (is_on_one_node_) {
+    for_each_stretch(strip, [&](int64_t column, const Stretch& stretch) {
+      std::byte* const own = stretch.in(share, in_window.element_bytes);
+      std::byte* const shared = in_window.at(stretch.first_row, column);
+      std::memcpy(gathers ? shared : own, gathers ? own : shared, stretch.bytes);
+    });
+  } else {
+    call_.ranks.redistribute(share, strip.first_column, in_window, gathers);
   }
   call_.ranks.wait_for_all();
 }
 
-void Exchange::copy_own_blocks(int operand, bool gathers) const {
-  const Matrix& whole = whole_.matrices[operand];
-  CopyThreads(1.0 * packed_bytes(whole) / call_.ranks.count()).for_each(whole.columns, [&](int64_t column) {
-    call_.for_each_stretch(operand, column, [&](std::byte* own, int64_t row, int64_t count) {
-      std::byte* const shared = whole.at(row, column);
-      std::memcpy(gathers ? shared : own, gathers ? own : shared, count * whole.element_bytes);
-    });
-  });
+void Exchange::move_values(const Matrix& in_window, std::byte* own, bool gathers) const {
+  if (call_.ranks.is_first())
+    std::memcpy(gathers ? in_window.data : own, gathers ? own : in_window.data, packed_bytes(in_window));
+  if (!gathers) call_.ranks.spread({reinterpret_cast<double*>(own), static_cast<size_t>(in_window.rows)});
 }
 
-void Exchange::move_values(bool gathers) const {
-  const Matrix& whole = whole_.matrices[Problem::values];
-  std::byte* const own = call_.shares[Problem::values].data;
-  if (call_.ranks.is_first()) std::memcpy(gathers ? whole.data : own, gathers ? own : whole.data, packed_bytes(whole));
-  if (!gathers) call_.ranks.spread({reinterpret_cast<double*>(own), static_cast<size_t>(whole.rows)});
+void Exchange::deliver_own() {
+  has_delivered_ = true;
+  for (const int i : problem().operands()) {
+    const Matrix& shape = problem().matrices[i];
+    if (!problem().use_of(i).is_written) continue;
+    if (i == Problem::values) {
+      std::memcpy(call_.shares[i].data, aside_[i].data, packed_bytes(shape));
+      continue;
+    }
+    for_each_stretch({i, 0, shape.columns, 0}, [&](int64_t /*column*/, const Stretch& stretch) {
+      std::memcpy(stretch.in(call_.shares[i], shape.element_bytes), stretch.in(aside_[i], shape.element_bytes),
+                  stretch.bytes);
+    });
+  }
 }
 
 }  // namespace clstream::core::dense

@@ -51,24 +51,19 @@ bool Ranks::all_agree(bool is_true_here) const {
   return objections == 0;
 }
 
-// In strips, since ScaLAPACK takes a buffer of that size, and counts its bytes in 32 bits.
-void Ranks::redistribute(const Share& share, const Matrix& whole, bool gathers) const {
-  constexpr int64_t strip_elements = 1 << 23;
-  const auto height = static_cast<int>(whole.rows);
-  const auto width = static_cast<int>(whole.columns);
-  double unused = 0;
-  const Share first{is_first() ? whole.data : reinterpret_cast<std::byte*>(&unused),
-                    {1, context_, height, width, height, width, 0, 0, height}};
-  const auto [from, to] = gathers ? std::pair(&share, &first) : std::pair(&first, &share);
-  auto* const move = reinterpret_cast<Redistribute*>(whole.element_bytes == sizeof(double) ? redistribute_real_
-                                                                                           : redistribute_complex_);
+void Ranks::redistribute(const Share& share, int64_t first_column, const Matrix& strip, bool gathers) const {
+  const auto height = static_cast<int>(strip.rows);
+  const auto width = static_cast<int>(strip.columns);
   const int one = 1;
-  const auto strip = static_cast<int>(std::max<int64_t>(strip_elements / height, 1));
-  for (int column = 1; column <= width; column += strip) {
-    const int count = std::min(strip, width - column + 1);
-    move(&height, &count, from->data, &one, &column, &from->distribution, to->data, &one, &column, &to->distribution,
-         &context_);
-  }
+  const auto column = static_cast<int>(first_column + 1);
+  double unused = 0;
+  void* const data = is_first() ? static_cast<void*>(strip.data) : &unused;
+  const Distribution on_first{1, context_, height, width, height, width, 0, 0, height};
+  auto* const move = reinterpret_cast<Redistribute*>(strip.element_bytes == sizeof(double) ? redistribute_real_
+                                                                                           : redistribute_complex_);
+  gathers
+      ? move(&height, &width, share.data, &one, &column, &share.distribution, data, &one, &one, &on_first, &context_)
+      : move(&height, &width, data, &one, &one, &on_first, share.data, &one, &column, &share.distribution, &context_);
 }
 
 }  // namespace clstream::core::dense

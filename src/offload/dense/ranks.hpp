@@ -53,8 +53,8 @@ public:
   void spread(std::span<double> numbers) const;
   [[nodiscard]] bool all_agree(bool is_true_here) const;
   void wait_for_all() const { static_cast<void>(all_agree(true)); }
-  // Between the ranks' blocks and a matrix that only the first rank has, by ScaLAPACK's own redistribution.
-  void redistribute(const Share& share, const Matrix& whole, bool gathers) const;
+  // Between the ranks' blocks and some columns that only the first rank has, by ScaLAPACK's own redistribution.
+  void redistribute(const Share& share, int64_t first_column, const Matrix& strip, bool gathers) const;
 
   Axis rows, columns;
 

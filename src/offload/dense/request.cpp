@@ -53,8 +53,9 @@ uint64_t fingerprint_of(const Call& call) {
   for (const int i : problem.operands()) {
     const int64_t columns = problem.use_of(i).is_read ? problem.matrices[i].columns : 0;
     for (int64_t column = 0; column < columns; column += 1 + columns / 61) {
-      call.for_each_stretch(
-          i, column, [&](const std::byte* first, int64_t, int64_t) { hash = XXH64(first, sizeof(double), hash); });
+      call.for_each_stretch(i, column, [&](const Stretch& stretch) {
+        hash = XXH64(stretch.in(call.shares[i], problem.matrices[i].element_bytes), sizeof(double), hash);
+      });
     }
   }
   return hash;

@@ -1,12 +1,10 @@
 #include "offload/dense/serve.hpp"
 
-#include "offload/dense/exchange.hpp"
 #include "offload/dense/request.hpp"
+#include "offload/dense/window.hpp"
 #include "offload/offer.hpp"
-#include "offload/staging.hpp"
 #include "ops/dense/on_device.hpp"
 #include "ops/dense/residual.hpp"
-#include "ops/dense/sample.hpp"
 #include "ops/dense/steps.hpp"
 
 namespace clstream::core::dense {
@@ -14,24 +12,24 @@ namespace {
 
 class RoundTrip {
 public:
-  explicit RoundTrip(Device& device) : stream_(device, "dense"), memory_(device) {}
+  explicit RoundTrip(Device& device) : window(device), stream_(device, "dense"), memory_(device) {}
 
-  // Replaces the whole matrices that the problem writes.
-  void solve(const Problem& on_host) {
-    CopyThreads threads(static_cast<double>(on_host.bytes()));
-    const Staging staging(*stream_, std::bind_front(&CopyThreads::for_each, &threads));
-    const auto route = [&](int operand) { return Route::in_parcels(on_host.matrices[operand].as_rows()); };
-    Problem on_device = on_host;
-    for (const int i : on_host.operands()) {
-      on_device.matrices[i].data = memory_.take(packed_bytes(on_host.matrices[i]));
-      if (on_host.use_of(i).is_read) staging.upload(route(i), on_device.matrices[i].data);
-    }
+  void solve(Exchange& exchange) try {
+    window.open(exchange);
+    if (!exchange.make_room_aside()) throw Declined(Reason::too_large);
+    Problem on_device = exchange.problem();
+    for (const int i : on_device.operands())
+      on_device.matrices[i].data = memory_.take(packed_bytes(on_device.matrices[i]));
+    window.upload(exchange, *stream_, on_device);
     solve_on_device(*stream_, on_device);
-    for (const int i : on_host.operands()) {
-      if (on_host.use_of(i).is_written) staging.download(route(i), on_device.matrices[i].data, {});
-    }
+    window.download(exchange, *stream_, on_device);
     memory_.end_call();
+  } catch (...) {
+    stream_->drain();  // the window may end now
+    throw;
   }
+
+  Window window;
 
 private:
   OpenStream stream_;
@@ -47,11 +45,10 @@ void require_room_on_host(const Call& call, int copies) {
 
 // What the original makes of such numbers, only it knows.
 void solve_aside(Device& device, const Call& call, Exchange& exchange) try {
-  device.require_alive();  // a forked child would gather into its parent's memory
+  device.require_alive();  // a forked child would gather into its parent's window
   require_room_on_host(call, 1);
   refuse_wait_in_host_function();
-  const Problem& whole = exchange.gather_inputs();
-  with_pooled<RoundTrip>(device, [&](RoundTrip& trip) { trip.solve(whole); });
+  with_pooled<RoundTrip>(device, [&](RoundTrip& trip) { trip.solve(exchange); });
 } catch (const BadNumbers&) {
   throw Declined(Reason::unservable);
 }
@@ -66,21 +63,26 @@ double difference_of_values(const Problem& inputs, const Matrix& ours, const Mat
 
 // Results that both solve the problem as we have read it agree as far as its condition allows. An original may be asked
 // for less exact eigenvectors, so of an eigenproblem only its values count.
-Difference verify(const Call& call, Exchange& exchange) {
-  require_room_on_host(call, 2);
-  const Problem& whole = exchange.whole();
-  const HostCopy ours = HostCopy::of(whole.matrices);
-  const HostCopy given = HostCopy::of(exchange.gather_inputs().matrices);
-  Problem inputs = whole;
-  inputs.matrices = given.matrices();
+Difference verify(Exchange& exchange, Window& window) {
+  window.open(exchange);
+  const HostCopy ours = window.gathered(exchange, &Use::is_written, Exchange::Place::aside);
+  const HostCopy given = window.gathered(exchange, &Use::is_read, Exchange::Place::program);
   exchange.run_original();
-  exchange.gather_results();
-  const double of_original = whole.is_eigenproblem() ? difference_of_values(inputs, ours.matrices()[Problem::values],
-                                                                            whole.matrices[Problem::values])
-                                                     : residual_of(inputs, whole.matrices);
-  ours.copy_to(whole.matrices);
+  const HostCopy theirs = window.gathered(exchange, &Use::is_written, Exchange::Place::program);
+  Problem inputs = exchange.problem();
+  inputs.matrices = given.matrices();
+  const double of_original = inputs.is_eigenproblem() ? difference_of_values(inputs, ours.matrices()[Problem::values],
+                                                                             theirs.matrices()[Problem::values])
+                                                      : residual_of(inputs, theirs.matrices());
   const double largest = std::max(of_original, residual_of(inputs, ours.matrices()));
   return {largest, largest <= Result{}.tolerance};
+}
+
+Difference verify(Device& device, const Call& call, Exchange& exchange) {
+  require_room_on_host(call, 3);
+  Difference difference;
+  with_pooled<RoundTrip>(device, [&](RoundTrip& trip) { difference = verify(exchange, trip.window); });
+  return difference;
 }
 
 }  // namespace
@@ -91,15 +93,15 @@ bool serve(Part& part, const Call& call) {
   if (!call.ranks.is_first()) {
     Job::get().tally_of(part);  // the first rank counts for this one too
     exchange.follow();
-    return exchange.has_scattered();
+    return exchange.has_delivered();
   }
   offer(part, {.request = request_for(call),
                .on_host = [&] { exchange.run_original(); },
                .on_device = [&](Device& device) { solve_aside(device, call, exchange); },
-               .verify = [&] { return verify(call, exchange); },
-               .deliver = [&] { exchange.scatter_results(); }});
+               .verify = [&] { return verify(default_device(), call, exchange); },
+               .deliver = [&] { exchange.deliver(); }});
   exchange.end();
-  return exchange.has_scattered();
+  return exchange.has_delivered();
 }
 
 }  // namespace clstream::core::dense

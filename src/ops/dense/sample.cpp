@@ -29,17 +29,6 @@ HostCopy HostCopy::sample_for(const Problem& shapes) {
   return sample;
 }
 
-HostCopy HostCopy::of(const Problem::Matrices& packed) {
-  HostCopy copy(packed);
-  for (size_t i = 0; i < packed.size(); ++i)
-    std::copy_n(packed[i].data, packed_bytes(packed[i]), copy.matrices_[i].data);
-  return copy;
-}
-
-void HostCopy::copy_to(const Problem::Matrices& packed) const {
-  for (size_t i = 0; i < packed.size(); ++i) std::copy_n(matrices_[i].data, packed_bytes(packed[i]), packed[i].data);
-}
-
 Sample::Sample(const Problem& shapes, HostCopy inputs, Device& device)
     : inputs_(std::move(inputs)), on_device_(shapes) {
   for (const int i : shapes.operands()) {

@@ -13,11 +13,9 @@ public:
   explicit HostCopy(const Problem::Matrices& shapes);
   // Random and well conditioned, however its triangles are read.
   static HostCopy sample_for(const Problem& shapes);
-  static HostCopy of(const Problem::Matrices& packed);
   HostCopy(HostCopy&&) = default;
 
   [[nodiscard]] const Problem::Matrices& matrices() const { return matrices_; }
-  void copy_to(const Problem::Matrices& packed) const;
 
 private:
   Problem::Matrices matrices_;

@@ -27,7 +27,8 @@ void substitute(const Steps& steps, const Triangular& t, const Matrix& b) {
                          .sides = int(t.is_left ? b.columns : b.rows),
                          .is_conjugate = int(t.op == 'C'),
                          .is_unit = int(t.is_unit)};
-  steps.kernels.substitute.launch(steps.stream, squares(ceil_div(how.sides, DENSE_SQUARE)), steps.array_at(t.matrix.at(start, start)),
+  steps.kernels.substitute.launch(steps.stream, squares(ceil_div(how.sides, DENSE_SQUARE)),
+                                  steps.array_at(t.matrix.at(start, start)),
                                   steps.array_at(t.is_left ? b.at(start, 0) : b.at(0, start)), how);
 }
 
