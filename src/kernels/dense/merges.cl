@@ -5,34 +5,36 @@
 
 INLINE double pole_less_root(double pole, double2 root) { return (pole - root.x) - root.y; }
 
-// It rises from one pole to the next.
-INLINE double secular(global const struct Slot* slots, struct Slot own, double2 at) {
-  double sum = 1 / own.coupling;
+// It rises from one pole to the next. The lanes share its terms.
+INLINE double secular(global const struct Slot* slots, struct Slot own, double2 at, local number* of_lanes) {
+  double sum = 0;
 #pragma unroll 4
-  for (int i = own.begin; i < own.kept_end; ++i)
+  for (int i = own.begin + get_local_id(0) % LANES; i < own.kept_end; i += LANES)
     sum += slots[i].weight * (slots[i].weight / pole_less_root(slots[i].pole, at));
-  return sum;
+  return 1 / own.coupling + real_part(sum_of_lanes(of_lanes, from_real(sum)));
 }
 
-// Bisects the bits of the offset, which ends at the last one within 64 steps, however small it is.
-kernel void find_roots(global const struct Slot* slots, global double2* roots, int n) {
-  const int j = get_global_id(0);
-  if (j >= n) return;
-  const struct Slot own = slots[j];
-  roots[j] = (double2)(own.pole, 0);
-  if (j >= own.kept_end) return;
-  const bool is_last = j + 1 == own.kept_end;
-  const double reach = is_last ? 2 * own.coupling : (slots[j + 1].pole - own.pole) / 2;
-  const bool is_near_own = is_last || secular(slots, own, (double2)(own.pole, reach)) >= 0;
-  const double pole = is_near_own ? own.pole : slots[j + 1].pole, direction = is_near_own ? 1 : -1;
+// Bisects the bits of the offset, which ends at the last one however small it is.
+// Launch: LANES work-items for each slot.
+kernel WHOLE_GROUP MANY_REGISTERS void find_roots(global const struct Slot* slots, global double2* roots, int n) {
+  local number of_lanes[DENSE_GROUP];
+  const int j = get_global_id(0) / LANES;
+  struct Slot own = slots[min(j, n - 1)];
+  const bool is_kept = j < own.kept_end, is_last = j + 1 >= own.kept_end;
+  if (!is_kept) own.kept_end = own.begin;
+  const double next_pole = slots[min(j + 1, n - 1)].pole;
+  const double reach = is_last ? 2 * own.coupling : (next_pole - own.pole) / 2;
+  const bool is_near_own = secular(slots, own, (double2)(own.pole, reach), of_lanes) >= 0 || is_last;
+  const double pole = is_near_own ? own.pole : next_pole, direction = is_near_own ? 1 : -1;
   long before = 0, past = as_long(reach);
-  while (past - before > 1) {
-    const long middle = before + (past - before) / 2;
-    const bool is_before = direction * secular(slots, own, (double2)(pole, direction * as_double(middle))) < 0;
-    before = is_before ? middle : before;
+  ROLLED(int bit = 0; bit < 63; ++bit) {
+    const long middle = past - (past - before) / 2;
+    const bool is_before =
+        direction * secular(slots, own, (double2)(pole, direction * as_double(middle)), of_lanes) < 0;
+    before = is_before && middle < past ? middle : before;
     past = is_before ? past : middle;
   }
-  roots[j] = (double2)(pole, direction * as_double(past));
+  if (j < n && get_local_id(0) % LANES == 0) roots[j] = (double2)(pole, is_kept ? direction * as_double(past) : 0);
 }
 
 // The weights for which those roots are exact, up to a factor. They make the eigenvectors orthogonal (Gu and

@@ -28,3 +28,18 @@ INLINE number from_real(double re) { return from_parts(re, 0); }
 INLINE number conjugated(number x) { return from_parts(real_part(x), -imaginary_part(x)); }
 
 #define WHOLE_GROUP __attribute__((reqd_work_group_size(DENSE_GROUP, 1, 1)))
+
+// Loads that are in flight together. An unrolled loop would leave its remainder to go one by one.
+#define BURST (LANES > 1 ? 16 / COMPONENTS : 1)
+
+// All items of a group call it together, and each gets the sum over its LANES.
+INLINE number sum_of_lanes(local number* of_items, number own) {
+  if (LANES == 1) return own;
+  const int item = get_local_id(0), first = item / LANES * LANES;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  of_items[item] = own;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  number sums[2] = {0, 0};
+  UNROLLED(i, LANES) sums[i % 2] += of_items[first + i];
+  return sums[0] + sums[1];
+}

@@ -12,8 +12,8 @@ INLINE int line_of(int in_tile, int in_square) { return in_tile * DENSE_SQUARE +
 // Replaces a lower triangle by its Cholesky factor. `flaw` gets the first pivot that is not positive and the order of
 // its minor, which counts from `first_row`, unless it has one already.
 // Launch: one group.
-kernel SQUARE_GROUP void factor_block(global number* a, long offset, long ld, int order, int first_row,
-                                      global double* flaw) {
+kernel SQUARE_GROUP MANY_REGISTERS void factor_block(global number* a, long offset, long ld, int order, int first_row,
+                                                     global double* flaw) {
   local number columns[2][BLOCK];
   const int down = get_local_id(0) % DENSE_SQUARE, across = get_local_id(0) / DENSE_SQUARE;
   a += offset;
@@ -23,23 +23,23 @@ kernel SQUARE_GROUP void factor_block(global number* a, long offset, long ld, in
       const int row = line_of(i, down), column = line_of(j, across);
       own[j][i] = i >= j && row >= column && row < order ? a[column * ld + row] : from_real(0);
     }
-  ROLLED(int k = 0; k < order; ++k) {
-    local number* column = columns[k % 2];
-    UNROLLED(j, TILE)
-      if (line_of(j, across) == k)
-        UNROLLED(i, TILE) column[line_of(i, down)] = own[j][i];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    const double pivot = real_part(column[k]), root = sqrt(pivot), scale = 1 / root;
-    if (get_local_id(0) == 0 && !(pivot > 0) && flaw[1] == 0) flaw[0] = pivot, flaw[1] = first_row + k + 1;
-    UNROLLED(i, TILE) {
-      const int row = line_of(i, down);
-      const number factor = column[row] * scale;
-      if (across == k % DENSE_SQUARE && row >= k && row < order) a[k * ld + row] = row == k ? from_real(root) : factor;
-      // This spoils the finished columns and the other triangle, which nothing needs.
-      UNROLLED(j, TILE)
-        if (j <= i) own[j][i] -= times(factor, conjugated(column[line_of(j, across)] * scale));
+  UNROLLED(part, TILE) ROLLED(int k = line_of(part, 0); k < min(line_of(part + 1, 0), order); ++k) {
+      local number* column = columns[k % 2];
+      const bool has_column = line_of(part, across) == k;
+      if (has_column)
+        UNROLLED(i, TILE) column[line_of(i, down)] = own[part][i];
+      barrier(CLK_LOCAL_MEM_FENCE);
+      const double pivot = real_part(column[k]), root = sqrt(pivot), scale = 1 / root;
+      if (get_local_id(0) == 0 && !(pivot > 0) && flaw[1] == 0) flaw[0] = pivot, flaw[1] = first_row + k + 1;
+      UNROLLED(i, TILE) {
+        const int row = line_of(i, down);
+        const number factor = column[row] * scale;
+        if (has_column && row >= k && row < order) a[k * ld + row] = row == k ? from_real(root) : factor;
+        // This spoils the finished columns and the other triangle, which nothing needs.
+        UNROLLED(j, TILE)
+          if (part <= j && j <= i) own[j][i] -= times(factor, conjugated(column[line_of(j, across)] * scale));
+      }
     }
-  }
 }
 
 // Of a lower triangle that lies by columns.

@@ -30,7 +30,7 @@ public:
     const Kernels& kernels = steps_.kernels;
     const Range each = one_item_each(order_);
     slots_.upload(planned(merges).data(), steps_.stream);
-    kernels.find_roots.launch(steps_.stream, each, slots_, roots_, int(order_));
+    kernels.find_roots.launch(steps_.stream, one_item_each(order_ * kernels.lanes), slots_, roots_, int(order_));
     kernels.fit_weights.launch(steps_.stream, each, slots_, roots_, weights_, int(order_));
     kernels.form_mixing.launch(steps_.stream, each, slots_, roots_, weights_, whole(mixing_), order_);
     mix(merges);
