@@ -5,7 +5,7 @@ kernels_of = {
   'gemm': 'gemm.cl tile_mfma.h tile_mma.h tile_plain.h',
   'dense': 'copies.cl merges.cl number.h records.h reflectors.cl triangles.cl',
   'fft': 'access.cl any_length.cl chirp.cl',
-  'grid': 'cpu_copies.cl cpu_points.cl gpu_collocate.cl gpu_integrate.cl join_words.cl pairs.cl points.h records.h sums.h',
+  'grid': 'cpu_copies.cl cpu_points.cl gpu_collocate.cl gpu_integrate.cl gpu_lines.h join_words.cl pairs.cl points.h records.h sums.h',
   'pw': 'steps.cl',
 }
 embedded = files('atomics_test.cl', 'cli/ceilings.cl', 'clstream/atomics.h', 'common.h', 'fill.cl', 'matrix_instructions.h', 'mfma_instruction.h')

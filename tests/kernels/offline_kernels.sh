@@ -99,7 +99,7 @@ done
 # And GRID's.
 grid() { folder=grid build "$1" "-include records.h $2"; }
 for variant in "-DMETHOD=0 -DDEGREE=2" "-DMETHOD=1 -DDEGREE=4" "-DMETHOD=2 -DDEGREE=20"; do
-  gpu="-include sums.h -include points.h -include gpu_collocate.cl -DLANES=double $variant"
+  gpu="-include sums.h -include points.h -include gpu_lines.h -include gpu_collocate.cl -DLANES=double $variant"
   for reproducible in 0 1; do
     grid gpu_integrate.cl "$gfx90a $gpu $(atomics AMD) -DREPRODUCIBLE=$reproducible"
     expect "global_atomic_add_f64"

@@ -3,7 +3,7 @@
 // Launch: groups of TEAM items, of which each takes every get_num_groups(0)-th tile of the runs.
 // Data:   the polynomials are in the order of the runs' tasks. runs[end_run] ends the last run.
 
-#define TEAM (TILE_X * TILE_Y)
+#define CHUNK 4  // points of a line that are skipped together
 
 // A sphere that may reach the tile, and its polynomial's place.
 typedef struct {
@@ -31,13 +31,13 @@ INLINE int3 corner_of_tile(global const Run* run, long tile) {
 
 // False only if a plane separates the two. It is put through the tile's point that would be the nearest at right
 // angles.
-INLINE bool may_reach(global const Level* level, global const Sphere* sphere, int3 corner) {
+INLINE bool may_reach(global const Level* level, Bound bound, int3 corner) {
   const int first[3] = {corner.x, corner.y, corner.z}, size[3] = {TILE_X, TILE_Y, TILE_Z};
   double low[3], high[3], nearest[3];
   UNROLLED(i, 3) {
-    const int from_anchor = first[i] - sphere->anchor[i];
-    low[i] = from_anchor - (sphere->is_stepped ? 1 : sphere->middle[i]);
-    high[i] = from_anchor + size[i] - 1 - (sphere->is_stepped ? 0 : sphere->middle[i]);
+    const int from_anchor = first[i] - bound.anchor[i];
+    low[i] = from_anchor - 1;
+    high[i] = from_anchor + size[i] - 1;
     nearest[i] = clamp(0.0, low[i], high[i]);
   }
   double gap = 0, normal_squared = 0;
@@ -48,7 +48,7 @@ INLINE bool may_reach(global const Level* level, global const Sphere* sphere, in
     gap += normal * (normal > 0 ? low[i] : high[i]);
     normal_squared += normal * nearest[i];
   }
-  return gap <= 0 || gap * gap <= 1.000001 * sphere->radius * sphere->radius * normal_squared;
+  return gap <= 0 || gap * gap <= 1.000001 * bound.radius * bound.radius * normal_squared;
 }
 
 // Returns a place among the visitors. The roll counts them or, where their order must not depend on timing, has a bit
@@ -68,6 +68,7 @@ INLINE void seat(local Visitor* visitor, global const Sphere* sphere, long task)
 // The items share out the tile's coordinates: first those along z, then x, then y.
 #define FIRST_X TILE_Z
 #define FIRST_Y (TILE_Z + TILE_X)
+#define BLANK TEAM  // an entry of zeros
 
 typedef struct {
   int axis, point;
@@ -99,20 +100,14 @@ INLINE double coefficient_on_line(global const double* restrict terms, int degre
   return in_y;
 }
 
-// A bit for each of the tile's points on the chord.
-INLINE uint points_on(Chord chord, int first_point) {
-  const int first = clamp(convert_int_rtp(chord.low) - first_point, 0, TILE_Z);
-  const int end = clamp(convert_int_rtn(chord.high) + 1 - first_point, 0, TILE_Z);
-  return ((1u << end) - 1) & ~((1u << first) - 1);
-}
-
 // Adds a task to this item's line, which starts at `start`, and returns which of its points that has touched.
 INLINE uint visit(const Lines* lines, const Sphere* sphere, global const double* restrict terms, int degree, int3 start,
                   local const double2* table, double* sums) {
   const double x = start.x - sphere->anchor[X], y = start.y - sphere->anchor[Y];
   const int z = start.z - sphere->anchor[Z];
   const Distance distance = distance_of(lines, sphere, x, y);
-  const uint points = points_on(chord_of(lines, sphere, x, y, distance), z);
+  const Extent on_line = points_of_line(lines, sphere, x, y, distance);
+  const uint points = bits_from(on_line.first - z, on_line.last + 1 - z, TILE_Z);
   if (points == 0) return 0;
   const double2 at_x = table[FIRST_X + get_local_id(0) % TILE_X], at_y = table[FIRST_Y + get_local_id(0) / TILE_X];
   const Line line = line_through(lines, at_x.s0, at_y.s0);
@@ -123,13 +118,19 @@ INLINE uint visit(const Lines* lines, const Sphere* sphere, global const double*
   }
   const double ratio = gaussian_ratio(sphere, distance);
   double across = METHOD == METHOD_SHEARED ? gaussian_across(lines, sphere, distance, z) : 1;
-  UNROLLED(i, TILE_Z) {
-    const double2 at_z = table[i];
-    double value = in_z[degree];
-    EACH_POWER(below, degree - 1) value = value * along_line(line, at_z.s0) + in_z[degree - 1 - below];
-    if (METHOD == METHOD_DIRECT) across = gaussian_across(lines, sphere, distance, z + i);
-    if (points >> i & 1) sums[i] += value * (at_z.s1 * across);
-    across *= ratio;
+  UNROLLED(chunk, TILE_Z / CHUNK) {
+    if (METHOD != METHOD_SHEARED && (points >> chunk * CHUNK) % (1 << CHUNK) == 0) continue;
+    UNROLLED(in_chunk, CHUNK) {
+      const int i = chunk * CHUNK + in_chunk;
+      const bool is_inside = points >> i & 1;
+      // A choice of addresses is cheaper than one of doubles.
+      const double2 at_z = table[is_inside || METHOD != METHOD_SEPARABLE ? i : BLANK];
+      double value = in_z[degree];
+      EACH_POWER(below, degree - 1) value = value * along_line(line, at_z.s0) + in_z[degree - 1 - below];
+      if (METHOD == METHOD_DIRECT) across = gaussian_across(lines, sphere, distance, z + i);
+      if (is_inside || METHOD == METHOD_SEPARABLE) sums[i] += value * (at_z.s1 * across);
+      across *= ratio;
+    }
   }
   return points;
 }
@@ -151,14 +152,15 @@ INLINE void add_line(global const Level* level, int mask, int3 start, uint point
 
 kernel MANY_REGISTERS __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_collocate(
     global const void* restrict levels, global const void* restrict spheres, global const int* restrict order,
-    global const void* restrict all_runs, int first_run, int end_run, int degree, global const double* restrict terms,
-    global double* restrict grids) {
+    global const void* restrict bounds, global const void* restrict all_runs, int first_run, int end_run, int degree,
+    global const double* restrict terms, global double* restrict grids) {
   local Visitor visitors[TEAM];
   local uint roll;
-  local double2 table[TEAM];
+  local double2 table[TEAM + 1];
   global const Run* runs = all_runs;
   const int item = get_local_id(0), first_task = runs[first_run].first_task;
   degree = DEGREE_GIVEN(degree);
+  if (item == 0) table[BLANK] = 0;
   for (long tile = runs[first_run].first_tile + get_group_id(0); tile < runs[end_run].first_tile;
        tile += get_num_groups(0)) {
     global const Run* run = run_of_tile(runs, first_run, end_run, tile);
@@ -171,10 +173,8 @@ kernel MANY_REGISTERS __attribute__((reqd_work_group_size(TEAM, 1, 1))) void gri
     for (int first = run->first_task, end = run[1].first_task; first < end; first += TEAM) {
       if (item == 0) roll = 0;
       barrier(CLK_LOCAL_MEM_FENCE);
-      if (first + item < end) {
-        global const Sphere* sphere = (global const Sphere*)spheres + order[first + item];
-        if (may_reach(level, sphere, corner)) seat(visitors + enrol(&roll), sphere, first + item - first_task);
-      }
+      if (first + item < end && may_reach(level, ((global const Bound*)bounds)[first + item], corner))
+        seat(visitors + enrol(&roll), (global const Sphere*)spheres + order[first + item], first + item - first_task);
       barrier(CLK_LOCAL_MEM_FENCE);
       uint waiting = roll;
       const int count = REPRODUCIBLE ? popcount(waiting) : waiting;

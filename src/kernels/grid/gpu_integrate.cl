@@ -4,9 +4,14 @@
 
 #define TEAM_X 8
 #define TEAM_Z (TEAM / TEAM_X)
-#define WINDOW 64  // rows of a table
+#define WINDOW 64  // rows or planes of a table
 #define BURST 8    // rows whose loads are in flight together
 #define YZ_TERMS TERMS_OF(DEGREE)
+
+INLINE int windows_in(Extent all) { return CEIL_DIV(all.last - all.first + 1, WINDOW); }
+INLINE Extent window_of(Extent all, int number) {
+  return (Extent){all.first + number * WINDOW, min(all.first + (number + 1) * WINDOW - 1, all.last)};
+}
 
 // What all lines share about a stretch of y.
 typedef struct {
@@ -28,6 +33,20 @@ INLINE void tabulate_rows(global const Level* level, const Sphere* sphere, int d
   }
 }
 
+// The same about a stretch of z.
+typedef struct {
+  double factors[WINDOW];
+  int offsets[WINDOW];  // in a level, or negative if the plane is left out
+} Planes;
+
+INLINE void tabulate_planes(global const Level* level, const Sphere* sphere, Extent window, local Planes* planes) {
+  ROLLED(int plane = get_local_id(0); plane <= window.last - window.first; plane += TEAM) {
+    const int z = window.first + plane, index = stored_index(level, sphere->mask, Z, sphere->anchor[Z] + z);
+    planes->factors[plane] = axis_factor(sphere->exponent * level->metric[Z][Z], z - sphere->middle[Z]);
+    planes->offsets[plane] = index < 0 ? -1 : index * level->size[Y] * level->size[X];
+  }
+}
+
 // In upright coordinates each line has powers of its own, so no table holds them.
 INLINE void add_powers(int degree, double value, double y, double* in_y) {
   EACH_POWER(j, degree) {
@@ -37,16 +56,18 @@ INLINE void add_powers(int degree, double value, double y, double* in_y) {
 }
 
 // Adds the line through x and z, whose point in row 0 is at `potential`, to the sums for y^j z^k.
+// `factor` is the Gaussian's in x and z, and counts only with METHOD_SEPARABLE.
 INLINE void add_line_moments(const Lines* lines, const Sphere* sphere, int degree, int x, int z, Extent window,
-                             local const Rows* rows, global const double* restrict potential, double* sums) {
+                             local const Rows* rows, global const double* restrict potential, double factor,
+                             double* sums) {
   const Distance distance = distance_of(lines, sphere, x, z);
-  const Chord chord = chord_of(lines, sphere, x, z, distance);
-  const int first = max(convert_int_rtp(chord.low), window.first) - window.first;
-  const int last = min(convert_int_rtn(chord.high), window.last) - window.first;
+  const Extent on_line = points_of_line(lines, sphere, x, z, distance);
+  const int first = max(on_line.first, window.first) - window.first,
+            last = min(on_line.last, window.last) - window.first;
   if (first > last) return;
   const int first_burst = first / BURST * BURST;
   const double ratio = gaussian_ratio(sphere, distance);
-  double across = METHOD == METHOD_DIRECT ? 1 : gaussian_across(lines, sphere, distance, window.first + first_burst);
+  double across = METHOD == METHOD_SHEARED ? gaussian_across(lines, sphere, distance, window.first + first_burst) : 1;
   const Line line = line_through(lines, x - sphere->origin[X], z - sphere->origin[Z]);
   double in_y[DEGREE + 1];
   EACH_POWER(j, degree) in_y[j] = 0;
@@ -54,9 +75,10 @@ INLINE void add_line_moments(const Lines* lines, const Sphere* sphere, int degre
   ROLLED(int burst = 0; burst <= window.last - window.first; burst += BURST) {
     if (burst < first_burst || burst > last) continue;
     double values[BURST];
+    const uint inside = bits_from(first - burst, last + 1 - burst, BURST);
     UNROLLED(i, BURST) {
-      const int row = burst + i, offset = rows->offsets[row];
-      values[i] = row >= first && row <= last && offset >= 0 ? potential[offset] : 0;
+      const int offset = rows->offsets[burst + i];
+      values[i] = (inside >> i & 1) && offset >= 0 ? potential[offset] : 0;
     }
     UNROLLED(i, BURST) {
       if (METHOD == METHOD_DIRECT) {
@@ -65,12 +87,12 @@ INLINE void add_line_moments(const Lines* lines, const Sphere* sphere, int degre
                    along_line(line, y - sphere->origin[Y]), in_y);
         continue;
       }
-      const double value = METHOD == METHOD_SEPARABLE ? values[i] : values[i] * across;
+      const double value = values[i] * across;
       EACH_POWER(j, degree) in_y[j] += value * rows->moments[burst + i][j];
       across *= ratio;
     }
   }
-  double factor = METHOD == METHOD_SEPARABLE ? across : 1;
+  if (METHOD != METHOD_SEPARABLE) factor = 1;
   EACH_POWER(k, degree) {
     EACH_POWER(j, degree - k) sums[TERM_YZ(j, k)] += in_y[j] * factor;
     factor *= line.b;
@@ -105,10 +127,26 @@ typedef double Exchange[YZ_TERMS < TEAM ? YZ_TERMS : TEAM][TEAM + 1];
 #define EACH_ROUND(first, count) _Pragma("unroll") for (int first = 0; first < YZ_TERMS; first += TEAM)
 #endif
 
+// Adds what lies in those windows, and at TEAM_X values of x, to each item's sums.
+INLINE void add_slice(global const Level* level, const Lines* lines, const Sphere* sphere, int degree, int first_x,
+                      Extent ys, Extent zs, local const Rows* rows, local const Planes* planes,
+                      global const double* restrict grids, double* sums) {
+  const int item = get_local_id(0), x = first_x + item % TEAM_X;
+  const int x_index = stored_index(level, sphere->mask, X, sphere->anchor[X] + x);
+  const double in_x = axis_factor(sphere->exponent * lines->xx, x - sphere->middle[X]);
+  ROLLED(int plane = item / TEAM_X; plane <= zs.last - zs.first; plane += TEAM_Z) {
+    const int offset = planes->offsets[plane];
+    if (x_index < 0 || offset < 0) continue;
+    add_line_moments(lines, sphere, degree, x, zs.first + plane, ys, rows,
+                     grids + level->first_point + offset + x_index, in_x * planes->factors[plane], sums);
+  }
+}
+
 kernel MANY_REGISTERS __attribute__((reqd_work_group_size(TEAM, 1, 1))) void grid_integrate(
     global const void* restrict levels, global const void* restrict spheres, global const int* restrict order,
     int first, int degree, global const double* restrict grids, global double* restrict terms) {
   local Rows rows;
+  local Planes planes;
   local Exchange exchange;
   const int item = get_local_id(0);
   const Sphere sphere = ((global const Sphere*)spheres)[order[first + get_group_id(0)]];
@@ -118,21 +156,17 @@ kernel MANY_REGISTERS __attribute__((reqd_work_group_size(TEAM, 1, 1))) void gri
   degree = DEGREE_GIVEN(degree);
   global double* moments = terms + get_group_id(0) * TERMS_UP_TO(degree);
   ROLLED(int term = item; term < TERMS_UP_TO(degree); term += TEAM) moments[term] = 0;
-  for (int first_y = ys.first; first_y <= ys.last; first_y += WINDOW) {
-    const Extent window = {first_y, min(first_y + WINDOW - 1, ys.last)};
-    tabulate_rows(level, &sphere, degree, window, &rows);
+  const int windows_in_y = windows_in(ys), windows = windows_in_y * windows_in(zs);
+  for (int window = 0; window < windows; ++window) {
+    const Extent in_y = window_of(ys, window % windows_in_y), in_z = window_of(zs, window / windows_in_y);
+    tabulate_rows(level, &sphere, degree, in_y, &rows);
+    tabulate_planes(level, &sphere, in_z, &planes);
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (int first_x = xs.first; first_x <= xs.last; first_x += TEAM_X) {
-      const int x = first_x + item % TEAM_X, x_index = stored_index(level, sphere.mask, X, sphere.anchor[X] + x);
       double sums[YZ_TERMS];
       EACH_POWER(k, degree)
         EACH_POWER(j, degree - k) sums[TERM_YZ(j, k)] = 0;
-      ROLLED(int z = zs.first + item / TEAM_X; z <= zs.last; z += TEAM_Z) {
-        const int z_index = stored_index(level, sphere.mask, Z, sphere.anchor[Z] + z);
-        if (x_index < 0 || z_index < 0) continue;
-        global const double* start = grids + level->first_point + z_index * level->size[Y] * level->size[X] + x_index;
-        add_line_moments(&lines, &sphere, degree, x, z, window, &rows, start, sums);
-      }
+      add_slice(level, &lines, &sphere, degree, first_x, in_y, in_z, &rows, &planes, grids, sums);
       EACH_ROUND(first_term, TERMS_OF(degree)) {
         UNROLLED(i, TEAM)
           if (first_term + i < TERMS_OF(degree)) exchange[i][item] = sums[first_term + i];

@@ -125,9 +125,16 @@ INLINE Chord chord_about(const Lines* lines, lanes middle, lanes room, lanes mar
   return (Chord){middle - half_length, middle + half_length};
 }
 
+// What the squared radius leaves for a line, and the steps that its length is granted on top.
+typedef struct {
+  lanes room, tolerance;
+} Allowance;
+
+INLINE bool is_stepped(const Sphere* sphere) { return METHOD != METHOD_SHEARED && sphere->is_stepped; }
+
 // CP2K grants the tolerance to the first of x, y and z along which a point is any steps away. Lines along y are asked
 // for only within the sphere's extent in z.
-INLINE Chord stepped_chord(const Lines* lines, const Sphere* sphere, lanes x, lanes b) {
+INLINE Allowance stepped_allowance(const Lines* lines, const Sphere* sphere, lanes x, lanes b) {
   x = x > 0 ? x - 1 : -x;
   b = b > 0 ? b - 1 : -b;
   const lanes before = lines->c == Z ? x + b : x;
@@ -135,13 +142,18 @@ INLINE Chord stepped_chord(const Lines* lines, const Sphere* sphere, lanes x, la
   x = x > 0 ? x - STEP_TOLERANCE : x;
   lanes room = sphere->radius * sphere->radius - lines->bb * b * b - lines->xx * x * x;
   if (lines->c == Y) room = before == 0 && room < 0 ? (lanes)0 : room;
-  return chord_about(lines, (lanes)0.5, room, before == 0 ? (lanes)(0.5 + STEP_TOLERANCE) : (lanes)0.5);
+  return (Allowance){room, before == 0 ? (lanes)STEP_TOLERANCE : (lanes)0};
 }
 
-INLINE Chord chord_of(const Lines* lines, const Sphere* sphere, lanes x, lanes b, Distance distance) {
-  if (METHOD != METHOD_SHEARED && sphere->is_stepped) return stepped_chord(lines, sphere, x, b);
+INLINE Chord round_chord(const Lines* lines, const Sphere* sphere, Distance distance) {
   const lanes drift = METHOD == METHOD_DIRECT ? distance.tilt : distance.tilt * lines->cc_inverse;
   lanes room = sphere->radius * sphere->radius - distance.across;
   if (METHOD == METHOD_SHEARED) room += drift * distance.tilt;
   return chord_about(lines, sphere->middle[lines->c] - drift, room, (lanes)0);
+}
+
+INLINE Chord chord_of(const Lines* lines, const Sphere* sphere, lanes x, lanes b, Distance distance) {
+  if (!is_stepped(sphere)) return round_chord(lines, sphere, distance);
+  const Allowance allowance = stepped_allowance(lines, sphere, x, b);
+  return chord_about(lines, (lanes)0.5, allowance.room, 0.5 + allowance.tolerance);
 }

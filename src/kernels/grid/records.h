@@ -60,6 +60,13 @@ typedef struct {
   unsigned char is_stepped;  // the sphere is counted in whole steps from the eight points around its middle
 } Sphere;
 
+// A sphere whose middle may lie anywhere up to a step above the anchor. Every tile looks at many of these, so they are
+// small, and lie in the order of the runs.
+typedef struct __attribute__((aligned(16))) {
+  int anchor[3];
+  float radius;
+} Bound;
+
 // What a task is the product of. The narrower primitive comes first, and the polynomial is about its atom, since that
 // is the nearer one to the points that matter.
 typedef struct {

@@ -19,7 +19,9 @@ Launches::Launches(const TaskList& list, const Func& func, Workspace& workspace,
       on_cpu_(on_cpu),
       cores_(list.device->hardware().compute_units),
       products_(workspace.room(workspace.products, func.products.size())) {
-  products_.upload(func.products.data(), *work_.stream);
+  // So small a copy waits for its turn on a shared GPU, as a kernel does.
+  if (std::exchange(work_.func_of_products, func.code) != func.code)
+    products_.upload(func.products.data(), *work_.stream);
 }
 
 Span<int> Launches::fresh_counter() const {
@@ -68,9 +70,9 @@ void Launches::collocate(const Step& step, const Sums& grids) const {
     return;
   }
   const size_t groups = std::min<size_t>(schedule.tile_count(step.section), most_groups);
-  step.kernels.collocate->launch(*work_.stream, Grid(groups, team_items), on.levels, on.spheres, on.order, on.runs,
-                                 step.section.first_run, step.section.end_run, step.padded_degree(), work_.terms,
-                                 grids.target());
+  step.kernels.collocate->launch(*work_.stream, Grid(groups, team_items), on.levels, on.spheres, on.order, on.bounds,
+                                 on.runs, step.section.first_run, step.section.end_run, step.padded_degree(),
+                                 work_.terms, grids.target());
 }
 
 bool Launches::finish_grids(const Kernels& kernels, Sums& grids) const {

@@ -36,8 +36,8 @@ Source pairs_source(Device& device, Scheme scheme) {
 Source points_source(Device& device, Scheme scheme) {
   const bool is_for_cpu = takes_cpu_kernels(device);
   Source source = is_for_cpu ? Source::embedded("grid/cpu_points.cl", std::array{"records.h", "points.h"})
-                             : Source::embedded("grid/gpu_integrate.cl",
-                                                std::array{"records.h", "sums.h", "points.h", "gpu_collocate.cl"});
+                             : Source::embedded("grid/gpu_integrate.cl", std::array{"records.h", "sums.h", "points.h",
+                                                                                    "gpu_lines.h", "gpu_collocate.cl"});
   source.define("LANES", is_for_cpu ? "double8" : "double")
       .define("METHOD", scheme.method)
       .define("DEGREE", scheme.degree);

@@ -29,6 +29,7 @@ void Schedule::add(const Sphere& sphere, int method, int degree) {
   key.degree = degree;
   key.method = method;
   entries_.push_back({key, static_cast<int>(entries_.size()), static_cast<float>(sphere.radius)});
+  bounds_.push_back({{sphere.anchor[0], sphere.anchor[1], sphere.anchor[2]}, entries_.back().radius});
 }
 
 // By digits, of which most are the same in all keys. A comparing sort takes longer than all the rest of a list's
@@ -87,6 +88,13 @@ std::vector<int> Schedule::finish(std::span<const Level> levels) {
   std::ranges::transform(entries_, order.begin(), &Entry::task);
   entries_ = std::vector<Entry>();
   return order;
+}
+
+std::vector<Bound> Schedule::take_bounds(std::span<const int> order) {
+  std::vector<Bound> in_order(order.size());
+  std::ranges::transform(order, in_order.begin(), [&](int task) { return bounds_[task]; });
+  bounds_ = std::vector<Bound>();
+  return in_order;
 }
 
 std::vector<Section> Schedule::cut(const Section& section, size_t most_tasks) const {

@@ -17,11 +17,13 @@ struct Section {
 
 class Schedule {
 public:
-  void reserve(size_t tasks) { entries_.reserve(tasks); }
+  void reserve(size_t tasks) { entries_.reserve(tasks), bounds_.reserve(tasks); }
   // Tasks are numbered as they are added.
   void add(const Sphere& sphere, int method, int degree);
   // Fills `runs` and `sections`, and returns the tasks' numbers in order.
   std::vector<int> finish(std::span<const Level> levels);
+  // In that order. They can be taken once.
+  std::vector<Bound> take_bounds(std::span<const int> order);
 
   // Cuts a section into parts of at most so many tasks, as far as whole runs allow.
   [[nodiscard]] std::vector<Section> cut(const Section& section, size_t most_tasks) const;
@@ -53,6 +55,7 @@ private:
   [[nodiscard]] static Run run_of(std::span<const Entry> entries, const Level& level);
 
   std::vector<Entry> entries_;
+  std::vector<Bound> bounds_;
 };
 
 }  // namespace clstream::core::grid

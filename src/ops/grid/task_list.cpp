@@ -202,7 +202,9 @@ private:
     for (size_t i = 0; i < cells_.size(); ++i)
       cells_[i].append_conversions(highest_degree_ + most_added_degree, conversions, list_.levels[i]);
     TaskList::OnDevice& on_device = list_.on_device;
-    send(on_device.order, list_.schedule.finish(list_.levels));
+    const std::vector<int> order = list_.schedule.finish(list_.levels);
+    send(on_device.order, order);
+    send(on_device.bounds, list_.schedule.take_bounds(order));
     send(on_device.runs, list_.schedule.runs);
     send(on_device.levels, list_.levels);
     send(on_device.conversions, conversions);

@@ -34,6 +34,7 @@ struct TaskList {
     Buffer<Share> shares;
     Buffer<double> conversions;
     Buffer<int> order;
+    Buffer<Bound> bounds;
     Buffer<Run> runs;
   } on_device;
 };

@@ -19,6 +19,7 @@ struct Workspace {
   Buffer<double> density, integrals, by_atom, grids, copies, terms;
   Buffer<double> words, words_by_atom;  // of reproducible sums
   Buffer<Product> products;
+  std::optional<int> func_of_products;
   Buffer<int> drawn;
 };
 
