@@ -34,6 +34,7 @@ suite = executable(
   'clstream-tests',
   'api/test_hosts.cpp',
   'api/test_order.cpp',
+  'api/test_turns.cpp',
   'base/test_settings.cpp',
   'ops/batch/family_table.cpp',
   'ops/batch/test_background.cpp',
@@ -61,7 +62,7 @@ suite = executable(
   override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
 )
 
-foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'judge', 'batch', 'streams', 'host_functions', 'memory']
+foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'turns', 'jobs', 'judge', 'batch', 'streams', 'host_functions', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 test('guards', suite, args: '--test-suite=guards', depends: shared_library('handler-plug-in', 'runtime/handler_plug_in.c'))

@@ -69,7 +69,8 @@ int libsmm_acc_transpose(const int* offsets, int first, int count, void* data, l
 
 /* C += A B, with B stored n x k unless k or n exceeds max_kernel_dim. Offsets are 1-based. If `one_shape`, the entries
  * are the 3 ints (a, b, c) of device_stack; else the 7 ints (m, n, k, a, b, c, unused) of host_stack.
- * A negative result leaves C untouched. If C may have changed, a failure stops the program. */
+ * A negative result leaves C untouched. If C may have changed, a failure stops the program.
+ * On DBCSR's own streams of a shared NVIDIA GPU, B is never transposed, and small stacks are declined. */
 int libsmm_acc_process(const int* host_stack, const int* device_stack, int count, libsmm_acc_data_t type, const void* a,
                        const void* b, void* c, int m, int n, int k, int max_kernel_dim, c_dbcsr_acc_bool_t one_shape,
                        void* stack_stream, void* c_stream);

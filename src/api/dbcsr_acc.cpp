@@ -2,6 +2,7 @@
 #include <clstream/dbcsr.h>
 
 #include "api/hosts.hpp"
+#include "offload/dbcsr/turns.hpp"
 
 using namespace clstream::core;
 
@@ -29,7 +30,10 @@ int c_dbcsr_acc_get_ndevices(int* count) { return reported(__func__, count_devic
 
 int c_dbcsr_acc_set_active_device(int index) { return reported(__func__, hosts::activate, index); }
 
-int c_dbcsr_acc_device_synchronize() { return reported(__func__, hosts::sync_device); }
+int c_dbcsr_acc_device_synchronize() {
+  dbcsr::begin_tick();
+  return reported(__func__, hosts::sync_device);
+}
 
 int c_dbcsr_acc_stream_priority_range(int* least, int* greatest) {
   if (least != nullptr) *least = least_urgent;
@@ -40,6 +44,7 @@ int c_dbcsr_acc_stream_priority_range(int* least, int* greatest) {
 int c_dbcsr_acc_stream_create(void** stream, const char* name, int priority) {
   return reported(__func__, [&] {
     produce(stream, [&] { return create_stream(default_device(), name, {priority_of(priority)}); });
+    dbcsr::meet(*stream_of(*stream));
   });
 }
 
@@ -48,7 +53,10 @@ int c_dbcsr_acc_stream_destroy(void* stream) { return reported(__func__, destroy
 int c_dbcsr_acc_stream_sync(void* stream) { return reported(__func__, hosts::sync_stream, stream); }
 
 int c_dbcsr_acc_stream_wait_event(void* stream, void* event) {
-  return reported(__func__, wait_for_event, stream, event);
+  return reported(__func__, [&] {
+    if (stream == nullptr || !dbcsr::waits_without_turn(*stream_of(stream), event_of(event)->marker()))
+      wait_for_event(stream, event);
+  });
 }
 
 int c_dbcsr_acc_event_create(void** event) {
@@ -66,10 +74,15 @@ int c_dbcsr_acc_event_query(void* event, c_dbcsr_acc_bool_t* has_occurred) {
 int c_dbcsr_acc_event_synchronize(void* event) { return reported(__func__, sync_event, event); }
 
 int c_dbcsr_acc_dev_mem_allocate(void** pointer, size_t bytes) {
-  return reported(__func__, hosts::allocate_device, pointer, bytes);
+  return reported(__func__, hosts::allocate_device, pointer, dbcsr::size_for(bytes));
 }
 
-int c_dbcsr_acc_dev_mem_deallocate(void* pointer) { return reported(__func__, free_memory, pointer); }
+int c_dbcsr_acc_dev_mem_deallocate(void* pointer) {
+  return reported(__func__, [&] {
+    if (!is_forked()) dbcsr::forget_panel(pointer);
+    free_memory(pointer);
+  });
+}
 
 int c_dbcsr_acc_dev_mem_set_ptr(void** view, void* other, size_t offset_bytes) {
   return reported(__func__, [&] {

@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "api/hosts.hpp"
-#include "ops/batch/batch.hpp"
+#include "offload/dbcsr/turns.hpp"
 #include "ops/batch/blocks.hpp"
 #include "runtime/summary.hpp"
 
@@ -68,7 +68,9 @@ int libsmm_acc_transpose(const int* offsets, int first, int count, void* data, l
   if (count == 0 || m == 0 || n == 0 || m > max_kernel_dim || n > max_kernel_dim) return CLSTREAM_OK;
   return reported(__func__, [&] {
     require(first >= 0 && offsets != nullptr, "the list of offsets is {}, from entry {}", fmt::ptr(offsets), first);
-    transpose_blocks(*stream_of(stream, data), type_from_dbcsr(type), m, n, data, offsets + first, count);
+    const auto on = stream_of(stream, data);
+    if (!dbcsr::spares_transposes(*on, data))
+      transpose_blocks(*on, type_from_dbcsr(type), m, n, data, offsets + first, count);
   });
 }
 
@@ -76,15 +78,18 @@ int libsmm_acc_process(const int* host_stack, const int* device_stack, int count
                        const void* b, void* c, int m, int n, int k, int max_kernel_dim, c_dbcsr_acc_bool_t one_shape,
                        void* stack_stream, void* c_stream) {
   if (count == 0) return CLSTREAM_OK;
+  bool is_left_to_host = false;
   const clstream_status status = guarded(__func__, [&] {
     const Batch batch{.type = type_from_dbcsr(type),
                       .shape = {m, n, k},
-                      .transposed_up_to = max_kernel_dim,
+                      .transposed_up_to = dbcsr::is_untransposed(b) ? Batch::b_never_transposed : max_kernel_dim,
                       .a = a,
                       .b = b,
                       .c = c,
                       .records = records_of(host_stack, device_stack, count, one_shape != 0)};
     const auto stream = stream_of(stack_stream, c);
+    is_left_to_host = dbcsr::is_sooner_done_on_host(*stream, batch);
+    if (is_left_to_host) return note_declined_stack("too small to wait for a shared GPU");
     multiply_between(*stream, c_stream == stack_stream ? *stream : *stream_of(c_stream, c), batch);
   });
   // DBCSR answers a failure by redoing the stack and adding both results, which is right only if C is untouched.
@@ -93,7 +98,7 @@ int libsmm_acc_process(const int* host_stack, const int* device_stack, int count
     std::abort();
   }
   if (status != CLSTREAM_OK) report_declined_stack();
-  return status;
+  return is_left_to_host ? CLSTREAM_UNSUPPORTED : status;
 }
 
 int c_calculate_norms(const double* data, int count, const int* offsets, const int* sizes, float* norms, void* stream) {

@@ -1,10 +1,13 @@
 #include "api/hosts.hpp"
 
+#include "offload/dbcsr/turns.hpp"
+#include "offload/readiness.hpp"
 #include "ops/batch/blocks.hpp"
 #include "ops/batch/choice.hpp"
 #include "ops/batch/tuning.hpp"
 #include "ops/fill.hpp"
 #include "programs/background.hpp"
+#include "runtime/sharing.hpp"
 #include "runtime/transfer.hpp"
 
 namespace clstream::core::hosts {
@@ -22,6 +25,7 @@ void on_stream(void* handle, const void* memory, size_t bytes, const auto& trans
 
 // Everything starts on first use; this only makes a bad setting or tuning file show early.
 void initialize() {
+  has_program_own_driver = true;
   for (const Device& device : visible_devices()) tunings_of(device);
 }
 
@@ -29,12 +33,18 @@ void initialize_for_dbcsr() {
   initialize();
   if (!is_default_device_chosen()) return;  // a guess might open another rank's GPU
   Device* const device = &default_device();
-  const auto build_for_blocks_of = [=](int size) {
-    build_any_shape_kernel(*device, {.type = {}, .shape = {size, size, size}, .b_transposed = true});
-  };
-  in_background([=] { build_for_blocks_of(1); });
-  in_background([=] { build_block_kernels(*device, {}); });
-  in_background([=] { build_for_blocks_of(32); });  // as CP2K cuts its dense matrices
+  join_sharers(*device);
+  // By then the other ranks have joined too.
+  in_background([=] {
+    device->context();
+    const bool transposes = count_sharers(*device) == 1;
+    const auto build_for_blocks_of = [=](int size) {
+      build_any_shape_kernel(*device, {.type = {}, .shape = {size, size, size}, .b_transposed = transposes});
+    };
+    in_background([=] { build_for_blocks_of(1); });
+    if (transposes) in_background([=] { build_block_kernels(*device, {}); });
+    in_background([=] { build_for_blocks_of(32); });  // as CP2K cuts its dense matrices
+  });
 }
 
 // CP2K frees its memory after DBCSR has finalized, and may start again, so nothing is released.
@@ -69,7 +79,9 @@ void sync_stream(void* stream) {
 }
 
 void upload(void* stream, void* to_device, const void* from_host, size_t bytes) {
-  on_stream(stream, to_device, bytes, [&](Stream& on) { core::upload(on, to_device, from_host, bytes); });
+  on_stream(stream, to_device, bytes, [&](Stream& on) {
+    if (!dbcsr::uploads_without_turn(on, to_device, from_host, bytes)) core::upload(on, to_device, from_host, bytes);
+  });
 }
 
 void download(void* stream, void* to_host, const void* from_device, size_t bytes) {
@@ -82,7 +94,9 @@ void copy(void* stream, void* to_device, const void* from_device, size_t bytes) 
 
 void fill(void* stream, void* pointer, size_t offset_bytes, int value, size_t bytes) {
   on_stream(stream, pointer, bytes, [&](Stream& on) {
-    core::fill(on, offset_pointer(pointer, offset_bytes), static_cast<unsigned char>(value), bytes);
+    void* const first = offset_pointer(pointer, offset_bytes);
+    if (value != 0 || !dbcsr::zeroes_without_turn(on, first, bytes))
+      core::fill(on, first, static_cast<unsigned char>(value), bytes);
   });
 }
 

@@ -1,7 +1,7 @@
 #include "offload/attempt.hpp"
 
-#include "programs/cache.hpp"
 #include "runtime/driver_guards.hpp"
+#include "runtime/sharing.hpp"
 
 namespace clstream::core {
 namespace {
@@ -24,7 +24,6 @@ double patience_for_driver(double host_seconds) { return host_seconds >= 5 ? hos
 
 // The processes take turns on the device, and each change of turn takes its time.
 Demand as_judged(Demand demand, const Part& part, const Tally& tally) {
-  constexpr double seconds_of_a_turn = 2e-4;
   demand.part = part.name;
   const int callers = tally.callers / demand.ranks;
   if (callers > 1) demand.least_seconds = callers * (demand.least_seconds + seconds_of_a_turn);
@@ -97,20 +96,17 @@ std::optional<double> Attempt::expected_on_host(const Request& request) {
 }
 
 bool Attempt::is_device_wanted(const Demand& demand) {
+  if (has_program_own_driver) return true;
   const auto is_worth = [&](Judge& judge) { return judge.is_worth_a_start(demand, rank_count()); };
   if (!job_.wants_device(demand) && job_.with_judge(is_worth)) job_.want_device(demand);
   return job_.wants_device(demand);
 }
 
-// Once a job has wanted them, later ones will find them in the cache.
 bool Attempt::are_kernels_wanted() {
   if (tally_.are_kernels_wanted) return true;
-  struct WereWanted : Once<bool> {};
-  const std::string key = cache_key(device_->hardware(), {"kernels of the part", part_.name});
-  const bool are_cached =
-      state_of<GrowingMap<std::string, WereWanted>>(*device_)[key].get([&] { return cache_load(key).has_value(); });
+  const bool are_cached = are_kernels_cached(*device_, part_);
   if (!job_.with_judge([&](Judge& judge) { return judge.is_worth_kernels(demand_, are_cached); })) return false;
-  if (!are_cached) cache_store(key, "");
+  if (!are_cached) note_kernels_cached(*device_, part_);
   return tally_.are_kernels_wanted = true;
 }
 
@@ -186,6 +182,7 @@ void Attempt::finish(const Demand& demand, double share, CallTimes times, double
     times.is_disturbed = !compiles_before_ || finished_compiler_uses() != compiles_before_;
     const bool has_missed_enough = job_.with_judge([&](Judge& judge) {
       host_seconds = judge.host_seconds(demand);
+      if (share > 0 && judge.are_host_seconds_ideal(demand)) tally_.may_have_saved_more = true;
       judge.learn(as_judged(demand, part_, tally_), share, times);
       return judge.has_missed_a_start(rank_count());
     });
@@ -205,14 +202,11 @@ std::optional<double> least_seconds_if_untimed(Part& part, const Demand& demand)
   return std::nullopt;  // an attempt meets the cause
 }
 
-void start_device_early(const std::function<Preparation(Device&)>& foreseen) try {
+void start_device_early() try {
   const CancellingDeferred deferred;
   Job& job = Job::get();
   job.want_device({});
-  constexpr double longest_start = 60;
-  Device* const device =
-      is_reproducible() ? nullptr : started_device(job.ledger().rank_count, foreseen ? longest_start : 0);
-  if (foreseen && device != nullptr && is_gpu(*device)) is_prepared(*device, foreseen(*device), 0);
+  if (!is_reproducible()) started_device(job.ledger().rank_count, 0);
 } catch (const std::exception&) {
   return;  // the first call that needs the device meets the cause
 }

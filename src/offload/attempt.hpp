@@ -88,8 +88,7 @@ private:
 // If times decide, and this class has none on the host yet: what the device would need at best.
 std::optional<double> least_seconds_if_untimed(Part& part, const Demand& demand);
 
-// For a sign that calls will come which pay for the device. If kernels are foreseen, it waits for the driver, and has
-// them built.
-void start_device_early(const std::function<Preparation(Device&)>& foreseen = {});
+// For a sign that calls will come which pay for the device.
+void start_device_early();
 
 }  // namespace clstream::core

@@ -4,6 +4,7 @@
 
 #include "base/settings.hpp"
 #include "base/thread.hpp"
+#include "offload/readiness.hpp"
 #include "offload/teardown.hpp"
 
 namespace clstream::core {
@@ -87,6 +88,7 @@ long Job::count_in_class(const Demand& demand) {
 bool Job::leave() {
   if (has_left_.exchange(true)) return false;
   for (size_t i = 0; i < is_caller_.size(); ++i) ledger().tallies[i].callers -= is_caller_[i] ? 1 : 0;
+  if (has_program_own_driver) ledger().has_program_own_driver = true;
   return membership_.leave();
 }
 

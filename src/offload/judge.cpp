@@ -138,11 +138,16 @@ void Judge::end_round(Record& record) {
   record.round = ++evidence_.rounds;
 }
 
-// One rank's rehearsal of a joint call leaves out the messages, so any true time is better.
+// Any true time is better than an ideal one.
 std::optional<double> Judge::host_seconds(const Demand& demand) {
   const Record& record = record_of(demand);
   if (record.host.timings == 0) return std::nullopt;
-  return demand.work * (demand.ranks > 1 && record.least_on_host > 0 ? record.least_on_host : record.host.measured);
+  return demand.work *
+         (demand.is_rehearsal_ideal && record.least_on_host > 0 ? record.least_on_host : record.host.measured);
+}
+
+bool Judge::are_host_seconds_ideal(const Demand& demand) {
+  return demand.is_rehearsal_ideal && record_of(demand).least_on_host == 0;
 }
 
 double Judge::seconds_missed(bool with_joint) const {

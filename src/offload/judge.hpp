@@ -14,15 +14,16 @@ namespace clstream::core {
 
 // What a call asks for.
 struct Demand {
-  std::string_view kind;          // of calls that work, and fail, alike; the text must last
-  std::array<int, 3> size_class;  // of those that take about the same time for each unit of work
-  double work;                    // in any unit of the kind's own
-  double least_seconds = 0;       // that a device takes for it, at best
-  int repeats = 1;                // how many such calls one of them foretells
-  bool is_ample = false;          // it surely gains, which decides where no time may
-  bool is_divisible = false;      // the host and the device can each take a share
-  int ranks = 1;                  // of this node that make it together, of which only one needs a driver
-  std::string_view part{};        // whose kinds share their kernels
+  std::string_view kind;            // of calls that work, and fail, alike; the text must last
+  std::array<int, 3> size_class;    // of those that take about the same time for each unit of work
+  double work;                      // in any unit of the kind's own
+  double least_seconds = 0;         // that a device takes for it, at best
+  int repeats = 1;                  // how many such calls one of them foretells
+  bool is_ample = false;            // it surely gains, which decides where no time may
+  bool is_divisible = false;        // the host and the device can each take a share
+  int ranks = 1;                    // of this node that make it together, of which only one needs a driver
+  bool is_rehearsal_ideal = false;  // it takes the work to spread perfectly over ranks and threads
+  std::string_view part{};          // whose kinds share their kernels
 
   [[nodiscard]] uint64_t class_key() const;
 };
@@ -77,6 +78,8 @@ public:
 
   // Nothing until calls of its class have been timed there.
   std::optional<double> host_seconds(const Demand& demand);
+  // Whether those are only the least that it could take.
+  bool are_host_seconds_ideal(const Demand& demand);
   // Whether what this rank could have gained so far pays for so many ranks' drivers. The second adds a coming call.
   // Calls that ranks make together count only for each other, and for one driver.
   [[nodiscard]] bool has_missed_a_start(int ranks) const;

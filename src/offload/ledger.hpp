@@ -31,7 +31,7 @@ struct Tally {
   std::atomic<unsigned> reasons;  // also of calls that come too fast to be counted
   std::atomic<double> host_seconds, device_seconds, saved_seconds, largest_difference;
   std::atomic<int> callers, most_callers;  // the processes that make such calls at the same time
-  std::atomic<bool> are_kernels_wanted, has_warned, is_given_up;
+  std::atomic<bool> are_kernels_wanted, may_have_saved_more, has_warned, is_given_up;
 };
 
 // All its bytes start as 0. Its lock guards what is not atomic.
@@ -51,7 +51,7 @@ struct Ledger {
   std::bitset<1 << 16> ranks;  // that have ever had a seat, modulo the size
   bool has_first_rank;
   std::atomic<int> rank_count;
-  std::atomic<bool> is_device_wanted, has_device_name;
+  std::atomic<bool> is_device_wanted, has_device_name, has_program_own_driver;
   std::array<char, 128> device_name;
   std::array<Tally, most_parts> tallies;
   Evidence evidence;

@@ -1,6 +1,7 @@
 sources = files(
   'account.cpp',
   'attempt.cpp',
+  'dbcsr/turns.cpp',
   'host_threads.cpp',
   'job.cpp',
   'judge.cpp',

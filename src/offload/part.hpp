@@ -3,10 +3,14 @@
 
 #include <atomic>
 #include <span>
+#include <vector>
 
 #include "offload/reason.hpp"
 
 namespace clstream::core {
+
+class Device;
+struct Preparation;
 
 enum class Mode { off, where_it_gains, forced, estimate };
 
@@ -14,6 +18,7 @@ struct Part {
   const char* name;   // for --offload and the report
   const char* calls;  // "GRID calls"
   const char* why_unservable = "the calls had arguments that only the program's own code serves";
+  std::vector<Preparation> (*usual_kernels)(Device&) = nullptr;  // those that most jobs want, the likeliest first
 
   // `clstream run` sets these before the first call.
   Mode mode = Mode::where_it_gains;

@@ -1,12 +1,19 @@
 #include "offload/readiness.hpp"
 
 #include "base/thread.hpp"
+#include "programs/cache.hpp"
 #include "runtime/driver_guards.hpp"
 
 namespace clstream::core {
 namespace {
 
 struct Undertakings : Locked<std::map<std::string, std::shared_future<void>>> {};
+
+std::atomic<void (*)(Device&)> work_after_start = nullptr;
+
+std::string key_for_kernels_of(const Device& device, const Part& part) {
+  return cache_key(device.hardware(), {"kernels of the part", part.name});
+}
 
 // The thread holds off an exit until it is done.
 std::shared_future<void> undertake(const std::function<void()>& work) {
@@ -40,11 +47,24 @@ Device& awaited_device(int ranks) {
 }
 
 Device* started_device(int ranks, double patience) {
+  if (has_program_own_driver) return &awaited_device(ranks);
   const auto start = [ranks] {
-    if (Device& device = awaited_device(ranks); device.hardware().is_gpu()) device.context();
+    Device& device = awaited_device(ranks);
+    if (!device.hardware().is_gpu()) return;
+    device.context();
+    const auto work = work_after_start.load();
+    if (work != nullptr && !device.hardware().serves_one_thread()) undertake([work, &device] { work(device); });
   };
   return is_done_in_background("the driver", start, patience) ? &default_device() : nullptr;
 }
+
+void after_start(void (*work)(Device&)) { work_after_start = work; }
+
+bool are_kernels_cached(const Device& device, const Part& part) {
+  return cache_load(key_for_kernels_of(device, part)).has_value();
+}
+
+void note_kernels_cached(const Device& device, const Part& part) { cache_store(key_for_kernels_of(device, part), ""); }
 
 void await_preparation(Device& device, const Preparation& preparation) {
   state_of<GrowingMap<std::string, Once<bool>>>(device)[preparation.name].get(

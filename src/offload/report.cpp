@@ -99,8 +99,10 @@ std::string Report::what_was_saved() const {
   if (std::ranges::none_of(rows_, [](const Row& row) { return row.tally->compared > 0; }))
     return fmt::format(", where they took {:.1f} s; the time saved was not measured", sum(&Row::device_seconds));
   const double saved = sum(&Row::saved_seconds);
-  return fmt::format(", which {} about {:.1f} s; the run took {:.1f} s", saved < 0 ? "cost" : "saved", std::abs(saved),
-                     wall_seconds_);
+  const bool may_be_more =
+      std::ranges::any_of(rows_, [](const Row& row) { return row.tally->may_have_saved_more.load(); });
+  return fmt::format(", which {} about {:.1f} s{}; the run took {:.1f} s", saved < 0 ? "cost" : "saved",
+                     std::abs(saved), may_be_more ? (saved < 0 ? " or less" : " or more") : "", wall_seconds_);
 }
 
 std::string Report::what_was_verified() const {
@@ -155,7 +157,9 @@ std::string Report::line() const {
                        wall_seconds_, what_could_be_saved());
   }
   const std::string why = has_calls() ? what_has_stayed() : ": no call came that it serves";
-  return fmt::format("clstream: offloaded {}{}{}\n", what_was_offloaded(), what_was_verified(), why);
+  const char* const own =
+      ledger_.has_program_own_driver ? ". What the program sends to the device itself is not counted" : "";
+  return fmt::format("clstream: offloaded {}{}{}{}\n", what_was_offloaded(), what_was_verified(), why, own);
 }
 
 std::string Report::table() const {

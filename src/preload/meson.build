@@ -1,4 +1,4 @@
-sources = files('cp2k_host.cpp', 'next_symbol.cpp', 'orders.cpp', 'parts.cpp', 'run_member.cpp')
+sources = files('cp2k_host.cpp', 'head_start.cpp', 'next_symbol.cpp', 'orders.cpp', 'parts.cpp', 'run_member.cpp')
 sources += ops['gemm'] ? files('dbcsr_host.cpp', 'next_blas.cpp') : []
 sources += ops['dense'] ? files('dense_arguments.cpp') : []
 sources += ops['grid'] ? files('twin_list.cpp') : []

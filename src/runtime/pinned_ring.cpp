@@ -51,10 +51,10 @@ void PinnedRing::Slot::upload(const Region& to, size_t bytes) {
   stream.hold(std::move(step), bytes);
 }
 
-void PinnedRing::Slot::download(const Region& from, size_t bytes) {
+void PinnedRing::Slot::download(const Region& from, size_t bytes, size_t offset) {
   add_to_total(Total::bytes_downloaded, bytes);
   submit("download", bytes, [&](const cl::CommandQueue& queue, cl::Event* event) {
-    queue.enqueueReadBuffer(from.buffer(), CL_FALSE, from.offset, bytes, data(), nullptr, event);
+    queue.enqueueReadBuffer(from.buffer(), CL_FALSE, from.offset, bytes, data() + offset, nullptr, event);
   });
 }
 

@@ -211,6 +211,9 @@ void Stream::wait_now(const Marker& marker) {
   marker.device->require_alive();
   if (awaited() == nullptr) return;
   if (marker.device != &device_) return confirm(*marker.device, [&] { awaited.wait(); });
+  // The queue's own order sees to that, and behind a barrier its end would be unknown.
+  const auto is_own = [&] { return awaited.getInfo<CL_EVENT_COMMAND_QUEUE>()() == queue()(); };
+  if (avoids_markers() && is_own()) return;
   const std::vector<cl::Event> events{awaited};
   submit_now(labelled("wait", "wait"), [&](const cl::CommandQueue& queue, cl::Event* event) {
     queue.enqueueBarrierWithWaitList(&events, event);

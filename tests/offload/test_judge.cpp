@@ -183,15 +183,17 @@ TEST_CASE("only work that could gain starts a driver") {
   CHECK(judge.is_worth_kernels(of_same_part, false));
 }
 
-TEST_CASE("a joint call's true time on the host replaces its rehearsal, also if a start has disturbed it") {
+TEST_CASE("a true time on the host replaces an ideal rehearsal, also if a start has disturbed it") {
   Node node(1, 10);
   Judge& judge = node.judges[0];
   Demand joint = list_of(1, 1);
-  joint.ranks = 16;
+  joint.is_rehearsal_ideal = true;
   judge.expect_of_host(joint, 0.1);
+  CHECK(judge.are_host_seconds_ideal(joint));
   CHECK(judge.host_seconds(joint) == 0.1);
   for (const double seconds : {0.5, 0.4, 0.6}) judge.learn(joint, 0, {.whole = seconds, .is_disturbed = true});
   CHECK(judge.host_seconds(joint) == 0.4);
+  CHECK_FALSE(judge.are_host_seconds_ideal(joint));
 }
 
 TEST_CASE("a rank follows the precedents of the calls that it repeats, however late and whatever it does between") {

@@ -1,4 +1,6 @@
 // `clstream run` on shell commands, and on a program that calls the mock host.
+#include <clstream/dbcsr.h>
+
 #include <csignal>
 #include <thread>
 
@@ -24,6 +26,11 @@ CHILD_CASE("a job that builds a Hamiltonian") {
   const double seconds = std::stod(std::getenv("SECONDS"));
   __qs_core_hamiltonian_MOD_build_core_hamiltonian_matrix(&seconds);
   std::this_thread::sleep_for(std::chrono::milliseconds(500));
+}
+
+CHILD_CASE("a job that was built for the device") {
+  OK(c_dbcsr_acc_init());
+  MESSAGE("served by ", make_gemm_call(10));
 }
 
 TEST_SUITE_BEGIN("run");
@@ -96,6 +103,25 @@ TEST_CASE("a long build of the core Hamiltonian starts the driver, and a short o
   check_mentions(run_job({}, joined(verbose, {"SECONDS=2"}), "a job that builds a Hamiltonian"),
                  {"device 0: Posed GPU"});
   CHECK(occurrences(run_job({}, joined(verbose, {"SECONDS=0"}), "a job that builds a Hamiltonian"), "Posed GPU") == 0);
+}
+
+TEST_CASE("each rank of such a job builds another of the usual kernels, unless the cache has it") {
+  const TemporaryFolder cache;
+  const auto output_of_rank = [&](const std::string& rank) {
+    const Environment job{"CLSTREAM_VERBOSE=2", "SECONDS=1", "MPI_LOCALRANKID=" + rank,
+                          "CLSTREAM_CACHE_DIR=" + cache.path().string()};
+    return run_job({}, posing_as("gpu", job), "a job that builds a Hamiltonian");
+  };
+  const auto has_built = [](const std::string& output) { return occurrences(output, ": built ") > 0; };
+  CHECK(has_built(output_of_rank("4")));
+  CHECK_FALSE(has_built(output_of_rank("4")));
+  CHECK_FALSE(has_built(output_of_rank("100")));
+}
+
+TEST_CASE("the line does not pass for all that a source build has sent to the device") {
+  const std::string remark = "What the program sends to the device itself is not counted";
+  check_one_line(run_job({}, {}, "a job that was built for the device"), {remark});
+  CHECK(occurrences(run_job({}), remark) == 0);
 }
 
 TEST_CASE("a job that requires a device starts only with a usable GPU") {

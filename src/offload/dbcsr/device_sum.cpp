@@ -62,6 +62,12 @@ Preparation preparation_for(Device& device, ElementType type, const Stack& stack
           [=, &device, shape = stack.largest] { try_out(device, type, shape); }};
 }
 
+// For the blocks of atoms, of molecules or orbitals, and for merged ones.
+std::vector<Preparation> usual_preparations(Device& device) {
+  const auto for_side = [&](int side) { return preparation_for(device, {}, {{}, {side, side, side}, true}); };
+  return {for_side(16), for_side(32), for_side(256)};
+}
+
 void DeviceSum::gather(const Stack& stack, const Reach& reach) {
   const bool has_large = is_large(stack.largest);
   const bool is_pure = stack.is_uniform && !has_large;

@@ -10,6 +10,7 @@ namespace clstream::core::dbcsr {
 
 // The kernels for stacks like this one.
 Preparation preparation_for(Device& device, ElementType type, const Stack& stack);
+std::vector<Preparation> usual_preparations(Device& device);
 // Stacks with the same number mostly need the same kernels.
 int kernel_class_of(const Stack& stack);
 

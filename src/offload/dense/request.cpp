@@ -29,7 +29,12 @@ Demand demand_of(const Call& call) {
           .work = problem.flops(),
           .least_seconds = of_launches + static_cast<double>(problem.bytes()) / 2e10 + problem.flops() / 1e14,
           .is_ample = is_long(call),
-          .ranks = ranks_on_node(call)};
+          .ranks = ranks_on_node(call),
+          .is_rehearsal_ideal = true};
+}
+
+Preparation preparation_for(Device& device, ElementType type) {
+  return {"dense " + type.name(), [&device, type] { kernels_for(device, type); }};
 }
 
 // By the device's whole memory, since what is free differs among ranks that must agree.
@@ -43,7 +48,7 @@ Preparation preparation_on(Device& device, const Call& call) {
   if (needed > 0.75 * share_of_node(call) * static_cast<double>(hardware.memory_bytes) ||
       std::ranges::any_of(problem.matrices, is_too_large))
     throw Declined(Reason::too_large);
-  return {"dense " + problem.type.name(), [&device, type = problem.type] { kernels_for(device, type); }};
+  return preparation_for(device, problem.type);
 }
 
 // Only elements that the call reads, since the others may differ among ranks that repeat it.
@@ -117,6 +122,8 @@ double expected_on(Device& device, const Problem& problem) {
 }
 
 }  // namespace
+
+std::vector<Preparation> usual_preparations(Device& device) { return {preparation_for(device, {})}; }
 
 double share_of_node(const Call& call) { return 1.0 * ranks_on_node(call) / Job::get().ledger().rank_count; }
 

@@ -40,21 +40,29 @@ TaskList task_list_of(const Cp2kArguments& a, const std::vector<clstream_grid_le
   return {nullptr, flags, system, tasks};
 }
 
+Preparation preparation_for(Device& device, const std::vector<Scheme>& schemes) {
+  std::string name = "GRID";
+  for (const Scheme scheme : std::set(schemes.begin(), schemes.end()))
+    name += fmt::format(" {}/{}", scheme.method, scheme.degree);
+  return {name, [schemes, &device] { chosen_kernels(device, 0, schemes); }};
+}
+
 }  // namespace
 
-Preparation common_preparation(Device& device) {
-  return {"GRID's pairs", [&device] { program_for(device, pairs_source(device, Scheme::general(false))); }};
+// For a cell with right angles, and functions up to d or f.
+std::vector<Preparation> usual_preparations(Device& device) {
+  std::vector<Preparation> usual{
+      {"GRID's pairs", [&device] { program_for(device, pairs_source(device, Scheme::general(false))); }}};
+  for (const int degree : {4, 2, 6})
+    usual.push_back(preparation_for(device, {Scheme::serving(METHOD_SEPARABLE, degree, false)}));
+  return usual;
 }
 
 Cp2kList::Cp2kList(const Cp2kArguments& arguments)
     : levels_(levels_in(arguments)), list_(task_list_of(arguments, levels_)) {}
 
 Preparation Cp2kList::preparation(int func, int derivatives) const {
-  const std::vector<Scheme> schemes = schemes_for(list_, Func(func).added_degree + derivatives);
-  std::string name = "GRID";
-  for (const Scheme scheme : std::set(schemes.begin(), schemes.end()))
-    name += fmt::format(" {}/{}", scheme.method, scheme.degree);
-  return {name, [schemes, device = list_.device] { chosen_kernels(*device, 0, schemes); }};
+  return preparation_for(*list_.device, schemes_for(list_, Func(func).added_degree + derivatives));
 }
 
 void Cp2kList::collocate(int func, int level_count, const clstream_cp2k_buffer* density,

@@ -22,8 +22,7 @@ struct Cp2kArguments {
   const double *step, *inverse_step;
 };
 
-// The kernels that any list needs.
-Preparation common_preparation(Device& device);
+std::vector<Preparation> usual_preparations(Device& device);
 
 // It lies on the default device.
 class Cp2kList {

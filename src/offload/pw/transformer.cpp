@@ -16,7 +16,9 @@ Route Transformer::route_of(const Rows& elements, size_t unit) const {
   if (!device.hardware().is_gpu() || check_host_range(elements.start, 0, "an array"))
     return {elements, elements.count, true};
   const size_t bytes = elements.bytes();
-  const int64_t parcels = ceil_div(bytes, std::clamp(bytes / parcels_wanted, least_parcel_bytes, most_parcel_bytes));
+  // Each parcel's kernel would wait for a turn, and the other processes keep the bus busy anyway.
+  const size_t wanted_bytes = is_shared ? bytes : bytes / parcels_wanted;
+  const int64_t parcels = ceil_div(bytes, std::clamp(wanted_bytes, least_parcel_bytes, most_parcel_bytes));
   return {elements, ceil_div(elements.count / unit, parcels) * unit};
 }
 

@@ -3,6 +3,7 @@
 
 #include "offload/pw/maps.hpp"
 #include "offload/pw/plans.hpp"
+#include "runtime/sharing.hpp"
 
 namespace clstream::core::pw {
 
@@ -20,6 +21,7 @@ struct Transformer {
   [[nodiscard]] Route route_of(const Rows& elements, size_t unit) const;
 
   Device& device;
+  const bool is_shared = count_sharers(device) > 1;
   OpenStream stream{device, "PW"};
   Kernels kernels{*stream};
   Staging staging{*stream, for_each_in_openmp};

@@ -9,7 +9,7 @@
 
 namespace clstream::core {
 
-Part dbcsr_part{"dbcsr", "DBCSR's products", "the stacks reached past their panels"};
+Part dbcsr_part{"dbcsr", "DBCSR's products", "the stacks reached past their panels", dbcsr::usual_preparations};
 
 namespace dbcsr {
 namespace {

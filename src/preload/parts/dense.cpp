@@ -1,6 +1,6 @@
 // The part `dense`: Cholesky, triangular solves and eigenproblems of LAPACK and ScaLAPACK, and CP2K's entry to ELPA.
 // Each routine is described by its arguments, in their order, with the least work arrays that the original accepts.
-#include "offload/attempt.hpp"
+#include "offload/dense/request.hpp"
 #include "ops/dense/letters.hpp"
 #include "preload/cp2k_host.hpp"
 #include "preload/dense_arguments.hpp"
@@ -11,7 +11,8 @@
 namespace clstream::core {
 
 Part dense_part{"dense", "Dense solvers",
-                "the matrices were not finite, or not positive definite, and the program's own code had to say so"};
+                "the matrices were not finite, or not positive definite, and the program's own code had to say so",
+                dense::usual_preparations};
 
 namespace dense {
 namespace {

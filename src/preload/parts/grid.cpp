@@ -5,13 +5,14 @@
 
 #include "api/boundary.hpp"
 #include "offload/offer.hpp"
+#include "preload/head_start.hpp"
 #include "preload/next_symbol.hpp"
 #include "preload/parts.hpp"
 #include "preload/twin_list.hpp"
 
 namespace clstream::core {
 
-Part grid_part{"grid", "GRID calls"};
+Part grid_part{.name = "grid", .calls = "GRID calls", .usual_kernels = grid::usual_preparations};
 
 namespace grid {
 namespace {
@@ -171,10 +172,12 @@ void watch_core_hamiltonian(const Caught& caught, const Words& words) {
   static std::atomic<bool> has_one_ended = false;
   const auto start_if_it_lasts = [] {
     std::this_thread::sleep_for(std::chrono::milliseconds(250));
-    if (!has_one_ended) start_device_early(common_preparation);
+    if (!has_one_ended) start_device_early();
   };
-  if (builds_begun++ == 0 && grid_part.mode == Mode::where_it_gains && is_checked_cp2k(caught))
+  if (builds_begun++ == 0 && grid_part.mode == Mode::where_it_gains && is_checked_cp2k(caught)) {
+    after_start(build_own_share_of_kernels);
     guarded("", [&] { start_thread(start_if_it_lasts); });
+  }
   pass_on(next_of(caught), words);
   has_one_ended = true;
 }

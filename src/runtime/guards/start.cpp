@@ -70,6 +70,18 @@ void fit_workers(TemporaryVariables& variables, const Cores& of_rank) {
   for (const char* name : worker_variables) variables.set(name, std::to_string(workers));
 }
 
+// Then this rank must share one of NVIDIA's with an earlier rank.
+bool is_past_the_nodes_gpus() {
+  const int rank = node_local_rank().value_or(0);
+  int gpus = 0;
+  const auto count = [&](const std::filesystem::path& file) {
+    const std::string name = file.filename();
+    gpus += name.starts_with("nvidia") && parse_number(name.substr(std::strlen("nvidia"))) ? 1 : 0;
+  };
+  if (rank > 0) for_each_file_in("/dev", count);
+  return gpus > 0 && rank >= gpus;
+}
+
 }  // namespace
 
 bool is_address_space_capped() { return std::min(limit_of(RLIMIT_AS), limit_of(RLIMIT_DATA)) != RLIM_INFINITY; }
@@ -95,7 +107,7 @@ void start_drivers(const std::function<void()>& work) {
   // Or PoCL would have LLVM install its handlers, also an LLVM that the host has loaded.
   variables.set_unless_given("POCL_SIGFPE_HANDLER", "0");
   // NVIDIA sets up and tears down the processes' channels one after another, and runs only one process's at a time.
-  if (is_gpu_shared) variables.set_unless_given("CUDA_DEVICE_MAX_CONNECTIONS", "1");
+  if (is_gpu_shared || is_past_the_nodes_gpus()) variables.set_unless_given("CUDA_DEVICE_MAX_CONNECTIONS", "1");
   if (!unpack_folder().empty()) variables.set("POCL_CACHE_DIR", unpack_folder());
   const AtEnd adopt(adopt_unpack_folder);
   work();
