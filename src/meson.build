@@ -55,16 +55,18 @@ foreach table, names : {'OPS': built_ops, 'PARTS': built_parts, 'SYMBOLS': symbo
 endforeach
 configure_file(output: 'tables.h', configuration: tables)
 
-# Header-only, so that the library needs none of them at run time.
-header_only = []
-foreach package : [fmt, xxhash, json]
-  header_only += package.partial_dependency(includes: true)
-endforeach
+# Header-only, so that the library needs none of them at run time. A sanitized build is not shipped, and instrumenting
+# fmt anew for each unit would take a third of its time.
+is_sanitized = get_option('b_sanitize') != 'none'
+helpers = [xxhash.partial_dependency(includes: true), json.partial_dependency(includes: true)]
+helpers += is_sanitized ? fmt : fmt.partial_dependency(includes: true)
+internal_args = ['-DXXH_INLINE_ALL', '-DCLSTREAM_VERSION_TEXT="@0@"'.format(meson.project_version())]
+internal_args += is_sanitized ? [] : '-DFMT_HEADER_ONLY'
 
 internals_dep = declare_dependency(
   include_directories: [public_includes, compat_includes, include_directories('.')],
-  compile_args: ['-DFMT_HEADER_ONLY', '-DXXH_INLINE_ALL', '-DCLSTREAM_VERSION_TEXT="@0@"'.format(meson.project_version())],
-  dependencies: [opencl, threads, dl, header_only],
+  compile_args: internal_args,
+  dependencies: [opencl, threads, dl, helpers],
 )
 headers_dep = internals_dep.partial_dependency(includes: true, compile_args: true)
 
@@ -80,7 +82,7 @@ endforeach
 # runtime, and needs only the C library. A sanitizer must see the calls of a shared runtime.
 shims = []
 self_contained = []
-if get_option('b_sanitize') == 'none'
+if not is_sanitized
   shims = static_library('shims', 'base/unwinder.cpp', 'runtime/loader_on_demand.cpp', kwargs: in_layer)
   # As arguments, since libclstream.a must not take them in. Nothing calls the constructor, so it is asked for by name.
   self_contained = ['-static-libstdc++', '-static-libgcc', '-Wl,--undefined=prime_own_unwinder', shims.full_path()]

@@ -1,4 +1,4 @@
-if get_option('b_sanitize') == 'none'
+if not is_sanitized
   foreach library : [libpreload] + (ops['gemm'] ? [libblas] : [])
     test('guest_' + library.name(), find_program('guest.sh'), args: library, env: test_env, depends: libclstream.get_shared_lib())
   endforeach
@@ -23,7 +23,7 @@ if ops['grid']
   if ops['gemm'] and ops['pw']
     test('dbcsr_and_pw', preload_suite, args: '--test-suite=dbcsr_and_pw', suite: 'long', env: test_env, depends: [libpreload, test_driver], timeout: 600)
   endif
-  test('contract', preload_suite, args: '--test-suite=contract', env: test_env, depends: [libpreload, test_driver], timeout: 600)
+  test('contract', preload_suite, args: '--test-suite=contract', env: test_env, depends: [libpreload, test_driver], timeout: 600, priority: 1)
   if is_variable('command') and ops['gemm']
     static_program = executable('static-program', 'static_program.c', link_args: '-static', override_options: ['b_sanitize=none'])
     foreach name : ['run', 'ranks']
