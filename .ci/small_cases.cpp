@@ -113,7 +113,7 @@ TEST_CASE("GRID: each way to find the Gaussian, with masks, forces and the viria
 // The self-test comes first, at an order past a group and two panels.
 TEST_CASE("dense: eigenvectors, a factor and its inverse") {
   const bool is_complex = std::getenv("COMPLEX") != nullptr;
-  const NativeCalls calls{is_complex, is_complex ? 'L' : 'U'};
+  const NativeCalls calls{is_complex, is_complex ? 'U' : 'L'};
   Maker make(is_complex, 1);
   for (const std::string& kind : hermitian_kinds) calls.check_eigenvectors(make.hermitian(kind, 6));
   calls.check_factor_and_inverse(make.positive_definite(9, 10));

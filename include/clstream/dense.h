@@ -44,7 +44,8 @@ clstream_status clstream_hemm(clstream_stream* stream, clstream_type type, char 
                               clstream_scalar beta, void* c, int ldc);
 
 /* All n eigenvalues of a Hermitian A, rising, in device memory, and orthonormal eigenvectors as the columns of
- * `vectors`. That may be null, or be A itself, with the same leading dimension. Otherwise A stays as it is. */
+ * `vectors`. That may be null, or be A itself, with the same leading dimension. Otherwise A stays as it is.
+ * As in LAPACK, each vector's first element is real for a lower triangle, and its last for an upper one. */
 clstream_status clstream_heev(clstream_stream* stream, clstream_type type, char triangle, int n, const void* a, int lda,
                               double* values, void* vectors, int ldv);
 

@@ -8,6 +8,16 @@
 namespace clstream::core::dense {
 namespace {
 
+// LAPACK reduces an upper triangle from its last column on, and that sets the phases of complex eigenvectors. Programs
+// depend on those, as CP2K's DIIS with k-points does. So such a problem is solved with its indices reversed.
+bool is_solved_backwards(const Problem& problem) { return !problem.is_lower && !problem.type.is_real(); }
+
+Matrix with_columns_reversed(const Matrix& matrix) {
+  return {matrix.at(0, matrix.columns - 1), matrix.rows, matrix.columns, -matrix.ld, matrix.element_bytes};
+}
+
+constexpr Picks as_adjoint{PICK_MIRRORED, PICK_MIRRORED, PICK_MIRRORED};
+
 // Each routine works on lower triangles of its own, so the caller's other triangle is never touched.
 class Solver {
 public:
@@ -96,7 +106,8 @@ private:
     exponent = std::clamp(exponent, -1020, 1020);
     steps_.copy(work, from, picks, std::ldexp(1.0, -exponent));
     if (work.data == from.data) steps_.copy(work, work, {PICK_NOTHING, PICK_NOTHING, PICK_MIRRORED});
-    const Reduction reduction(steps_, work);
+    const bool is_backwards = is_solved_backwards(problem_);
+    const Reduction reduction(steps_, is_backwards ? with_indices_reversed(work) : work);
     std::vector<double> values = eigenvalues_of(steps_, reduction.tridiagonal(), problem_.first, c_);
     for (double& value : values) value = std::ldexp(value, exponent);
     if (!std::isfinite(values.front()) || !std::isfinite(values.back()))
@@ -104,7 +115,21 @@ private:
           fmt::format("the eigenvalues overflow: they reach from {} to {}", values.front(), values.back()));
     const Matrix& chosen = problem_.matrices[Problem::values];
     upload(steps_.stream, chosen.data, &values[problem_.first], packed_bytes(chosen));
-    if (c_.columns > 0) reduction.transform_back(c_);
+    if (c_.columns == 0) return;
+    reduction.transform_back(c_);
+    if (is_backwards) reverse_rows(c_, block_of(work, 0, 0, c_.columns, c_.rows));
+  }
+
+  // A copy can reverse only columns, so the rows of both of these pass through an adjoint.
+  [[nodiscard]] Matrix with_indices_reversed(const Matrix& hermitian) const {
+    const Matrix reversed = steps_.new_matrix(hermitian.rows, hermitian.rows);
+    steps_.copy(with_columns_reversed(reversed), with_columns_reversed(hermitian), as_adjoint);
+    return reversed;
+  }
+
+  void reverse_rows(const Matrix& matrix, const Matrix& room_for_adjoint) const {
+    steps_.copy(with_columns_reversed(room_for_adjoint), matrix, as_adjoint);
+    steps_.copy(matrix, room_for_adjoint, as_adjoint);
   }
 
   // With B = L L^H, the standard problem is that of L^-1 A L^-H, or of L^H A L for the forms 2 and 3.
@@ -153,7 +178,7 @@ void solve_on_device(Stream& stream, const Kernels& kernels, const Problem& prob
 size_t workspace_bytes(const Problem& problem) {
   const size_t of_a = packed_bytes(problem.matrices[Problem::a]);
   const size_t of_b = packed_bytes(problem.matrices[Problem::b]);
-  const size_t of_eigenproblem = of_a + 3 * of_a / problem.type.components;
+  const size_t of_eigenproblem = (is_solved_backwards(problem) ? 2 : 1) * of_a + 3 * of_a / problem.type.components;
   switch (problem.routine) {
     case Routine::potri: return 2 * of_a;
     case Routine::trsm: return 0;

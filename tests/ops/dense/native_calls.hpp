@@ -81,6 +81,15 @@ struct NativeCalls {
                      vectors.host.ld));
     CHECK(eigen_ratio(a, identity(a.rows), values.read(), vectors.read()) < eigen_threshold);
     CHECK(on_a.is_unchanged());
+    check_phases(vectors.read());
+  }
+
+  // LAPACK's reflectors leave that row of the real eigenvectors alone.
+  void check_phases(const Dense& vectors) const {
+    double largest = 0;
+    for (int j = 0; j < vectors.columns; ++j)
+      largest = std::max(largest, std::abs(vectors(triangle == 'L' ? 0 : vectors.rows - 1, j).imag()));
+    CHECK(largest == 0);
   }
 
   // The vectors replace A.
