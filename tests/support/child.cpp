@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <mutex>
 #include <sstream>
 
 namespace fs = std::filesystem;
@@ -77,7 +78,8 @@ Environment posing_as(const std::string& poses, const Environment& more) {
   std::string devices = "pthread";
   for (auto extra = std::ranges::count(poses, ','); extra > 0; --extra) devices += " pthread";
   static const TemporaryFolder vendors;
-  write_file(vendors.path() / "pocl.icd", "libpocl.so.2\n");
+  static std::once_flag is_written;  // another thread's child may be reading it
+  std::call_once(is_written, write_file, vendors.path() / "pocl.icd", "libpocl.so.2\n");
   return joined({"LD_PRELOAD=" + built_file("libtest-driver.so"), "TEST_DRIVER_POSE=" + poses,
                  "POCL_DEVICES=" + devices, "OCL_ICD_VENDORS=" + vendors.path().string() + "/",
                  "OCL_ICD_FILENAMES=", "CLSTREAM_DEVICE=", "CLSTREAM_ATOMICS="},
