@@ -55,8 +55,8 @@ foreach table, names : {'OPS': built_ops, 'PARTS': built_parts, 'SYMBOLS': symbo
 endforeach
 configure_file(output: 'tables.h', configuration: tables)
 
-# Header-only, so that the library needs none of them at run time. A sanitized build is not shipped, and instrumenting
-# fmt anew for each unit would take a third of its time.
+# Header-only, so that the library needs none of them at run time. A sanitized build is not shipped, and the copies of
+# fmt in its units would be a third of the code that it compiles.
 is_sanitized = get_option('b_sanitize') != 'none'
 helpers = [xxhash.partial_dependency(includes: true), json.partial_dependency(includes: true)]
 helpers += is_sanitized ? fmt : fmt.partial_dependency(includes: true)
