@@ -43,13 +43,14 @@ void UnconfirmedCommands::drop_all_ended(const Device& device) noexcept {
   for (UnconfirmedCommands* commands : *all) commands->drop_ended(*commands->events_.lock());
 }
 
+// Threads that share a stream may add their events in another order than their commands, so the last would not do.
 void UnconfirmedCommands::finish_all(Device& device) {
-  std::vector<cl::Event> latest;
+  std::vector<cl::Event> pending;
   for (const auto all = state_of<OfAllStreams>(device).lock_shared(); UnconfirmedCommands * commands : *all) {
     const auto events = commands->events_.lock();
-    if (!events->empty()) device.settle([&] { latest.push_back(events->back()); });
+    device.settle([&] { pending.insert(pending.end(), events->begin(), events->end()); });
   }
-  confirm(device, [&] { std::ranges::for_each(latest, &cl::Event::wait); });
+  confirm(device, [&] { std::ranges::for_each(pending, &cl::Event::wait); });
 }
 
 // The caller holds the lock, so that no other thread finds all well before the device is marked as lost.

@@ -1,5 +1,6 @@
 // The laziest driver that the specification allows. Commands wait behind gates, which open only when the host needs
 // them to. So a queue falls behind the others as far as it may, and work that nobody waits for has not happened.
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -14,11 +15,14 @@
 namespace layer {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 // One for the commands of a queue between two flushes.
 struct Gate {
   cl_event closed = nullptr;  // a user event, until it opens
   bool flushed = false;
   int polls = 0;
+  Clock::time_point made = Clock::now();
   std::vector<std::shared_ptr<Gate>> earlier;
 };
 
@@ -104,7 +108,9 @@ void note_poll(cl_event event) {
   const auto gate = gates().of_events[event].lock();
   if ((type != CL_COMMAND_MARKER && !all_count) || !gate || ++gate->polls < 3) return;
   if (gate->flushed) return open(*gate);
-  if (gate->polls > 1000) would_hang("the host polls a command that was not flushed");
+  // One thread may look at a marker many times while another, which is about to flush it, has lost its core.
+  if (gate->polls > 1000 && Clock::now() - gate->made > std::chrono::seconds(20))
+    would_hang("the host polls a command that was not flushed");
 }
 
 }  // namespace layer
