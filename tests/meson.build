@@ -62,12 +62,12 @@ suite = executable(
   override_options: ['optimization=1', 'unity=on', 'unity_size=7'],
 )
 
-foreach name : ['own_fixed', 'portable_any', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'turns', 'jobs', 'judge', 'batch', 'streams', 'host_functions', 'memory']
+foreach name : ['own_fixed', 'own_any', 'tuning', 'user_kernels', 'settings', 'hosts', 'jobs', 'judge', 'batch', 'streams', 'host_functions', 'memory']
   test(name, suite, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
 test('guards', suite, args: '--test-suite=guards', depends: shared_library('handler-plug-in', 'runtime/handler_plug_in.c'))
 # The suite 'long' keeps ./build.sh test within ten minutes on two cores. CI runs it too.
-foreach name : ['portable_fixed', 'mfma_fixed', 'mfma_any', 'grouping', 'batch_choice', 'includes', 'same_bits', 'background', 'reproducible', 'vectors', 'host_functions_posed']
+foreach name : ['portable_any', 'portable_fixed', 'turns', 'mfma_fixed', 'mfma_any', 'grouping', 'batch_choice', 'includes', 'same_bits', 'background', 'reproducible', 'vectors', 'host_functions_posed']
   test(name, suite, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 

@@ -46,7 +46,7 @@ void report_declined_stack() {
   static std::atomic_flag reported_before;
   try {
     note_declined_stack(last_error());
-  } catch (const std::exception&) {
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // A bad setting, or no memory: then there is no summary to add to.
   }
   if (!reported_before.test_and_set())

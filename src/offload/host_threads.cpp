@@ -44,7 +44,7 @@ CopyThreads::CopyThreads(double bytes_to_copy, int most) {
   constexpr int most_threads = 12;
   const Cores cores = cores_of_rank();
   const double wanted =
-      std::min<double>(bytes_to_copy / bytes_worth_a_thread, std::min({count_of(cores), most_threads, most}));
+      std::min<double>({bytes_to_copy / bytes_worth_a_thread, 1.0 * count_of(cores), most_threads, 1.0 * most});
   helpers_.reserve(most_threads);
   try {
     for (int i = 2; i <= wanted; ++i) helpers_.emplace_back([this] { help(); }, cores);

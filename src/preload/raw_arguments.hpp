@@ -19,7 +19,7 @@ using Words = std::array<Word, 40>;
 
 // A handler that reads its arguments as words, so that they reach a host of unknown signatures whole.
 template <void (*serve)(const Caught&, const Words&)>
-void with_words(const Caught* caught, ...) {
+void with_words(const Caught* caught, ...) {  // NOLINT(modernize-avoid-variadic-functions)
   va_list arguments;
   va_start(arguments, caught);
   Words words{};

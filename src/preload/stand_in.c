@@ -74,7 +74,7 @@ static void connect_symbol(Symbol* symbol, const char* name) {
                            find_next};                                                                           \
     ((Forward*)__atomic_load_n(&symbol->handler, __ATOMIC_RELAXED))(&caught, ARGUMENTS(, ));                     \
   }
-SYMBOLS(STAND_IN)
+SYMBOLS(STAND_IN)  // NOLINT(bugprone-reserved-identifier)
 
 static Symbol farewell;
 

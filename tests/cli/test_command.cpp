@@ -101,13 +101,11 @@ TEST_CASE("check --report has the device, and each op's verdicts and speed") {
 TEST_CASE("a report of failures has no path either") {
   const TemporaryFolder folder;
   const std::string file = folder.path() / "report.json";
-  const Environment with_a_path_in_each_log =
-      misreading("#define MANY_REGISTERS\n", R"(#define MANY_REGISTERS _Pragma("GCC error \"/home/me\"") )"
-                                             "\n");
+  const Environment with_a_path_in_each_log = misreading("kernel ", R"(_Pragma("GCC error \"/home/me\"") kernel )");
   const Outcome outcome = command({"check", "--report", file, "--seconds=0.01"}, with_a_path_in_each_log);
   CHECK(outcome.exit_code == 1);
   check_mentions(outcome.output, {"/home/me"});
-  check_mentions(read_file(file), {"FAILED: ", "portable.cl", "does not build for Posed GPU"});
+  check_mentions(read_file(file), {"FAILED: ", "transpose.cl", "does not build for Posed GPU"});
   CHECK(occurrences(read_file(file), "/") == 0);
 }
 

@@ -29,7 +29,7 @@ void arm(Fault fault, long nth) {
 
 References count_all() {
   References counts{};
-  std::copy(references.begin(), references.end(), counts.begin());
+  std::ranges::copy(references, counts.begin());
   return counts;
 }
 

@@ -14,7 +14,7 @@ namespace {
 int list_count = 0;
 int call_count = 0;
 
-double setting(const char* name) { return std::getenv(name) != nullptr ? std::atof(std::getenv(name)) : 0; }
+double setting(const char* name) { return std::getenv(name) != nullptr ? std::strtod(std::getenv(name), nullptr) : 0; }
 
 // The last task's radius shows that the list has arrived whole.
 void answer(const void* list, clstream_cp2k_buffer* const* buffers) {

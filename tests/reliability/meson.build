@@ -14,10 +14,10 @@ reliability = executable(
   dependencies: [support_dep, clstream_dep, opencl, threads],
   override_options: ['optimization=1', 'unity=on', 'unity_size=6'],
 )
-foreach name : ['limits', 'machines', 'properties', 'signals']
+foreach name : ['limits', 'properties', 'signals']
   test(name, reliability, args: '--test-suite=' + name, env: test_env, depends: test_driver, timeout: 600)
 endforeach
-foreach name : ['faults', 'cold_faults', 'large', 'process', 'self_tests', 'sites']
+foreach name : ['faults', 'cold_faults', 'large', 'machines', 'process', 'self_tests', 'sites']
   test(name, reliability, args: '--test-suite=' + name, suite: 'long', env: test_env, depends: test_driver, timeout: 600)
 endforeach
 

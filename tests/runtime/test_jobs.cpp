@@ -132,8 +132,7 @@ TEST_CASE("each variable that has no effect gets one line") {
 TEST_CASE("the summary counts stacks, products, flops and bytes, under the rank's name") {
   std::string output =
       run_passing_child("a job to sum up", {"CLSTREAM_VERBOSE=1", "CLSTREAM_SPECIALIZE=never", "PMI_RANK=7"});
-  output.erase(std::unique(output.begin(), output.end(), [](char x, char y) { return x == ' ' && y == ' '; }),
-               output.end());
+  output.erase(std::ranges::unique(output, [](char x, char y) { return x == ' ' && y == ' '; }).begin(), output.end());
   const std::string kernels = family_name() + " any-shape ";
   check_mentions(output, {std::string("clstream[7]: device 0: ") + device_info().name,
                           "10x20x50 double " + kernels + "3 300 0.006", "mixed double " + kernels + "1 2 0.003",

@@ -80,6 +80,7 @@ std::vector<Expected> reference(const Problem& problem) {
   const Recipe& recipe = problem.recipe;
   const bool complex = is_complex(recipe.type);
   std::vector<Expected> c;
+  c.reserve(problem.c.size());
   for (const Number& value : problem.c) c.push_back({value, magnitude(value)});
   for (const clstream_task& task : problem.tasks) {
     const bool transposed = std::max(task.n, task.k) <= recipe.transposed_up_to;
@@ -155,6 +156,7 @@ Problem::Problem(Recipe recipe_) : recipe(std::move(recipe_)) {
 
 std::vector<clstream_offsets> Problem::offsets(int index_base) const {
   std::vector<clstream_offsets> entries;
+  entries.reserve(tasks.size());
   for (const clstream_task& task : tasks) {
     entries.push_back({task.a + index_base, task.b + index_base, task.c + index_base});
   }

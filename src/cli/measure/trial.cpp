@@ -97,11 +97,12 @@ Crowd::Crowd(int ranks) {
 
 Trial Crowd::prepare(const Description& description) {
   std::vector<Trial> trials;
+  trials.reserve(ranks_.size());
   for (Peer& rank : ranks_) trials.push_back(rank.prepare(description));
   const auto seconds = [trials](double budget) {
     std::vector<double> times(trials.size());
-    std::vector<std::function<void()>> timings;
-    for (size_t i = 0; i < trials.size(); ++i) timings.emplace_back([&, i] { times[i] = trials[i].seconds(budget); });
+    std::vector<std::function<void()>> timings(trials.size());
+    for (size_t i = 0; i < trials.size(); ++i) timings[i] = [&, i] { times[i] = trials[i].seconds(budget); };
     side_by_side(timings);
     return *std::ranges::max_element(times);
   };

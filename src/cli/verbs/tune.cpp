@@ -43,6 +43,7 @@ public:
   Workbench(Device& device, const Variant& variant, const Description& description)
       : stream_(*default_stream(device)), workload_(description), transposed_(variant.b_transposed) {
     std::vector<clstream_offsets> entries;
+    entries.reserve(workload_.tasks.size());
     for (const clstream_task& task : workload_.tasks) entries.push_back({task.a, task.b, task.c});
     products_ = Products::of_copies(stream_, variant.type, variant.shape, transposed_, workload_.a, workload_.b,
                                     workload_.c, entries);

@@ -26,8 +26,9 @@ size_t limit_of_job() {
     const std::filesystem::path root = is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
     std::filesystem::path group;
     for (const std::filesystem::path& step : std::filesystem::path("." + line.substr(line.find('/')))) {
+      group /= step;
       size_t limit = 0;
-      if (std::ifstream(root / (group /= step) / (is_unified ? "memory.max" : "memory.limit_in_bytes")) >> limit)
+      if (std::ifstream(root / group / (is_unified ? "memory.max" : "memory.limit_in_bytes")) >> limit)
         least = std::min(least, limit);
     }
   }

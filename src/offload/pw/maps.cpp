@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+#include <utility>
+
 namespace clstream::core::pw {
 namespace {
 
@@ -14,7 +16,8 @@ XXH128_hash_t fingerprint_of(std::span<const std::byte> bytes) {
 }
 
 void check_entries(std::span<const int> map, size_t points) {
-  const auto bad = std::ranges::find_if(map, [&](int point) { return static_cast<size_t>(point) >= points; });
+  const auto bad =
+      std::ranges::find_if(map, [&](int point) { return point < 0 || std::cmp_greater_equal(point, points); });
   if (bad == map.end()) return;
   fail(CLSTREAM_INVALID_ARGUMENT, "entry {} of the map is {}, outside the grid's 0 to {}", bad - map.begin(), *bad,
        points - 1);

@@ -41,6 +41,7 @@ public:
   [[nodiscard]] std::vector<Place> elements() const {
     expect(value_.is_array(), "a list");
     std::vector<Place> places;
+    places.reserve(value_.size());
     for (size_t i = 0; i < value_.size(); ++i) places.emplace_back(value_[i], fmt::format("{}/{}", path_, i));
     return places;
   }

@@ -12,8 +12,8 @@ namespace {
 // So many, of nearly equal widths.
 std::vector<Merge> merges_of(int64_t order, int64_t count) {
   const auto bound = [&](int64_t halves) { return static_cast<int>(halves * order / (2 * count)); };
-  std::vector<Merge> merges;
-  for (int64_t i = 0; i < count; ++i) merges.push_back({bound(2 * i), bound(2 * i + 1), bound(2 * i + 2)});
+  std::vector<Merge> merges(count);
+  for (int64_t i = 0; i < count; ++i) merges[i] = {bound(2 * i), bound(2 * i + 1), bound(2 * i + 2)};
   return merges;
 }
 

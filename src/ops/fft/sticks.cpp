@@ -12,7 +12,7 @@ constexpr size_t stick_multiple = 64;
 Indices occupied_rows(Indices items, size_t width) {
   for (int& item : items) item /= static_cast<int>(width);
   std::ranges::sort(items);
-  items.erase(std::unique(items.begin(), items.end()), items.end());
+  items.erase(std::ranges::unique(items).begin(), items.end());
   return items;
 }
 

@@ -48,7 +48,8 @@ int highest_degree_in_steps(const Axes& steps, const Axes& normals) {
   constexpr int beyond_any_task = 64;
   const double cancellation = cancellation_in(steps, normals);
   int degree = 0;
-  for (double loss = cancellation; loss <= tolerable_loss && degree < beyond_any_task; loss *= cancellation) ++degree;
+  double loss = cancellation;
+  for (; degree < beyond_any_task && loss <= tolerable_loss; ++degree) loss *= cancellation;
   return degree >= 2 ? degree : -1;
 }
 

@@ -89,6 +89,7 @@ Grids::Grids(const Sample& sample, uint64_t seed) {
 
 std::vector<double*> Grids::pointers() {
   std::vector<double*> result;
+  result.reserve(starts.size());
   for (const size_t start : starts) result.push_back(values.data() + start);
   return result;
 }

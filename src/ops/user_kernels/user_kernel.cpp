@@ -201,7 +201,8 @@ std::optional<Range> UserKernel::range_for(const clstream_grid& grid) const {
   for (size_t d = 0; d < 3; ++d) {
     if (d < range.dimensions && items[d] == 0) return std::nullopt;
     range.group[d] = std::max<size_t>(group[d], 1);
-    if (range.group[d] > most || (group_items *= range.group[d]) > most || items[d] > SIZE_MAX / 2 ||
+    group_items *= range.group[d];
+    if (range.group[d] > most || group_items > most || items[d] > SIZE_MAX / 2 ||
         (required_group_[d] != 0 && required_group_[d] != range.group[d])) {
       fail(CLSTREAM_INVALID_ARGUMENT, "kernel {} cannot run {} items in groups of {}: {}, and the kernel requires {}",
            kernel_.name(), fmt::join(items, "x"), fmt::join(group, "x"), largest_group_of(hardware),
@@ -219,6 +220,7 @@ void UserKernel::launch(Stream& stream, const clstream_grid& grid, std::span<con
           kernel_.name(), device_.index(), stream.device().index());
   if (arguments.size() != given_.size()) {
     std::vector<std::string_view> names;
+    names.reserve(given_.size());
     for (const size_t index : given_) names.emplace_back(parameters_[index].name);
     fail(CLSTREAM_INVALID_ARGUMENT, "kernel {} takes {} arguments ({}), but got {}", kernel_.name(), given_.size(),
          fmt::join(names, ", "), arguments.size());

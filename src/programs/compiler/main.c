@@ -136,7 +136,7 @@ int main(int count, char** arguments) {
   leave_the_hosts_ways();
   const int has_opencl = dlopen(arguments[1], RTLD_LAZY | RTLD_GLOBAL) != NULL;
   FILE* host = fdopen(STDIN_FILENO, "w");
-  cl_device_id device = has_opencl ? find_device(arguments[2], atoi(arguments[3]), arguments[4]) : NULL;
+  cl_device_id device = has_opencl ? find_device(arguments[2], strtoul(arguments[3], NULL, 10), arguments[4]) : NULL;
   cl_context context = device != NULL ? CALL(clCreateContext)(NULL, 1, &device, NULL, NULL, NULL) : NULL;
   if (context == NULL) answer(host, CL_DEVICE_NOT_FOUND, allocate(0), 0), _exit(0);
   struct pollfd request = {STDIN_FILENO, POLLIN, 0};

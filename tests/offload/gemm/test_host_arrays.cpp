@@ -109,7 +109,7 @@ TEST_CASE("a second process does not test the kernels again") {
 
 TEST_CASE("miscompiled kernels are caught, and then the CPU computes") {
   Environment environment = misreading("conjugate ? -element[1]", "conjugate ? element[1]");
-  environment.push_back("CLSTREAM_GEMM_SPLIT=1");
+  environment.emplace_back("CLSTREAM_GEMM_SPLIT=1");
   check_mentions(run_passing_child("a conjugated product", environment), {"self-test gave a wrong result"});
 }
 

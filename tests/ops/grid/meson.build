@@ -12,7 +12,7 @@ grid_suite = executable(
 )
 test('grid_own', grid_suite, args: '--test-suite=results,input', env: test_env, timeout: 600)
 test('grid_portable', grid_suite, args: '--test-suite=results', suite: 'long', env: test_env + {'CLSTREAM_KERNELS': 'portable'}, timeout: 900)
-test('grid_extremes', grid_suite, args: '--test-suite=extremes', env: test_env, timeout: 600)
+test('grid_extremes', grid_suite, args: '--test-suite=extremes', suite: 'long', env: test_env, timeout: 600)
 test('grid_extremes_portable', grid_suite, args: '--test-suite=extremes', suite: 'long', env: test_env + {'CLSTREAM_KERNELS': 'portable'}, timeout: 900)
 foreach family : ['auto', 'portable']
   test('grid_reproducible_' + family, grid_suite, args: '--test-suite=reproducible', suite: 'long', env: test_env + {'CLSTREAM_KERNELS': family}, timeout: 900)

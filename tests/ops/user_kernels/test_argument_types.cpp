@@ -47,7 +47,7 @@ template <class T>
 void check_array(const std::string& name, std::initializer_list<std::string> takers,
                  std::initializer_list<std::string> others) {
   const clstream::Buffer<unsigned char> memory(64);
-  const auto* const array = static_cast<const T*>(static_cast<void*>(memory.data()));
+  const auto* const array = reinterpret_cast<const T*>(memory.data());
   for (const bool is_taken : {true, false}) {
     for (const std::string& type : is_taken ? takers : others) {
       INFO(name, " for ", type);
