@@ -182,7 +182,9 @@ void Attempt::finish(const Demand& demand, double share, CallTimes times, double
     times.is_disturbed = !compiles_before_ || finished_compiler_uses() != compiles_before_;
     const bool has_missed_enough = job_.with_judge([&](Judge& judge) {
       host_seconds = judge.host_seconds(demand);
-      if (share > 0 && judge.are_host_seconds_ideal(demand)) tally_.may_have_saved_more = true;
+      const Revision revision = judge.revise(demand, share, times.whole);
+      tally_.roughly_compared += revision.rough_calls;
+      tally_.saved_seconds += demand.ranks * revision.seconds;
       judge.learn(as_judged(demand, part_, tally_), share, times);
       return judge.has_missed_a_start(rank_count());
     });

@@ -15,6 +15,8 @@ using Record = Evidence::Record;
 // A way has to beat a simpler one by so much, so that noise does not decide.
 constexpr double margin_of_device = 1.1;
 constexpr double margin_of_both = 1.05 * margin_of_device;
+// A rough rehearsal may make the host out so many times slower than it is.
+constexpr double error_of_rough_rehearsal = 2;
 
 // The first may include the pinning of memory, or the making of a plan. Only a short call is timed twice on the host.
 constexpr int timings_that_decide = 2;
@@ -86,7 +88,18 @@ const Pace* new_way(const Record& record, const Demand& demand) {
   return demand.is_divisible && record.both.timings == 0 && may_win ? &record.both : nullptr;
 }
 
+bool is_host_time_rough(const Record& record, const Demand& demand) {
+  return demand.is_rehearsal_rough && record.least_on_host == 0;
+}
+
+// The device has won, but perhaps only by the rehearsal's error.
+bool is_win_in_doubt(const Record& record, const Demand& demand) {
+  return is_host_time_rough(record, demand) && record.device.timings == timings_that_decide &&
+         error_of_rough_rehearsal * cost_of(record, record.device) > record.host.measured;
+}
+
 const Pace& next_way(const Record& record, const Demand& demand, double debt) {
+  if (is_win_in_doubt(record, demand)) return record.host;
   const bool may_risk_a_loss = debt <= 0.01 + record.host.measured * std::max(record.work, demand.work) / 4;
   if (const Pace* way = new_way(record, demand); way != nullptr && may_risk_a_loss) return *way;
   for (const Pace* way : {&record.host, &record.device, &record.both}) {
@@ -138,16 +151,21 @@ void Judge::end_round(Record& record) {
   record.round = ++evidence_.rounds;
 }
 
-// Any true time is better than an ideal one.
+// Any true time is better than a rough one.
 std::optional<double> Judge::host_seconds(const Demand& demand) {
   const Record& record = record_of(demand);
   if (record.host.timings == 0) return std::nullopt;
   return demand.work *
-         (demand.is_rehearsal_ideal && record.least_on_host > 0 ? record.least_on_host : record.host.measured);
+         (demand.is_rehearsal_rough && record.least_on_host > 0 ? record.least_on_host : record.host.measured);
 }
 
-bool Judge::are_host_seconds_ideal(const Demand& demand) {
-  return demand.is_rehearsal_ideal && record_of(demand).least_on_host == 0;
+Revision Judge::revise(const Demand& demand, double share, double seconds) {
+  Record& record = record_of(demand);
+  if (!is_host_time_rough(record, demand) || record.host.timings == 0) return {};
+  const auto [calls, work, thought] = std::exchange(record.roughly_compared, {});
+  if (share == 0) return {-calls, work * seconds / demand.work - thought};
+  record.roughly_compared = {calls + 1, work + demand.work, thought + demand.work * record.host.measured};
+  return {1};
 }
 
 double Judge::seconds_missed(bool with_joint) const {

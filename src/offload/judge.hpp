@@ -22,7 +22,7 @@ struct Demand {
   bool is_ample = false;            // it surely gains, which decides where no time may
   bool is_divisible = false;        // the host and the device can each take a share
   int ranks = 1;                    // of this node that make it together, of which only one needs a driver
-  bool is_rehearsal_ideal = false;  // it takes the work to spread perfectly over ranks and threads
+  bool is_rehearsal_rough = false;  // it times other code than the call's own
   std::string_view part{};          // whose kinds share their kernels
 
   [[nodiscard]] uint64_t class_key() const;
@@ -39,6 +39,12 @@ struct CallTimes {
 struct Choice {
   double share;                            // of the device
   Reason reason = Reason::host_is_faster;  // if that is 0
+};
+
+// What is to be added to the account of time saved.
+struct Revision {
+  int rough_calls = 0;
+  double seconds = 0;
 };
 
 // What the judges of a job's ranks share. All its bytes start as 0.
@@ -62,6 +68,10 @@ struct Evidence {
     double rehearsed_pace;      // the best that any rank has had on the device
     double share, even_shares;  // of both: the present one, and the sum of those that the open round has asked for
     Pace host, device, both;
+    struct {
+      int calls;
+      double work, seconds;
+    } roughly_compared;  // the device's calls, with what they were thought to take on the host
   };
 
   std::array<Record, 2048> records;
@@ -78,8 +88,9 @@ public:
 
   // Nothing until calls of its class have been timed there.
   std::optional<double> host_seconds(const Demand& demand);
-  // Whether those are only the least that it could take.
-  bool are_host_seconds_ideal(const Demand& demand);
+  // Before a call is learnt from. One on the device may add to those that are compared with a rough rehearsal, and
+  // one on the host puts them right.
+  Revision revise(const Demand& demand, double share, double seconds);
   // Whether what this rank could have gained so far pays for so many ranks' drivers. The second adds a coming call.
   // Calls that ranks make together count only for each other, and for one driver.
   [[nodiscard]] bool has_missed_a_start(int ranks) const;

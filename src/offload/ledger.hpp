@@ -27,11 +27,12 @@ struct Tally {
 
   std::atomic<long> offloaded, verified;
   std::atomic<long> compared;  // the offloaded ones whose time on the host was known
+  std::atomic<long> roughly_compared;
   std::array<std::atomic<long>, static_cast<int>(Reason::count)> kept;
   std::atomic<unsigned> reasons;  // also of calls that come too fast to be counted
   std::atomic<double> host_seconds, device_seconds, saved_seconds, largest_difference;
   std::atomic<int> callers, most_callers;  // the processes that make such calls at the same time
-  std::atomic<bool> are_kernels_wanted, may_have_saved_more, has_warned, is_given_up;
+  std::atomic<bool> are_kernels_wanted, has_warned, is_given_up;
 };
 
 // All its bytes start as 0. Its lock guards what is not atomic.

@@ -99,10 +99,10 @@ std::string Report::what_was_saved() const {
   if (std::ranges::none_of(rows_, [](const Row& row) { return row.tally->compared > 0; }))
     return fmt::format(", where they took {:.1f} s; the time saved was not measured", sum(&Row::device_seconds));
   const double saved = sum(&Row::saved_seconds);
-  const bool may_be_more =
-      std::ranges::any_of(rows_, [](const Row& row) { return row.tally->may_have_saved_more.load(); });
+  const auto rough = std::ranges::find_if(rows_, [](const Row& row) { return row.tally->roughly_compared > 0; });
+  const std::string caveat = rough != rows_.end() ? fmt::format(", by a rough estimate for {}", rough->part->name) : "";
   return fmt::format(", which {} about {:.1f} s{}; the run took {:.1f} s", saved < 0 ? "cost" : "saved",
-                     std::abs(saved), may_be_more ? (saved < 0 ? " or less" : " or more") : "", wall_seconds_);
+                     std::abs(saved), caveat, wall_seconds_);
 }
 
 std::string Report::what_was_verified() const {

@@ -1,4 +1,5 @@
 // When faults strike, what they have struck, and how many driver objects are alive.
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>

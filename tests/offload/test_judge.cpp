@@ -183,17 +183,36 @@ TEST_CASE("only work that could gain starts a driver") {
   CHECK(judge.is_worth_kernels(of_same_part, false));
 }
 
-TEST_CASE("a true time on the host replaces an ideal rehearsal, also if a start has disturbed it") {
+TEST_CASE("a true time on the host replaces a rough rehearsal, also if a start has disturbed it") {
   Node node(1, 10);
   Judge& judge = node.judges[0];
   Demand joint = list_of(1, 1);
-  joint.is_rehearsal_ideal = true;
+  joint.is_rehearsal_rough = true;
   judge.expect_of_host(joint, 0.1);
-  CHECK(judge.are_host_seconds_ideal(joint));
   CHECK(judge.host_seconds(joint) == 0.1);
+  for (int call = 0; call < 3; ++call) CHECK(judge.revise(joint, 1, 0.07).rough_calls == 1);
+  const auto [rough_calls, more_saved] = judge.revise(joint, 0, 0.5);
+  CHECK((rough_calls == -3 && more_saved == doctest::Approx(3 * 0.4)));
   for (const double seconds : {0.5, 0.4, 0.6}) judge.learn(joint, 0, {.whole = seconds, .is_disturbed = true});
   CHECK(judge.host_seconds(joint) == 0.4);
-  CHECK_FALSE(judge.are_host_seconds_ideal(joint));
+  CHECK(judge.revise(joint, 1, 0.07).rough_calls == 0);
+}
+
+TEST_CASE("only a clear win spares the host a true timing after a rough rehearsal") {
+  Demand solve = list_of(1, 1);
+  solve.is_rehearsal_rough = true;
+  for (const int ranks : rank_counts) {
+    CAPTURE(ranks);
+    Node slower(ranks, 0.7);
+    slower.judges[0].expect_of_host(solve, 1.9);
+    CHECK(slower.relative_time(solve, 50) < 1.02);
+    Node faster(ranks, 1.5);
+    faster.judges[0].expect_of_host(solve, 1);
+    CHECK(faster.relative_time(solve, 50) < 0.68);
+    Node far_faster(ranks, 3);
+    far_faster.judges[0].expect_of_host(solve, 1);
+    CHECK(far_faster.relative_time(solve, 50) <= 1.0 / 3);
+  }
 }
 
 TEST_CASE("a rank follows the precedents of the calls that it repeats, however late and whatever it does between") {

@@ -30,7 +30,7 @@ Demand demand_of(const Call& call) {
           .least_seconds = of_launches + static_cast<double>(problem.bytes()) / 2e10 + problem.flops() / 1e14,
           .is_ample = is_long(call),
           .ranks = ranks_on_node(call),
-          .is_rehearsal_ideal = true};
+          .is_rehearsal_rough = true};
 }
 
 Preparation preparation_for(Device& device, ElementType type) {
@@ -86,29 +86,29 @@ double seconds_of_hosts_heevd(void* function, const Problem& small) {
   });
 }
 
-// The first run warms up.
-double seconds_of_hosts_gemm(void* function, const Problem& small) {
-  const HostCopy sample = HostCopy::sample_for(small);
-  const auto& [a, b, c, values] = sample.matrices();
-  const gemm::Gemm product{small.type, 'N',  'N',    a.rows, a.rows, a.rows, 1,
-                           a.data,     a.ld, b.data, b.ld,   0,      c.data, c.ld};
-  call_fortran_gemm(function, product);
-  return seconds_of([&] { call_fortran_gemm(function, product); });
+// The first run may start the library's threads. Those add far less than ranks do, since much of the work is serial.
+double pace_of_hosts_heevd(void* function, ElementType type, int64_t order) {
+  const Problem small = Problem::square(Routine::heev, type, true, order);
+  const double seconds = std::min(seconds_of_hosts_heevd(function, small), seconds_of_hosts_heevd(function, small));
+  return seconds / small.flops() / std::sqrt(threads_of_host(Job::get().ledger().rank_count));
 }
 
-// As if the work spread perfectly over the ranks and their threads. So the host is not made out slower than it is.
+// The first run warms up.
+double pace_of_hosts_gemm(void* function, ElementType type, int64_t order) {
+  const Problem small = Problem::sided(Routine::hemm, type, true, true, order, order);
+  const HostCopy sample = HostCopy::sample_for(small);
+  const auto& [a, b, c, values] = sample.matrices();
+  const gemm::Gemm product{type, 'N', 'N', a.rows, a.rows, a.rows, 1, a.data, a.ld, b.data, b.ld, 0, c.data, c.ld};
+  call_fortran_gemm(function, product);
+  return seconds_of([&] { call_fortran_gemm(function, product); }) / small.flops();
+}
+
+// From LAPACK or BLAS on this rank, whichever library the call is for. ELPA may take half of that, and ScaLAPACK twice.
 double expected_on_host(const Call& call, void* yardstick) {
   const Problem& problem = call.problem;
   const int64_t order = std::clamp<int64_t>(problem.order() / 5, 64, 512);
-  const double pace_of_rank = [&] {
-    if (problem.is_eigenproblem()) {
-      const Problem small = Problem::square(Routine::heev, problem.type, true, order);
-      return seconds_of_hosts_heevd(yardstick, small) / small.flops() / threads_of_host(Job::get().ledger().rank_count);
-    }
-    const Problem small = Problem::sided(Routine::hemm, problem.type, true, true, order, order);
-    return seconds_of_hosts_gemm(yardstick, small) / small.flops();
-  }();
-  return pace_of_rank * problem.flops() / call.ranks.count();
+  const auto pace_of_rank = problem.is_eigenproblem() ? pace_of_hosts_heevd : pace_of_hosts_gemm;
+  return pace_of_rank(yardstick, problem.type, order) * problem.flops() / call.ranks.count();
 }
 
 // By its rate for products, which tells a card with weak double precision.
