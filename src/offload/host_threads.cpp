@@ -43,8 +43,8 @@ CopyThreads::CopyThreads(double bytes_to_copy, int most) {
   constexpr double bytes_worth_a_thread = 3 << 20;
   constexpr int most_threads = 12;
   const Cores cores = cores_of_rank();
-  const double wanted =
-      std::min<double>({bytes_to_copy / bytes_worth_a_thread, 1.0 * count_of(cores), most_threads, 1.0 * most});
+  const int allowed = std::min({count_of(cores), most_threads, most});
+  const double wanted = std::min(bytes_to_copy / bytes_worth_a_thread, 1.0 * allowed);
   helpers_.reserve(most_threads);
   try {
     for (int i = 2; i <= wanted; ++i) helpers_.emplace_back([this] { help(); }, cores);
