@@ -111,6 +111,7 @@ void ask_for_grid_kernels(core::Device& device) {
     for (const int degree : {2, 4, 6, 8})
       ask_for([&] { grid::build_kernels(device, grid::Scheme::serving(method, degree, false)); });
   }
+  ask_for([&] { grid::build_kernels(device, grid::Scheme::serving(METHOD_SEPARABLE, 3, false)); });
   for (const bool reproducible : {false, true})
     ask_for([&] { grid::build_kernels(device, grid::Scheme::general(reproducible)); });
 }

@@ -7,6 +7,9 @@
 #define WINDOW 64  // rows or planes of a table
 #define BURST 8    // rows whose loads are in flight together
 #define YZ_TERMS TERMS_OF(DEGREE)
+// An item takes a line together with its mirror image in z, so that the two share the loads from the rows' table. Only
+// at right angles do they cover about the same rows.
+#define SIDES (METHOD == METHOD_SEPARABLE ? 2 : 1)
 
 INLINE int windows_in(Extent all) { return CEIL_DIV(all.last - all.first + 1, WINDOW); }
 INLINE Extent window_of(Extent all, int number) {
@@ -55,48 +58,68 @@ INLINE void add_powers(int degree, double value, double y, double* in_y) {
   }
 }
 
-// Adds the line through x and z, whose point in row 0 is at `potential`, to the sums for y^j z^k.
-// `factor` is the Gaussian's in x and z, and counts only with METHOD_SEPARABLE.
-INLINE void add_line_moments(const Lines* lines, const Sphere* sphere, int degree, int x, int z, Extent window,
-                             local const Rows* rows, global const double* restrict potential, double factor,
-                             double* sums) {
-  const Distance distance = distance_of(lines, sphere, x, z);
-  const Extent on_line = points_of_line(lines, sphere, x, z, distance);
-  const int first = max(on_line.first, window.first) - window.first,
-            last = min(on_line.last, window.last) - window.first;
+// What a window has of a line.
+typedef struct {
+  Extent rows;                     // of its points, counted from the window's first
+  global const double* potential;  // of its point in the grid's row 0
+  Line line;
+  Distance distance;
+  double factor;  // the Gaussian's in x and z, which counts only with METHOD_SEPARABLE
+} Stretch;
+
+INLINE Extent rows_of(Extent on_line, Extent window, bool is_left_out) {
+  const Extent rows = {max(on_line.first, window.first) - window.first, min(on_line.last, window.last) - window.first};
+  return is_left_out || rows.first > rows.last ? (Extent){WINDOW, -1} : rows;
+}
+
+INLINE void load_burst(const Stretch* stretch, local const Rows* rows, int burst, double* values) {
+  const uint inside = bits_from(stretch->rows.first - burst, stretch->rows.last + 1 - burst, BURST);
+  UNROLLED(i, BURST) {
+    const int offset = rows->offsets[burst + i];
+    values[i] = (inside >> i & 1) && offset >= 0 ? stretch->potential[offset] : 0;
+  }
+}
+
+// From the sums for y^j on a line to those for y^j z^k.
+INLINE void add_z_moments(int degree, const Stretch* stretch, const double* in_y, double* sums) {
+  double factor = METHOD == METHOD_SEPARABLE ? stretch->factor : 1;
+  EACH_POWER(k, degree) {
+    EACH_POWER(j, degree - k) sums[TERM_YZ(j, k)] += in_y[j] * factor;
+    factor *= stretch->line.b;
+  }
+}
+
+// Adds SIDES of them to the sums for y^j z^k.
+INLINE void add_stretches(const Lines* lines, const Sphere* sphere, int degree, const Stretch* sides, Extent window,
+                          local const Rows* rows, double* sums) {
+  const int first = min(sides[0].rows.first, sides[SIDES - 1].rows.first),
+            last = max(sides[0].rows.last, sides[SIDES - 1].rows.last);
   if (first > last) return;
   const int first_burst = first / BURST * BURST;
+  const Distance distance = sides[0].distance;
   const double ratio = gaussian_ratio(sphere, distance);
   double across = METHOD == METHOD_SHEARED ? gaussian_across(lines, sphere, distance, window.first + first_burst) : 1;
-  const Line line = line_through(lines, x - sphere->origin[X], z - sphere->origin[Z]);
-  double in_y[DEGREE + 1];
-  EACH_POWER(j, degree) in_y[j] = 0;
+  double in_y[SIDES][DEGREE + 1];
+  UNROLLED(side, SIDES)
+    EACH_POWER(j, degree) in_y[side][j] = 0;
   // All items count through all rows, which keeps their loads together.
   ROLLED(int burst = 0; burst <= window.last - window.first; burst += BURST) {
     if (burst < first_burst || burst > last) continue;
-    double values[BURST];
-    const uint inside = bits_from(first - burst, last + 1 - burst, BURST);
-    UNROLLED(i, BURST) {
-      const int offset = rows->offsets[burst + i];
-      values[i] = (inside >> i & 1) && offset >= 0 ? potential[offset] : 0;
-    }
+    double values[SIDES][BURST];
+    UNROLLED(side, SIDES) load_burst(sides + side, rows, burst, values[side]);
     UNROLLED(i, BURST) {
       if (METHOD == METHOD_DIRECT) {
         const int y = window.first + burst + i;
-        add_powers(degree, values[i] * gaussian_across(lines, sphere, distance, y),
-                   along_line(line, y - sphere->origin[Y]), in_y);
+        add_powers(degree, values[0][i] * gaussian_across(lines, sphere, distance, y),
+                   along_line(sides[0].line, y - sphere->origin[Y]), in_y[0]);
         continue;
       }
-      const double value = values[i] * across;
-      EACH_POWER(j, degree) in_y[j] += value * rows->moments[burst + i][j];
+      UNROLLED(side, SIDES)
+        EACH_POWER(j, degree) in_y[side][j] += values[side][i] * across * rows->moments[burst + i][j];
       across *= ratio;
     }
   }
-  if (METHOD != METHOD_SEPARABLE) factor = 1;
-  EACH_POWER(k, degree) {
-    EACH_POWER(j, degree - k) sums[TERM_YZ(j, k)] += in_y[j] * factor;
-    factor *= line.b;
-  }
+  UNROLLED(side, SIDES) add_z_moments(degree, sides + side, in_y[side], sums);
 }
 
 // Adds up all items' sums for one y^j z^k, with the powers of x. The first item is at `first_x`.
@@ -134,11 +157,23 @@ INLINE void add_slice(global const Level* level, const Lines* lines, const Spher
   const int item = get_local_id(0), x = first_x + item % TEAM_X;
   const int x_index = stored_index(level, sphere->mask, X, sphere->anchor[X] + x);
   const double in_x = axis_factor(sphere->exponent * lines->xx, x - sphere->middle[X]);
-  ROLLED(int plane = item / TEAM_X; plane <= zs.last - zs.first; plane += TEAM_Z) {
-    const int offset = planes->offsets[plane];
-    if (x_index < 0 || offset < 0) continue;
-    add_line_moments(lines, sphere, degree, x, zs.first + plane, ys, rows,
-                     grids + level->first_point + offset + x_index, in_x * planes->factors[plane], sums);
+  const int top = zs.last - zs.first;
+  if (x_index < 0) return;
+  ROLLED(int near = item / TEAM_X; near <= top / SIDES; near += TEAM_Z) {
+    Stretch sides[SIDES];
+    Extent on_line;
+    UNROLLED(side, SIDES) {
+      const int plane = side == 0 ? near : top - near, z = zs.first + plane, offset = planes->offsets[plane];
+      const Distance distance = distance_of(lines, sphere, x, z);
+      // A stepped sphere is symmetric about 1/2.
+      const bool is_like_first = side > 0 && is_stepped(sphere) && zs.first + zs.last == 1;
+      if (!is_like_first) on_line = points_of_line(lines, sphere, x, z, distance);
+      sides[side] = (Stretch){rows_of(on_line, ys, offset < 0 || (side > 0 && plane == near)),
+                              grids + level->first_point + offset + x_index,
+                              line_through(lines, x - sphere->origin[X], z - sphere->origin[Z]), distance,
+                              in_x * planes->factors[plane]};
+    }
+    add_stretches(lines, sphere, degree, sides, ys, rows, sums);
   }
 }
 

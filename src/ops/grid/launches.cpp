@@ -7,7 +7,7 @@ namespace clstream::core::grid {
 namespace {
 
 constexpr size_t team_items = TILE_X * TILE_Y;
-constexpr size_t most_groups = 1 << 22;
+constexpr size_t groups_per_unit = 256;   // they balance the load, and more would only take time to start
 constexpr size_t local_bytes = 30 << 10;  // every device has 32 KiB, of which a driver may take a little
 constexpr size_t most_bytes_of_copies = 256 << 20;
 
@@ -69,7 +69,7 @@ void Launches::collocate(const Step& step, const Sums& grids) const {
                                    copy_count_, cores_ / copy_count_, fresh_counter());
     return;
   }
-  const size_t groups = std::min<size_t>(schedule.tile_count(step.section), most_groups);
+  const size_t groups = std::min<size_t>(schedule.tile_count(step.section), groups_per_unit * cores_);
   step.kernels.collocate->launch(*work_.stream, Grid(groups, team_items), on.levels, on.spheres, on.order, on.bounds,
                                  on.runs, step.section.first_run, step.section.end_run, step.padded_degree(),
                                  work_.terms, grids.target());

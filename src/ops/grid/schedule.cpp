@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cmath>
+#include <climits>
 #include <numeric>
 #include <utility>
 
@@ -15,11 +15,20 @@ namespace {
 constexpr int bin_width = 12;
 constexpr int longest_run = 256;
 
-uint64_t number_of(const auto& entry) { return std::bit_cast<uint64_t>(entry.key); }
+constexpr auto key_of = [](const auto& entry) { return std::bit_cast<uint64_t>(entry.key); };
+
+// Tasks that run at the same time find each other's points in the cache if they have about one size and place.
+unsigned likeness_of(const Sphere& sphere, const Level& level) {
+  constexpr int grain = 3;  // in steps
+  constexpr int grains = bin_width / grain;
+  auto likeness = static_cast<unsigned>(std::min(sphere.radius * level.steps_per_length[0] / grain, 31.0));
+  for (int i = 2; i >= 0; --i) likeness = likeness * grains + sphere.anchor[i] % bin_width / grain;
+  return likeness;
+}
 
 }  // namespace
 
-void Schedule::add(const Sphere& sphere, int method, int degree) {
+void Schedule::add(const Sphere& sphere, const Level& level, int method, int degree) {
   Key key{};
   key.x = sphere.anchor[0] / bin_width;
   key.y = sphere.anchor[1] / bin_width;
@@ -28,13 +37,13 @@ void Schedule::add(const Sphere& sphere, int method, int degree) {
   key.level = sphere.level;
   key.degree = degree;
   key.method = method;
-  entries_.push_back({key, static_cast<int>(entries_.size()), static_cast<float>(sphere.radius)});
-  bounds_.push_back({{sphere.anchor[0], sphere.anchor[1], sphere.anchor[2]}, entries_.back().radius});
+  entries_.push_back({key, static_cast<int>(entries_.size()), likeness_of(sphere, level)});
+  bounds_.push_back({{sphere.anchor[0], sphere.anchor[1], sphere.anchor[2]}, static_cast<float>(sphere.radius)});
 }
 
-// By digits, of which most are the same in all keys. A comparing sort takes longer than all the rest of a list's
-// making.
-void Schedule::sort() {
+// Stable, and by digits, of which most are the same in all numbers. A comparing sort takes longer than all the rest of
+// a list's making.
+void Schedule::sort_by(const auto& number_of) {
   constexpr int digit_bits = 11;
   uint64_t varying = 0;
   for (const Entry& entry : entries_) varying |= number_of(entry) ^ number_of(entries_.front());
@@ -50,30 +59,35 @@ void Schedule::sort() {
   }
 }
 
-Run Schedule::run_of(std::span<const Entry> entries, const Level& level) {
-  const Key key = entries.front().key;
-  const std::array<uint64_t, 3> bin{key.x, key.y, key.z};
+// Its tiles cover the box around its spheres, which are seldom as wide as its widest or spread over the whole bin.
+Run Schedule::run_of(std::span<const Entry> entries, const Level& level) const {
   constexpr std::array tile{TILE_X, TILE_Y, TILE_Z};
-  const double radius = std::ranges::max(entries, {}, &Entry::radius).radius * (1 + 1e-6);
-  Run run{};
-  run.level = key.level;
-  run.mask = key.mask;
-  for (int i = 0; i < 3; ++i) {
-    // A sphere's middle lies up to a step above its anchor.
-    const auto reach = static_cast<int>(radius * level.steps_per_length[i] + 1e-6);
-    run.corner[i] = static_cast<int>(bin[i]) * bin_width - reach;
-    run.tiles[i] = (bin_width + 2 * reach + tile[i]) / tile[i];
+  std::array low{INT_MAX, INT_MAX, INT_MAX};
+  std::array high{INT_MIN, INT_MIN, INT_MIN};
+  for (const Entry& entry : entries) {
+    const Bound& bound = bounds_[entry.task];
+    for (int i = 0; i < 3; ++i) {
+      // A sphere's middle lies up to a step above its anchor.
+      const auto reach = static_cast<int>(bound.radius * (1 + 1e-6) * level.steps_per_length[i] + 1e-6);
+      low[i] = std::min(low[i], bound.anchor[i] - reach);
+      high[i] = std::max(high[i], bound.anchor[i] + reach + 1);
+    }
   }
+  Run run{};
+  run.level = entries.front().key.level;
+  run.mask = entries.front().key.mask;
+  for (int i = 0; i < 3; ++i) run.corner[i] = low[i], run.tiles[i] = (high[i] - low[i]) / tile[i] + 1;
   return run;
 }
 
 std::vector<int> Schedule::finish(std::span<const Level> levels) {
-  sort();
+  sort_by([](const Entry& entry) { return uint64_t{entry.likeness}; });
+  sort_by(key_of);
   long tiles = 0;
   for (size_t first = 0, end = 0; first < entries_.size(); first = end) {
     const Key key = entries_[first].key;
     const size_t limit = std::min(entries_.size(), first + longest_run);
-    while (end < limit && number_of(entries_[end]) == number_of(entries_[first])) ++end;
+    while (end < limit && key_of(entries_[end]) == key_of(entries_[first])) ++end;
     const Section section{static_cast<int>(key.method), static_cast<int>(key.degree), static_cast<int>(runs.size()), 0};
     if (sections.empty() || sections.back().method != section.method || sections.back().degree != section.degree)
       sections.push_back(section);

@@ -19,7 +19,7 @@ class Schedule {
 public:
   void reserve(size_t tasks) { entries_.reserve(tasks), bounds_.reserve(tasks); }
   // Tasks are numbered as they are added.
-  void add(const Sphere& sphere, int method, int degree);
+  void add(const Sphere& sphere, const Level& level, int method, int degree);
   // Fills `runs` and `sections`, and returns the tasks' numbers in order.
   std::vector<int> finish(std::span<const Level> levels);
   // In that order. They can be taken once.
@@ -48,11 +48,11 @@ private:
   struct Entry {
     Key key;
     int task;
-    float radius;
+    unsigned likeness;  // orders those of one key
   };
 
-  void sort();
-  [[nodiscard]] static Run run_of(std::span<const Entry> entries, const Level& level);
+  void sort_by(const auto& number_of);
+  [[nodiscard]] Run run_of(std::span<const Entry> entries, const Level& level) const;
 
   std::vector<Entry> entries_;
   std::vector<Bound> bounds_;

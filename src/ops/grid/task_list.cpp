@@ -181,7 +181,7 @@ private:
                       swaps ? 1 : 0});
     const int degree = a.primitive.max_l + b.primitive.max_l;
     highest_degree_ = std::max(highest_degree_, degree);
-    list_.schedule.add(sphere, cell.method_for(sphere), degree);
+    list_.schedule.add(sphere, list_.levels[level], cell.method_for(sphere), degree);
     list_.flops += 2 * (degree + 1) * cell.points_within(sphere.radius);
   }
 
