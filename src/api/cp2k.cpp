@@ -3,6 +3,7 @@
 #include <clstream/cp2k.h>
 
 #include "api/hosts.hpp"
+#include "offload/dbcsr/turns.hpp"
 #include "ops/batch/batch.hpp"
 
 using namespace clstream::core;
@@ -65,7 +66,7 @@ void offloadMemcpyToSymbol(const void* symbol, const void* from_host, size_t byt
 void offloadEnsureMallocHeapSize(size_t /*bytes*/) {}
 
 void offloadStreamCreate(offloadStream_t* stream) {
-  or_abort(__func__, [&] { produce(stream, [] { return create_stream(default_device(), "CP2K", {}); }); });
+  or_abort(__func__, hosts::create_named_stream, stream, dbcsr::dbm_stream_name, Priority::normal);
 }
 
 void offloadStreamDestroy(offloadStream_t stream) { or_abort(__func__, destroy_stream, stream); }
@@ -73,7 +74,7 @@ void offloadStreamDestroy(offloadStream_t stream) { or_abort(__func__, destroy_s
 void offloadStreamSynchronize(offloadStream_t stream) { or_abort(__func__, hosts::sync_stream, stream); }
 
 void offloadStreamWaitEvent(offloadStream_t stream, offloadEvent_t event) {
-  or_abort(__func__, wait_for_event, stream, event);
+  or_abort(__func__, hosts::wait_for, stream, event);
 }
 
 void offloadEventCreate(offloadEvent_t* event) {

@@ -42,10 +42,7 @@ int c_dbcsr_acc_stream_priority_range(int* least, int* greatest) {
 }
 
 int c_dbcsr_acc_stream_create(void** stream, const char* name, int priority) {
-  return reported(__func__, [&] {
-    produce(stream, [&] { return create_stream(default_device(), name, {priority_of(priority)}); });
-    dbcsr::meet(*stream_of(*stream));
-  });
+  return reported(__func__, hosts::create_named_stream, stream, name, priority_of(priority));
 }
 
 int c_dbcsr_acc_stream_destroy(void* stream) { return reported(__func__, destroy_stream, stream); }
@@ -53,10 +50,7 @@ int c_dbcsr_acc_stream_destroy(void* stream) { return reported(__func__, destroy
 int c_dbcsr_acc_stream_sync(void* stream) { return reported(__func__, hosts::sync_stream, stream); }
 
 int c_dbcsr_acc_stream_wait_event(void* stream, void* event) {
-  return reported(__func__, [&] {
-    if (stream == nullptr || !dbcsr::waits_without_turn(*stream_of(stream), event_of(event)->marker()))
-      wait_for_event(stream, event);
-  });
+  return reported(__func__, hosts::wait_for, stream, event);
 }
 
 int c_dbcsr_acc_event_create(void** event) {
@@ -74,7 +68,7 @@ int c_dbcsr_acc_event_query(void* event, c_dbcsr_acc_bool_t* has_occurred) {
 int c_dbcsr_acc_event_synchronize(void* event) { return reported(__func__, sync_event, event); }
 
 int c_dbcsr_acc_dev_mem_allocate(void** pointer, size_t bytes) {
-  return reported(__func__, hosts::allocate_device, pointer, dbcsr::size_for(bytes));
+  return reported(__func__, hosts::allocate_device, pointer, bytes);
 }
 
 int c_dbcsr_acc_dev_mem_deallocate(void* pointer) {

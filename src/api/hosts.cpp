@@ -52,6 +52,11 @@ void finalize() {
   for (Device& device : visible_devices()) sync_all_streams(device);
 }
 
+void activate(int device) {
+  set_default_device(device_at(device));
+  join_sharers(device_at(device));
+}
+
 void memory_info(size_t* free_bytes, size_t* total_bytes) {
   const bool present = !visible_devices().empty();
   if (free_bytes != nullptr) *free_bytes = present ? available_bytes(default_device()) : 0;
@@ -73,15 +78,23 @@ void allocate_host(void** pointer, size_t bytes, void* stream) {
   produce(pointer, [&] { return bytes > 0 ? allocate_pinned(device(), bytes) : nullptr; });
 }
 
+void create_named_stream(void** stream, const char* name, Priority priority) {
+  produce(stream, [&] { return create_stream(default_device(), name, {priority}); });
+  dbcsr::meet(*stream_of(*stream));
+}
+
+void wait_for(void* stream, void* event) {
+  if (stream == nullptr || !dbcsr::waits_without_turn(*stream_of(stream), event_of(event)->marker()))
+    wait_for_event(stream, event);
+}
+
 void sync_stream(void* stream) {
   if (stream != nullptr) return stream_of(stream)->sync();
   if (!visible_devices().empty()) sync_all_streams(default_device());
 }
 
 void upload(void* stream, void* to_device, const void* from_host, size_t bytes) {
-  on_stream(stream, to_device, bytes, [&](Stream& on) {
-    if (!dbcsr::uploads_without_turn(on, to_device, from_host, bytes)) core::upload(on, to_device, from_host, bytes);
-  });
+  on_stream(stream, to_device, bytes, [&](Stream& on) { core::upload(on, to_device, from_host, bytes); });
 }
 
 void download(void* stream, void* to_host, const void* from_device, size_t bytes) {

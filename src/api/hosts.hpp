@@ -9,13 +9,15 @@ void initialize();
 // Also starts to build what DBCSR's first multiplication will need.
 void initialize_for_dbcsr();
 void finalize();
-inline void activate(int device) { set_default_device(device_at(device)); }
+void activate(int device);
 inline void sync_device() { sync_all_streams(default_device()); }
 void memory_info(size_t* free_bytes, size_t* total_bytes);
 void* offset_pointer(void* pointer, size_t offset_bytes);
 void allocate_device(void** pointer, size_t bytes);
 // A stream given here only says which device the memory is for.
 void allocate_host(void** pointer, size_t bytes, void* stream);
+void create_named_stream(void** stream, const char* name, Priority priority);
+void wait_for(void* stream, void* event);
 void sync_stream(void* stream);
 
 // These follow CUDA: on the null stream they wait for the whole device, before and after.

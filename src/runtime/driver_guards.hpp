@@ -15,7 +15,7 @@ namespace clstream::core {
 // Calls `work`, in which drivers may start. Throws if the address space has no room for one.
 void start_drivers(const std::function<void()>& work);
 
-// Set before a start, if other ranks will use the GPU too.
+// Whether other ranks use the GPU too. Where that is known in time, it is set before the start.
 inline std::atomic<bool> is_gpu_shared = false;
 
 // PoCL unpacks each binary into its cache folder, and aborts if a file is missing there at a launch: because the folder

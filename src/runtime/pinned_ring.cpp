@@ -1,5 +1,6 @@
 #include "runtime/pinned_ring.hpp"
 
+#include "runtime/sharing.hpp"
 #include "runtime/stream.hpp"
 
 namespace clstream::core {
@@ -39,7 +40,7 @@ void PinnedRing::Slot::upload(const Region& to, size_t bytes) {
   add_to_total(Total::bytes_uploaded, bytes);
   if (!stream.is_held()) {
     return submit("upload", bytes, [&](const cl::CommandQueue& queue, cl::Event* event) {
-      queue.enqueueWriteBuffer(to.buffer(), CL_FALSE, to.offset, bytes, data(), nullptr, event);
+      enqueue_upload(stream.device(), queue, to, data(), bytes, false, event);
     });
   }
   // The slot is wanted for the next upload, which must not wait for a host function.
@@ -51,10 +52,10 @@ void PinnedRing::Slot::upload(const Region& to, size_t bytes) {
   stream.hold(std::move(step), bytes);
 }
 
-void PinnedRing::Slot::download(const Region& from, size_t bytes, size_t offset) {
+void PinnedRing::Slot::download(const Region& from, size_t bytes) {
   add_to_total(Total::bytes_downloaded, bytes);
   submit("download", bytes, [&](const cl::CommandQueue& queue, cl::Event* event) {
-    queue.enqueueReadBuffer(from.buffer(), CL_FALSE, from.offset, bytes, data() + offset, nullptr, event);
+    queue.enqueueReadBuffer(from.buffer(), CL_FALSE, from.offset, bytes, data(), nullptr, event);
   });
 }
 

@@ -33,7 +33,7 @@ public:
     [[nodiscard]] std::byte* data() const { return entry_.front().memory->data(); }
     void upload(const Region& to, size_t bytes);
     // For a stream that is not held.
-    void download(const Region& from, size_t bytes, size_t offset = 0);
+    void download(const Region& from, size_t bytes);
     void await_copy() const;
 
   private:

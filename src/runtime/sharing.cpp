@@ -8,6 +8,7 @@
 #include <random>
 
 #include "base/files.hpp"
+#include "runtime/driver_guards.hpp"
 
 namespace clstream::core {
 namespace {
@@ -18,6 +19,12 @@ std::string lock_name_for(const Device& device) {
 }
 
 bool takes_turns(const Device& device) { return device.hardware().nvidia_sm > 0; }
+
+// The driver fails on rectangles that reach beyond 2 GiB.
+bool is_better_as_rectangle(size_t offset, size_t bytes) {
+  constexpr size_t least_bytes_without_turn = 40 << 10;
+  return bytes > 0 && bytes < least_bytes_without_turn && bytes % 2 == 0 && offset < size_t{1} << 30;
+}
 
 }  // namespace
 
@@ -36,6 +43,18 @@ int count_sharers(const Device& device) {
   int count = 0;
   for (std::string line; std::getline(locks, line);) count += contains(line, name) ? 1 : 0;
   return std::max(count, 1);
+}
+
+void enqueue_upload(const Device& device, const cl::CommandQueue& queue, const Region& to, const void* from,
+                    size_t bytes, bool waits, cl::Event* event) {
+  if (!is_gpu_shared || !takes_turns(device) || !is_better_as_rectangle(to.offset, bytes)) {
+    queue.enqueueWriteBuffer(to.buffer(), waits, to.offset, bytes, from, nullptr, event);
+    return;
+  }
+  const size_t row = bytes / 2;
+  using Triple = std::array<size_t, 3>;
+  queue.enqueueWriteBufferRect(to.buffer(), waits, Triple{to.offset % row, to.offset / row}, Triple{},
+                               Triple{row, 2, 1}, row, 0, row, 0, from, nullptr, event);
 }
 
 }  // namespace clstream::core

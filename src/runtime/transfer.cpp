@@ -1,12 +1,15 @@
 #include "runtime/transfer.hpp"
 
+#include "runtime/sharing.hpp"
+
 namespace clstream::core {
 namespace {
 
 void write_buffer(Stream& stream, const Region& to, const void* from, size_t bytes, bool later) {
-  transfer(stream, "upload", bytes, later, [=](const cl::CommandQueue& queue, cl::Event* event) {
-    queue.enqueueWriteBuffer(to.buffer(), !later, to.offset, bytes, from, nullptr, event);
-  });
+  transfer(stream, "upload", bytes, later,
+           [=, &device = stream.device()](const cl::CommandQueue& queue, cl::Event* event) {
+             enqueue_upload(device, queue, to, from, bytes, !later, event);
+           });
 }
 
 void read_buffer(Stream& stream, void* to, const Region& from, size_t bytes, bool later) {

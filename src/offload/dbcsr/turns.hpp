@@ -1,11 +1,14 @@
 // A DBCSR that was built for the device would wait for kernels two or three times in each tick, and on a shared GPU
 // each such wait lasts as long as the turns of all processes. Here a large tick gets one, and a small one none. This
-// holds only on DBCSR's own streams, which it knows by their names. Other callers get just what they ask for.
+// holds only on DBCSR's own streams, which it knows by their names, and for waits on those of CP2K's DBM. Other callers
+// get just what they ask for.
 #pragma once
 
 #include "ops/batch/batch.hpp"
 
 namespace clstream::core::dbcsr {
+
+constexpr const char* dbm_stream_name = "CP2K";
 
 // At its creation. The sharers are counted once, so that all blocks of a panel get the same treatment.
 void meet(const Stream& stream);
@@ -16,13 +19,10 @@ bool is_untransposed(const void* panel);
 // Before it is freed.
 void forget_panel(const void* allocation);
 
-// On NVIDIA a fill, a small upload and a marker behind a wait each take a turn too, and other copies do not. Each of
-// these says whether it has done its work without one.
+// On NVIDIA a fill and a marker behind a wait each take a turn too, and an upload does not. Each of these says whether
+// it has done its work without one.
 bool zeroes_without_turn(Stream& stream, void* to_device, size_t bytes);
-bool uploads_without_turn(Stream& stream, void* to_device, const void* from_host, size_t bytes);
 bool waits_without_turn(const Stream& stream, const Marker& marker);
-// Of an allocation that has room for such uploads.
-size_t size_for(size_t bytes);
 
 // A thread leaves its stacks to DBCSR's own code until those of this tick would have taken as long as a wait.
 bool is_sooner_done_on_host(const Stream& stream, const Batch& stack);

@@ -1,5 +1,7 @@
 #include "ops/batch/payoff.hpp"
 
+#include "runtime/driver_guards.hpp"
+
 namespace clstream::core {
 namespace {
 
@@ -22,8 +24,9 @@ double share_on_cpu(const Products& products) {
 
 }  // namespace
 
+// Where ranks share a GPU, its copies and turns take far longer than these kernels, so a faster one saves little.
 double share_of_own_kernels_price(const Hardware& hardware, const Products& products) {
-  return hardware.is_cpu() ? share_on_cpu(products) : share_on_gpu(products);
+  return hardware.is_cpu() ? share_on_cpu(products) : share_on_gpu(products) / (is_gpu_shared ? 20 : 1);
 }
 
 bool is_large(const Products& products) { return share_on_gpu(products) >= 0.1; }
