@@ -89,7 +89,7 @@ Choice Attempt::choice_by_times(const Request& request) {
 
 std::optional<double> Attempt::expected_on_host(const Request& request) {
   const auto known = [&] { return job_.with_judge([&](Judge& judge) { return judge.host_seconds(demand_); }); };
-  if (const auto seconds = known(); seconds || !request.rehearse) return seconds;
+  if (const auto seconds = known(); (seconds && !request.is_rehearsal_free) || !request.rehearse) return seconds;
   const double seconds = request.rehearse(nullptr);
   job_.with_judge([&](Judge& judge) { judge.expect_of_host(demand_, seconds); });
   return known();
@@ -182,10 +182,9 @@ void Attempt::finish(const Demand& demand, double share, CallTimes times, double
     times.is_disturbed = !compiles_before_ || finished_compiler_uses() != compiles_before_;
     const bool has_missed_enough = job_.with_judge([&](Judge& judge) {
       host_seconds = judge.host_seconds(demand);
-      const Revision revision = judge.revise(demand, share, times.whole);
+      const Revision revision = judge.learn(as_judged(demand, part_, tally_), share, times);
       tally_.roughly_compared += revision.rough_calls;
       tally_.saved_seconds += demand.ranks * revision.seconds;
-      judge.learn(as_judged(demand, part_, tally_), share, times);
       return judge.has_missed_a_start(rank_count());
     });
     // The next call may be far off, and the driver can start meanwhile.

@@ -20,6 +20,7 @@ struct Request {
   // For a call that is long enough. It times a small piece on the device, or without one in the program's own code,
   // and gives the seconds that the whole would take.
   std::function<double(Device*)> rehearse{};
+  bool is_rehearsal_free = false;  // the piece has run on the host already, so each rank's time counts
 };
 
 // Thrown where the device cannot serve this one call, through no fault of its own.

@@ -92,6 +92,15 @@ bool is_host_time_rough(const Record& record, const Demand& demand) {
   return demand.is_rehearsal_rough && record.least_on_host == 0;
 }
 
+// A call on the device may add to those that are compared with a rough rehearsal, and one on the host puts them right.
+Revision revise(Record& record, const Demand& demand, double share, double seconds) {
+  if (!is_host_time_rough(record, demand) || record.host.timings == 0) return {};
+  const auto [calls, work, thought] = std::exchange(record.roughly_compared, {});
+  if (share == 0) return {-calls, work * seconds / demand.work - thought};
+  record.roughly_compared = {calls + 1, work + demand.work, thought + demand.work * record.host.measured};
+  return {1};
+}
+
 // The device has won, but perhaps only by the rehearsal's error.
 bool is_win_in_doubt(const Record& record, const Demand& demand) {
   return is_host_time_rough(record, demand) && record.device.timings == timings_that_decide &&
@@ -159,15 +168,6 @@ std::optional<double> Judge::host_seconds(const Demand& demand) {
          (demand.is_rehearsal_rough && record.least_on_host > 0 ? record.least_on_host : record.host.measured);
 }
 
-Revision Judge::revise(const Demand& demand, double share, double seconds) {
-  Record& record = record_of(demand);
-  if (!is_host_time_rough(record, demand) || record.host.timings == 0) return {};
-  const auto [calls, work, thought] = std::exchange(record.roughly_compared, {});
-  if (share == 0) return {-calls, work * seconds / demand.work - thought};
-  record.roughly_compared = {calls + 1, work + demand.work, thought + demand.work * record.host.measured};
-  return {1};
-}
-
 double Judge::seconds_missed(bool with_joint) const {
   double seconds = 0;
   for (const auto& [kind, missed] : missed_)
@@ -205,8 +205,9 @@ Choice Judge::choose(const Demand& demand) {
   return {0, record.device.timings > 0 || has_failed_rehearsal(record) ? Reason::host_is_faster : Reason::untried};
 }
 
-void Judge::learn(const Demand& demand, double share, const CallTimes& times) {
+Revision Judge::learn(const Demand& demand, double share, const CallTimes& times) {
   Record& record = record_of(demand);
+  const Revision revision = revise(record, demand, share, times.whole);
   Pace& way = share <= 0 ? record.host : (share < 1 ? record.both : record.device);
   const double pace = times.whole / demand.work;
   record.work = demand.work;
@@ -217,7 +218,7 @@ void Judge::learn(const Demand& demand, double share, const CallTimes& times) {
   if (share <= 0 && (record.least_on_host == 0 || pace < record.least_on_host)) record.least_on_host = pace;
   // Such a time is only an upper bound, so it counts only as good news.
   const Pace& rival = way.timings > 0 ? way : record.host;
-  if (times.is_disturbed && rival.timings > 0 && pace > rival.measured) return;
+  if (times.is_disturbed && rival.timings > 0 && pace > rival.measured) return revision;
   // At once, since the next trial may be another class's.
   if (&way != &record.host && way.timings < timings_that_decide)
     evidence_.debt += std::max(pace - std::max(best_way(record).measured, way.open_round.slowest), 0.0) * demand.work;
@@ -225,13 +226,17 @@ void Judge::learn(const Demand& demand, double share, const CallTimes& times) {
     record.even_shares += share * times.host / (share * times.host + (1 - share) * times.device);
   way.open_round = {way.open_round.calls + 1, way.open_round.sum + pace, std::max(way.open_round.slowest, pace)};
   round_reported(record) = record.round;
+  return revision;
 }
 
-// Each rank has rehearsed other work, so the mean is better than the first.
+// Each rank has rehearsed other work, so a mean is better than the first. It is that of the rates, since a rank that
+// has lost its core for a moment takes many times as long.
 void Judge::expect_of_host(const Demand& demand, double seconds) {
   Record& record = record_of(demand);
   Pace& host = record.host;
-  host.measured += (seconds / demand.work - host.measured) / ++host.crowd;
+  if (host.timings > 0 && record.least_on_host > 0) return;
+  const double rates = host.crowd > 0 ? host.crowd / host.measured : 0;
+  host.measured = ++host.crowd / (rates + demand.work / seconds);
   host.timings = timings_that_decide;
   record.work = demand.work;
   record.least_pace = demand.least_seconds / demand.work;

@@ -88,9 +88,6 @@ public:
 
   // Nothing until calls of its class have been timed there.
   std::optional<double> host_seconds(const Demand& demand);
-  // Before a call is learnt from. One on the device may add to those that are compared with a rough rehearsal, and
-  // one on the host puts them right.
-  Revision revise(const Demand& demand, double share, double seconds);
   // Whether what this rank could have gained so far pays for so many ranks' drivers. The second adds a coming call.
   // Calls that ranks make together count only for each other, and for one driver.
   [[nodiscard]] bool has_missed_a_start(int ranks) const;
@@ -98,7 +95,7 @@ public:
   // The same for the kernels of its part, by that part alone.
   bool is_worth_kernels(const Demand& demand, bool are_cached);
   Choice choose(const Demand& demand);
-  void learn(const Demand& demand, double share, const CallTimes& times);
+  Revision learn(const Demand& demand, double share, const CallTimes& times);
 
   // From the rehearsal of a small piece, for a call that is too long to be tried whole.
   void expect_of_host(const Demand& demand, double seconds);

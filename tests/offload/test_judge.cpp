@@ -121,6 +121,17 @@ TEST_CASE("a rehearsal that one rank has lost decides nothing") {
   CHECK(node.relative_time(demand, 3) <= 0.1);
 }
 
+TEST_CASE("a rank that has lost its core in a rehearsal hardly moves the host's time, and a true timing ends them") {
+  Node node(16, 10);
+  const Demand demand = list_of(1, 5);
+  for (Judge& judge : node.judges) judge.expect_of_host(demand, &judge == &node.judges.front() ? 100 : 5);
+  CHECK(node.judges[0].host_seconds(demand).value_or(0) == doctest::Approx(5).epsilon(0.07));
+  node.judges[0].learn(demand, 0, {.whole = 5});
+  const auto timed = node.judges[0].host_seconds(demand);
+  node.judges[1].expect_of_host(demand, 1);
+  CHECK(node.judges[0].host_seconds(demand) == timed);
+}
+
 TEST_CASE("the share settles where both sides end together, and follows a change") {
   Node node(4, 3);
   CHECK(node.relative_time(product(1, 0.16)) < 0.3);
@@ -190,12 +201,12 @@ TEST_CASE("a true time on the host replaces a rough rehearsal, also if a start h
   joint.is_rehearsal_rough = true;
   judge.expect_of_host(joint, 0.1);
   CHECK(judge.host_seconds(joint) == 0.1);
-  for (int call = 0; call < 3; ++call) CHECK(judge.revise(joint, 1, 0.07).rough_calls == 1);
-  const auto [rough_calls, more_saved] = judge.revise(joint, 0, 0.5);
+  for (int call = 0; call < 3; ++call) CHECK(judge.learn(joint, 1, {.whole = 0.07}).rough_calls == 1);
+  const auto [rough_calls, more_saved] = judge.learn(joint, 0, {.whole = 0.5, .is_disturbed = true});
   CHECK((rough_calls == -3 && more_saved == doctest::Approx(3 * 0.4)));
-  for (const double seconds : {0.5, 0.4, 0.6}) judge.learn(joint, 0, {.whole = seconds, .is_disturbed = true});
+  for (const double seconds : {0.4, 0.6}) judge.learn(joint, 0, {.whole = seconds, .is_disturbed = true});
   CHECK(judge.host_seconds(joint) == 0.4);
-  CHECK(judge.revise(joint, 1, 0.07).rough_calls == 0);
+  CHECK(judge.learn(joint, 1, {.whole = 0.07}).rough_calls == 0);
 }
 
 TEST_CASE("only a clear win spares the host a true timing after a rough rehearsal") {

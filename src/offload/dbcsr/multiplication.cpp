@@ -60,6 +60,7 @@ void Multiplication::decide(const Stack& stack, const Effort& so_far) {
   Request request{demand_of(of_team), [&](Device& device) { return preparation_for(device, type_, stack); }};
   if (so_far.host_flops > 0)
     request.rehearse = [&](Device* device) { return device != nullptr ? 0 : so_far.host_seconds; };
+  request.is_rehearsal_free = true;
   Attempt& attempt = attempt_.emplace(part_, request);
   if (attempt.share() == 0 && may_change_with_time(attempt.reason()) && attempt.is_timed()) {
     why_kept_ = attempt.reason();
