@@ -60,7 +60,8 @@ void in_background(std::function<void()> work) noexcept try {
 }
 
 void build_side_by_side(const std::vector<std::function<void()>>& builds) {
-  if (builds.size() > 1 && !must_wait_to_be_asked() && count_of(cores_of_rank()) > 1) return side_by_side(builds);
+  const bool has_idle_cores = !is_gpu_shared && count_of(cores_of_rank()) > 1;
+  if (builds.size() > 1 && has_idle_cores && !must_wait_to_be_asked()) return side_by_side(builds);
   for (const auto& build : builds) build();
 }
 

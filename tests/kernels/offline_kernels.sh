@@ -91,8 +91,10 @@ done
 
 # So are the dense op's.
 for type in "-DCOMPONENTS=1 -DBLOCK=64" "-DCOMPONENTS=2 -DBLOCK=32"; do
-  dense="-include records.h -include number.h -include copies.cl -include triangles.cl -include reflectors.cl -DLANES=32 $type"
-  folder=dense build merges.cl "$nvptx $dense"
+  dense="$nvptx -include records.h -include number.h -DLANES=32 $type"
+  folder=dense build merges.cl "$dense -include copies.cl -include reflectors.cl"
+  expect "fma.rn.f64"
+  folder=dense build triangles.cl "$dense"
   expect "fma.rn.f64"
 done
 

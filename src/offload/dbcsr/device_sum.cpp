@@ -2,6 +2,7 @@
 
 #include "offload/gemm/on_host.hpp"
 #include "ops/batch/batch.hpp"
+#include "ops/batch/grouping.hpp"
 #include "ops/gemm/on_device.hpp"
 #include "ops/vectors/vectors.hpp"
 #include "runtime/summary.hpp"
@@ -62,10 +63,14 @@ Preparation preparation_for(Device& device, ElementType type, const Stack& stack
           [=, &device, shape = stack.largest] { try_out(device, type, shape); }};
 }
 
-// For the blocks of atoms, of molecules or orbitals, and for merged ones.
+// For the blocks of atoms, of molecules or orbitals, and for merged ones, and what else those come to need.
 std::vector<Preparation> usual_preparations(Device& device) {
   const auto for_side = [&](int side) { return preparation_for(device, {}, {{}, {side, side, side}, true}); };
-  return {for_side(16), for_side(32), for_side(256)};
+  return {for_side(16),
+          for_side(32),
+          for_side(256),
+          {"adding", [&device] { build_combine_kernel(device, {}); }},
+          {"grouping", [&device] { Grouper::build_optional(device); }}};
 }
 
 void DeviceSum::gather(const Stack& stack, const Reach& reach) {

@@ -8,6 +8,8 @@
 #include "offload/host_threads.hpp"
 #include "ops/dense/on_device.hpp"
 #include "ops/dense/sample.hpp"
+#include "ops/gemm/kernels.hpp"
+#include "programs/program.hpp"
 
 namespace clstream::core::dense {
 namespace {
@@ -123,7 +125,11 @@ double expected_on(Device& device, const Problem& problem) {
 
 }  // namespace
 
-std::vector<Preparation> usual_preparations(Device& device) { return {preparation_for(device, {})}; }
+std::vector<Preparation> usual_preparations(Device& device) {
+  return {preparation_for(device, {}),
+          {"dense triangles", [&device] { program_for(device, triangles_source(device, {})); }},
+          {"the GEMM's program", [&device] { program_for(device, gemm::likely_source(device, {})); }}};
+}
 
 double share_of_node(const Call& call) { return 1.0 * ranks_on_node(call) / Job::get().ledger().rank_count; }
 

@@ -20,22 +20,6 @@ std::string warning_of_portable(const Device& device, const Family& instead_of) 
                      instead_of.name);
 }
 
-// The setting "mma" also admits "mma-sm80". A type that no admitted family serves goes to the portable one.
-const Family& best_family(const Device& device, ElementType type) {
-  const std::string& forced = settings().kernels;
-  std::vector<const Family*> admitted;
-  std::ranges::copy_if(families(), std::back_inserter(admitted), [&](const Family* family) {
-    return forced.empty() || (std::string(family->name) + '-').starts_with(forced + '-');
-  });
-  const char* const requirement = admitted.front()->requirement;
-  std::erase_if(admitted, [&](const Family* family) {
-    return !family->runs_on(device.hardware()) && (forced.empty() || !family->has_stand_in);
-  });
-  if (admitted.empty()) refuse_setting(device, fmt::format("that needs {}", requirement));
-  std::erase_if(admitted, [&](const Family* family) { return !family->serves(type); });
-  return admitted.empty() ? portable_family : *admitted.back();
-}
-
 // The GEMM takes the family to mean that its matrix instruction works, so that is tested at once.
 const Family& working_family(Device& device, ElementType type) {
   require_support(device, type);
@@ -101,6 +85,22 @@ const BatchKernel* launch_first_that_works(BatchCandidate& first, Stream& stream
 }
 
 }  // namespace
+
+// The setting "mma" also admits "mma-sm80". A type that no admitted family serves goes to the portable one.
+const Family& best_family(const Device& device, ElementType type) {
+  const std::string& forced = settings().kernels;
+  std::vector<const Family*> admitted;
+  std::ranges::copy_if(families(), std::back_inserter(admitted), [&](const Family* family) {
+    return forced.empty() || (std::string(family->name) + '-').starts_with(forced + '-');
+  });
+  const char* const requirement = admitted.front()->requirement;
+  std::erase_if(admitted, [&](const Family* family) {
+    return !family->runs_on(device.hardware()) && (forced.empty() || !family->has_stand_in);
+  });
+  if (admitted.empty()) refuse_setting(device, fmt::format("that needs {}", requirement));
+  std::erase_if(admitted, [&](const Family* family) { return !family->serves(type); });
+  return admitted.empty() ? portable_family : *admitted.back();
+}
 
 const Family& family_for(Device& device, ElementType type) {
   auto& chosen = state_of<GrowingMap<ElementType, TriedOnce<const Family*>>>(device)[type];

@@ -5,6 +5,8 @@
 
 namespace clstream::core {
 
+// Before any self-test.
+const Family& best_family(const Device& device, ElementType type);
 const Family& family_for(Device& device, ElementType type);
 // That one, unless the portable family suits the shape better.
 const Family& family_for(Device& device, ElementType type, Shape typical);

@@ -136,6 +136,8 @@ const Grouper* Grouper::if_worthwhile(Stream& stream, const Products& products) 
   return nullptr;
 }
 
+void Grouper::build_optional(Device& device) { optional_grouper(device).works(); }
+
 const Grouper& Grouper::stable(Device& device) {
   return state_of<TriedOnce<Grouper>>(device).get([&] { return Grouper(device, true); });
 }

@@ -14,6 +14,8 @@ public:
   Grouper(Device& device, bool is_stable);
   // Null unless grouping is likely to save time, and while its kernels are built in the background.
   static const Grouper* if_worthwhile(Stream& stream, const Products& products);
+  // Ahead of the first batch that it is worth it for.
+  static void build_optional(Device& device);
   // One that leaves no C in two places, and keeps the order within each. Throws if it does not work.
   static const Grouper& stable(Device& device);
   // Points the products at a regrouped copy of their records, in scratch memory.

@@ -4,26 +4,35 @@
 #include "ops/gemm/kernels.hpp"
 #include "ops/operands.hpp"
 #include "programs/candidate.hpp"
+#include "programs/program.hpp"
 #include "programs/self_test.hpp"
 
 namespace clstream::core::dense {
 namespace {
 
-// One program, since each costs a compile.
+int lanes_on(const Device& device) { return device.hardware().is_cpu() ? 1 : 32; }
+int largest_triangle(ElementType type) { return DENSE_GROUP / type.components; }  // 17 KB of local memory at most
+
+Source source_for(const Device& device, ElementType type, const char* file, std::span<const char* const> headers) {
+  Source source = Source::embedded(file, headers);
+  return source.define("COMPONENTS", type.components)
+      .define("LANES", lanes_on(device))
+      .define("BLOCK", largest_triangle(type));
+}
+
 Kernels built_and_tested(Device& device, ElementType type) {
-  const int lanes = device.hardware().is_cpu() ? 1 : 32;
-  const int block = DENSE_GROUP / type.components;  // 17 KB of local memory at most
-  Source source = Source::embedded("dense/merges.cl",
-                                   std::array{"records.h", "number.h", "copies.cl", "triangles.cl", "reflectors.cl"});
-  source.define("COMPONENTS", type.components).define("LANES", lanes).define("BLOCK", block);
-  const auto get = [&](const char* name) -> Kernel& { return Kernel::get(device, source, name); };
+  const Source triangles = triangles_source(device, type);
+  const Source others =
+      source_for(device, type, "dense/merges.cl", std::array{"records.h", "number.h", "copies.cl", "reflectors.cl"});
+  build_side_by_side({[&] { program_for(device, others); }, [&] { program_for(device, triangles); }});
+  const auto get = [&](const char* name) -> Kernel& { return Kernel::get(device, others, name); };
   const Kernels kernels{.type = type,
-                        .lanes = lanes,
-                        .block = block,
+                        .lanes = lanes_on(device),
+                        .block = largest_triangle(type),
                         .copy_picked = get("copy_picked"),
                         .find_largest = get("find_largest"),
-                        .factor_block = get("factor_block"),
-                        .substitute = get("substitute"),
+                        .factor_block = Kernel::get(device, triangles, "factor_block"),
+                        .substitute = Kernel::get(device, triangles, "substitute"),
                         .update_column = get("update_column"),
                         .multiply_column = get("multiply_column"),
                         .reflect_column = get("reflect_column"),
@@ -35,11 +44,17 @@ Kernels built_and_tested(Device& device, ElementType type) {
                         .place_vectors = get("place_vectors")};
   gemm::kernels_for(device, type);
   gemm::kernels_for(device, {});  // the tridiagonal matrix is always real
-  require_self_test(device, source, [&](Stream& stream) { return solve_rightly(kernels, stream); });
+  Source both = others;
+  both.text += triangles.text;
+  require_self_test(device, both, [&](Stream& stream) { return solve_rightly(kernels, stream); });
   return kernels;
 }
 
 }  // namespace
+
+Source triangles_source(const Device& device, ElementType type) {
+  return source_for(device, type, "dense/triangles.cl", std::array{"records.h", "number.h"});
+}
 
 const Kernels& kernels_for(Device& device, ElementType type) {
   require_support(device, type);

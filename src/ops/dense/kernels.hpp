@@ -16,6 +16,8 @@ struct Kernels {
   Kernel &find_roots, &fit_weights, &form_mixing, &mix_small, &read_ends, &place_vectors;
 };
 
+// One of their two programs. Together they would take longer to compile than any other that a job waits for.
+Source triangles_source(const Device& device, ElementType type);
 // Built and tested once, as are the GEMM's that go with them.
 const Kernels& kernels_for(Device& device, ElementType type);
 

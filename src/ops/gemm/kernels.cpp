@@ -58,14 +58,18 @@ Source tile_source(const Family& family, const Tiling& tiling) {
       .define("TILE_N", tiling.tile_n);
 }
 
-Kernels tested_kernels(Device& device, ElementType type, const Family& family) {
-  const Tiling tiling = tiling_for(device.hardware(), family, type);
+Source source_for(const Family& family, const Tiling& tiling, ElementType type) {
   Source source = tile_source(family, tiling);
   source.define("REAL", real_name(type.precision))
       .define("COMPONENTS", type.components)
       .define("STAGES", tiling.stages);
   source.define("PART_M", tiling.part_m).define("PART_N", tiling.part_n);
-  source.define("TEAMS_M", tiling.teams_m).define("TEAMS_N", tiling.teams_n);
+  return source.define("TEAMS_M", tiling.teams_m).define("TEAMS_N", tiling.teams_n);
+}
+
+Kernels tested_kernels(Device& device, ElementType type, const Family& family) {
+  const Tiling tiling = tiling_for(device.hardware(), family, type);
+  const Source source = source_for(family, tiling, type);
   const auto kernel = [&](const char* name) -> Kernel& { return Kernel::get(device, source, name); };
   const Kernels kernels{tiling, kernel("pack_a"), kernel("pack_b"), kernel("multiply"), kernel("add_slabs")};
   require_self_test(device, source, [&](Stream& stream) { return multiply_rightly(kernels, type, stream); });
@@ -83,6 +87,11 @@ Candidate<Kernels>& candidate_for(Device& device, ElementType type, const Family
 }
 
 }  // namespace
+
+Source likely_source(const Device& device, ElementType type) {
+  const Family& family = best_family(device, {type.precision, 1});
+  return source_for(family, tiling_for(device.hardware(), family, type), type);
+}
 
 // The batch engine's family for real numbers says whether matrix instructions work here, and follows CLSTREAM_KERNELS.
 const Kernels& kernels_for(Device& device, ElementType type) {

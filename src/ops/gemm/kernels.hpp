@@ -21,6 +21,8 @@ struct Kernels {
   Kernel &pack_a, &pack_b, &multiply, &add_slabs;
 };
 
+// That of the kernels which will serve unless a self-test fails. It can be compiled while those run.
+Source likely_source(const Device& device, ElementType type);
 // Built and tested once.
 const Kernels& kernels_for(Device& device, ElementType type);
 

@@ -105,6 +105,8 @@ Kernel& combine_kernel(Device& device, ElementType type) {
 
 }  // namespace
 
+void build_combine_kernel(Device& device, ElementType type) { combine_kernel(device, type); }
+
 void combine(Stream& stream, const Vectors& vectors, const clstream_factor& alpha, const clstream_factor& beta) {
   Device& device = stream.device();
   const auto& [type, count, x, y] = vectors;

@@ -22,6 +22,8 @@ struct Vectors {
 
 // y = alpha x + beta y
 void combine(Stream& stream, const Vectors& vectors, const clstream_factor& alpha, const clstream_factor& beta);
+// Ahead of its first use.
+void build_combine_kernel(Device& device, ElementType type);
 
 enum class Reduction { sum, dot, conjugate_dot, norm, largest };
 void reduce(Stream& stream, Reduction reduction, const Vectors& vectors, void* result, long long* index = nullptr);
