@@ -95,7 +95,7 @@ for type in "-DCOMPONENTS=1 -DBLOCK=64" "-DCOMPONENTS=2 -DBLOCK=32"; do
   folder=dense build merges.cl "$dense -include copies.cl -include reflectors.cl"
   expect "fma.rn.f64"
   folder=dense build triangles.cl "$dense"
-  expect "fma.rn.f64"
+  expect "factor_block"
 done
 
 # And GRID's.
