@@ -52,6 +52,7 @@ void finalize() {
   for (Device& device : visible_devices()) sync_all_streams(device);
 }
 
+// DBM may run without DBCSR, and counts the sharers at its first stream.
 void activate(int device) {
   set_default_device(device_at(device));
   join_sharers(device_at(device));

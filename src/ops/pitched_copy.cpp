@@ -3,8 +3,6 @@
 namespace clstream::core {
 namespace {
 
-using Triple = std::array<size_t, 3>;
-
 // Rows as OpenCL takes them.
 struct Rectangle {
   Region region;
@@ -13,7 +11,7 @@ struct Rectangle {
   Rectangle(Region region, size_t pitch) : region(std::move(region)), pitch(pitch) {}
   Rectangle(const Stream& stream, const Rows& rows, std::string_view role)
       : Rectangle(locate(stream.device(), rows.start, rows.reach(), role), rows.pitch) {}
-  [[nodiscard]] Triple origin() const { return {region.offset % pitch, region.offset / pitch, 0}; }
+  [[nodiscard]] Triple origin() const { return region.origin(pitch); }
 };
 
 Triple extent_of(const Rows& rows) { return {rows.width, rows.count, 1}; }

@@ -8,6 +8,8 @@
 
 namespace clstream::core {
 
+using Triple = std::array<size_t, 3>;
+
 // Buffers are this much longer than asked, so that a kernel may load a whole vector at a block's last element.
 constexpr size_t buffer_padding_bytes = 64;
 
@@ -35,6 +37,8 @@ struct Region {
   static Region allocate(Device& device, size_t bytes) { return {std::make_shared<Allocation>(device, bytes)}; }
   [[nodiscard]] const cl::Buffer& buffer() const { return allocation->buffer(); }
   [[nodiscard]] Region advanced(size_t bytes) const { return {allocation, offset + bytes}; }
+  // As OpenCL takes that of a rectangle.
+  [[nodiscard]] Triple origin(size_t pitch) const { return {offset % pitch, offset / pitch, 0}; }
   // From here to the end of the allocation.
   [[nodiscard]] size_t bytes() const { return allocation ? allocation->bytes() - offset : 0; }
 };

@@ -20,7 +20,7 @@ std::string lock_name_for(const Device& device) {
 
 bool takes_turns(const Device& device) { return device.hardware().nvidia_sm > 0; }
 
-// The driver fails on rectangles that reach beyond 2 GiB.
+// The driver fails on rectangles that reach beyond 2 GiB. This keeps well clear of that.
 bool is_better_as_rectangle(size_t offset, size_t bytes) {
   constexpr size_t least_bytes_without_turn = 40 << 10;
   return bytes > 0 && bytes < least_bytes_without_turn && bytes % 2 == 0 && offset < size_t{1} << 30;
@@ -52,9 +52,8 @@ void enqueue_upload(const Device& device, const cl::CommandQueue& queue, const R
     return;
   }
   const size_t row = bytes / 2;
-  using Triple = std::array<size_t, 3>;
-  queue.enqueueWriteBufferRect(to.buffer(), waits, Triple{to.offset % row, to.offset / row}, Triple{},
-                               Triple{row, 2, 1}, row, 0, row, 0, from, nullptr, event);
+  queue.enqueueWriteBufferRect(to.buffer(), waits, to.origin(row), Triple{}, Triple{row, 2, 1}, row, 0, row, 0, from,
+                               nullptr, event);
 }
 
 }  // namespace clstream::core

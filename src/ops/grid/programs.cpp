@@ -15,7 +15,7 @@ namespace clstream::core::grid {
 bool takes_cpu_kernels(Device& device) { return &family_for(device, {Precision::fp32, 1}) == &cpu_family; }
 
 // Each degree is a program to compile, and each unit of padding costs about a tenth of the time. Hydrogen's p with a
-// heavier atom's d gives many tasks of degree 3, but in a skew cell their exponentials outweigh the padding.
+// heavier atom's d gives many tasks of degree 3, so the usual cells get that one too.
 Scheme Scheme::serving(int method, int degree, bool reproducible) {
   if (method == METHOD_SEPARABLE && degree == 3) return {method, degree, reproducible};
   constexpr std::array degrees{1, 2, 4, 6, 8};
